@@ -1,0 +1,49 @@
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { codeOf, InputError, Stop } from './errors.js';
+
+/** A name beside `path`, to build in before a rename. */
+export function stagingPath(path: string): string {
+  return `${path}.${process.pid}-${randomBytes(4).toString('hex')}.tmp`;
+}
+
+/** Writes by rename, so that a reader sees the old file or the new one, never a part. */
+export function writeAtomic(path: string, content: string | Uint8Array): void {
+  const staging = stagingPath(path);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    try {
+      writeFileSync(staging, content);
+      renameSync(staging, path);
+    } finally {
+      rmSync(staging, { force: true });
+    }
+  } catch (error) {
+    throw fileError(error, path);
+  }
+}
+
+export function writeJson(path: string, value: unknown): void {
+  writeAtomic(path, `${JSON.stringify(value, null, 2)}\n`);
+}
+
+const PATH_FAULTS: Readonly<Record<string, string>> = {
+  ENOENT: 'does not exist. Check the path.',
+  ENOTDIR: 'has a file where a folder should be. Check the path.',
+  EEXIST: 'has a file where a folder should be. Choose another path.',
+  EISDIR: 'is a folder. Name a file.',
+  EACCES: 'is not open to this user. Change its permissions, or choose another path.',
+  EPERM: 'is not open to this user. Change its permissions, or choose another path.',
+  EROFS: 'is on a read-only disk. Choose another path.',
+  ENAMETOOLONG: 'is too long a name. Choose a shorter one.',
+};
+
+/** Words a file system's error for the user. Any other error comes back as it is. */
+export function fileError(error: unknown, path: string): unknown {
+  const code = codeOf(error) ?? '';
+  if (['ENOSPC', 'EDQUOT', 'EFBIG'].includes(code)) {
+    return new Stop(`The disk is full, so ${path} could not be written. Free some space and run the command again.`);
+  }
+  return code in PATH_FAULTS ? new InputError(`${path} ${PATH_FAULTS[code]}`, { cause: error }) : error;
+}

@@ -1,0 +1,26 @@
+import { createHash } from 'node:crypto';
+
+/** Gives numbers in [0, 1). */
+export type Random = () => number;
+
+/** A quick generator (sfc32), seeded by its parts. */
+export function seeded(...parts: readonly (string | number)[]): Random {
+  const digest = createHash('sha256').update(JSON.stringify(parts)).digest();
+  let a = digest.readInt32BE(0);
+  let b = digest.readInt32BE(4);
+  let c = digest.readInt32BE(8);
+  let d = digest.readInt32BE(12);
+  return () => {
+    const next = (((a + b) | 0) + d) | 0;
+    d = (d + 1) | 0;
+    a = b ^ (b >>> 9);
+    b = (c + (c << 3)) | 0;
+    c = (((c << 21) | (c >>> 11)) + next) | 0;
+    return (next >>> 0) / 2 ** 32;
+  };
+}
+
+export function pick<T>(items: readonly T[], random: Random): T {
+  if (items.length === 0) throw new RangeError('There is nothing to pick from.');
+  return items[Math.floor(random() * items.length)] as T;
+}

@@ -1,0 +1,80 @@
+import { readFileSync, statSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import type { ZodType } from 'zod';
+import { codeOf, InputError, messageOf } from './errors.js';
+import { fileError } from './files.js';
+
+/** For files read whole: settings, predictions, tasks. Logs stream through the store and have no such limit. */
+export const MAX_WHOLE_FILE_BYTES = 500 * 2 ** 20;
+
+/** The encoding that a file's first bytes show, by a byte-order mark or by the zero bytes of UTF-16. */
+export function encodingOf(head: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
+  if ((head[0] === 0xff && head[1] === 0xfe) || (head[0] !== 0 && head[1] === 0)) return 'utf-16le';
+  if ((head[0] === 0xfe && head[1] === 0xff) || (head[0] === 0 && head[1] !== 0)) return 'utf-16be';
+  return 'utf-8';
+}
+
+/** A user's text file as people save it: UTF-8 or UTF-16, with or without a byte-order mark, gzipped or not. */
+export function readText(path: string): string {
+  const tooLarge = (): InputError => new InputError(`${path} is over the limit of 500 MB for this input. Split it.`);
+  let bytes: Buffer;
+  try {
+    if (statSync(path).size > MAX_WHOLE_FILE_BYTES) throw tooLarge();
+    bytes = readFileSync(path);
+  } catch (error) {
+    throw fileError(error, path);
+  }
+  try {
+    if (bytes[0] === 0x1f && bytes[1] === 0x8b) bytes = gunzipSync(bytes, { maxOutputLength: MAX_WHOLE_FILE_BYTES });
+  } catch (error) {
+    if (codeOf(error) === 'ERR_BUFFER_TOO_LARGE') throw tooLarge();
+    throw new InputError(`${path} is a damaged gzip file (${messageOf(error)}). Compress it again.`);
+  }
+  try {
+    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
+  } catch {
+    throw new InputError(`${path} is neither UTF-8 nor UTF-16 text. Save it as UTF-8.`);
+  }
+}
+
+/** Checks outside input against its schema. `place` names the file, and the line if there is one. */
+export function parseWith<T>(schema: ZodType<T>, value: unknown, place: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  const field = issue?.path.length ? `, at ${issue.path.join('.')}` : '';
+  throw new InputError(`${place}${field}: ${issue?.message}. Correct it and try again.`);
+}
+
+export function parseJson(text: string, place: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const position = /position (\d+)/.exec(messageOf(error))?.[1];
+    const line = position && text.includes('\n') ? `, line ${text.slice(0, Number(position)).split('\n').length}` : '';
+    throw new InputError(`${place}${line} is not valid JSON (${messageOf(error)}). Mend it there.`);
+  }
+}
+
+export function readJson<T>(path: string, schema: ZodType<T>): T {
+  return parseWith(schema, parseJson(readText(path), path), path);
+}
+
+/** The rows of a JSON Lines file, each with its line number. Blank lines are passed over. */
+export function readJsonLines<T>(path: string, schema: ZodType<T>): { line: number; row: T }[] {
+  return readText(path)
+    .split('\n')
+    .flatMap((text, index) => {
+      const place = `${path}, line ${index + 1}`;
+      return text.trim() ? [{ line: index + 1, row: parseWith(schema, parseJson(text, place), place) }] : [];
+    });
+}
+
+/** Refuses a stored file from a later release, which this one could misread. */
+export function checkVersion(path: string, found: number, known: number): void {
+  if (found > known) {
+    throw new InputError(
+      `${path} has format version ${found}, and this release reads up to ${known}. Upgrade omni-eval.`,
+    );
+  }
+}

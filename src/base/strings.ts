@@ -1,0 +1,24 @@
+// Control characters could drive a terminal, and direction marks could reorder what it shows.
+const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]+/gu;
+
+/** Users' text as one line that is safe to print. */
+export function oneLine(text: string): string {
+  return text.replace(UNPRINTABLE, ' ');
+}
+
+const graphemes = new Intl.Segmenter('en', { granularity: 'grapheme' });
+
+/** The start of a text, at most `length` UTF-16 units long, never cut inside a character or an emoji. */
+export function cutText(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return text.slice(0, graphemes.segment(text.slice(0, length + 2)).containing(length)?.index ?? length);
+}
+
+export function shorten(text: string, length: number): string {
+  return text.length <= length ? text : `${cutText(text, length - 1)}…`;
+}
+
+/** Such as `1 user` or `1,200 users`. */
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count.toLocaleString('en-US')} ${count === 1 ? noun : plural}`;
+}

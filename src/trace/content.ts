@@ -1,0 +1,105 @@
+import { remembered } from '../base/collections.js';
+import { isObject, type Json, type JsonObject } from '../base/json.js';
+import type { Event, Scene, Turn } from './event.js';
+import type { Utterance } from './rules.js';
+import type { Field, Scenario } from './taxonomy.js';
+
+export interface FieldValue {
+  key: string;
+  field: Field;
+  value: Json;
+}
+
+const patterns = new Map<string, RegExp>();
+
+function matches(pattern: string, key: string): boolean {
+  const compile = (): RegExp => new RegExp(`^${pattern.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*')}$`, 's');
+  return remembered(patterns, pattern, compile).test(key);
+}
+
+/** The context fields that a scenario lists and that hold something, in the scenario's order. */
+export function fieldsOf(context: JsonObject, scenario: Scenario): FieldValue[] {
+  const found: FieldValue[] = [];
+  for (const field of scenario.fields) {
+    const keys = field.key.includes('*') ? Object.keys(context).filter((key) => matches(field.key, key)) : [field.key];
+    for (const key of keys) {
+      const value = Object.hasOwn(context, key) ? context[key] : undefined;
+      if (value === undefined || value === null || (typeof value === 'string' && !value.trim())) continue;
+      if (key === field.key || !scenario.fields.some((other) => other.key === key)) found.push({ key, field, value });
+    }
+  }
+  return found;
+}
+
+/** The words in a value, however it is nested. */
+export function textIn(value: Json | undefined): string {
+  if (value === undefined || value === null) return '';
+  return typeof value === 'object' ? Object.values(value).map(textIn).join(' ') : String(value);
+}
+
+/** A number, or text that holds one with a unit, such as "12秒". */
+export function numberIn(value: Json | undefined): number | undefined {
+  if (typeof value === 'number') return value;
+  const digits = typeof value === 'string' ? /-?\d+(\.\d+)?(e[+-]?\d+)?/i.exec(value)?.[0] : undefined;
+  return digits === undefined ? undefined : Number(digits);
+}
+
+export function turnsOf(event: Event, rule: Utterance): Turn[] {
+  const turns = event.actions.find((action) => action.type === rule.action)?.[rule.field];
+  if (!Array.isArray(turns)) return [];
+  return turns.filter(isObject).map((turn) => ({
+    role: textIn(turn.role).trim().toLowerCase() === 'user' ? 'user' : 'other',
+    text: textIn(turn.content),
+  }));
+}
+
+/** What the user wrote in an event, and in a dialogue the turns before it. */
+export function utteranceOf(event: Event, rule: Utterance): { text: string; before: Turn[] } | undefined {
+  const { dialogue } = rule;
+  if (!dialogue) {
+    const text = textIn(event.actions.find((action) => action.type === rule.action)?.[rule.field]);
+    return text ? { text, before: [] } : undefined;
+  }
+  const turns = turnsOf(event, rule);
+  const last = turns.findLastIndex(
+    ({ role, text }) =>
+      role === 'user' &&
+      [...text.trim()].length >= dialogue.minLength &&
+      !dialogue.exclude.some((word) => text.includes(word)),
+  );
+  const turn = turns[last];
+  return turn && { text: turn.text.trim(), before: turns.slice(0, last) };
+}
+
+/** The categories of what was shown, broadest first. */
+export function categoriesOf(shown: Event | Scene, scenario: Scenario): string[] {
+  return fieldsOf(shown.context, scenario)
+    .filter(({ field }) => field.role === 'category')
+    .flatMap(({ field, value }) => (field.separator ? textIn(value).split(field.separator) : [textIn(value)]))
+    .map((category) => category.trim())
+    .filter(Boolean);
+}
+
+/** What an event or a scene is about: its text fields (of some roles only, if given) and the user's own words. */
+export function contentOf(shown: Event | Scene, scenario: Scenario, roles?: readonly Field['role'][]): string {
+  const parts = fieldsOf(shown.context, scenario)
+    .filter(({ field }) => field.role !== undefined && (!roles || roles.includes(field.role)))
+    .map(({ value }) => textIn(value));
+  const own = (turns: readonly Turn[]): string[] => turns.filter(({ role }) => role === 'user').map(({ text }) => text);
+  if (!('actions' in shown)) return [...parts, ...own(shown.turns ?? [])].join('\n');
+  for (const question of scenario.questions) {
+    if (question.kind !== 'text') continue;
+    const { truth } = question;
+    parts.push(...(truth.dialogue ? own(turnsOf(shown, truth)) : [utteranceOf(shown, truth)?.text ?? '']));
+  }
+  return parts.join('\n');
+}
+
+/** The user did something that shows liking, or wrote something. */
+export function isEngaged(event: Event, scenario: Scenario): boolean {
+  return scenario.questions.some((question) =>
+    question.kind === 'text'
+      ? utteranceOf(event, question.truth) !== undefined
+      : question.kind === 'binary' && question.polarity === 'positive' && event.outcomes[question.key] === 1,
+  );
+}

@@ -1,0 +1,146 @@
+import { z } from 'zod';
+import { remembered } from '../base/collections.js';
+import { packageJson } from '../base/paths.js';
+import { parseWith } from '../base/read.js';
+import type { Language } from './event.js';
+import { Amount, Condition, Utterance } from './rules.js';
+
+const Key = z.string().min(1);
+
+/** One wording for every language, or one for each. */
+const Words = z.union([z.string(), z.strictObject({ en: z.string(), zh: z.string().optional() })]);
+export type Words = z.infer<typeof Words>;
+
+const Field = z.strictObject({
+  /** `*` stands for any text, as in `*_cnt`. */
+  key: Key,
+  label: Words.optional(),
+  /** What kind of text it holds. Retrieval reads all four, and interests come first from titles and categories. */
+  role: z.enum(['title', 'category', 'text', 'transcript']).optional(),
+  /** Splits a category that holds several, such as `Comedy|Drama`. */
+  separator: z.string().min(1).optional(),
+  /** On an event with this tag the field tells what the user did, so it is never part of a scene. */
+  outcomeIf: Key.optional(),
+});
+export type Field = z.infer<typeof Field>;
+
+const questionBase = {
+  /** Unique in the taxonomy. */
+  key: Key,
+  /** As it is put to a simulator. */
+  text: Words,
+  /** As a past event tells it, such as "liked". */
+  label: Words,
+  /** The action that it is about. */
+  action: Key,
+  /** It is asked only where this holds. It may read the context alone. */
+  when: Condition.optional(),
+  /** The part of the score that it counts toward. With none, it has only its own metrics. */
+  component: Key.optional(),
+  /** How the official protocol departs: it does not ask it, does not score it, or asks it only on a tag. */
+  official: z.union([z.enum(['unasked', 'unscored']), z.strictObject({ askedIf: Key })]).optional(),
+  /** An `intent` (a search, a cart) stays open until a `conversion` (a purchase) follows it. */
+  funnel: z.enum(['intent', 'conversion']).optional(),
+};
+
+const Question = z.discriminatedUnion('kind', [
+  z.strictObject({
+    ...questionBase,
+    kind: z.literal('binary'),
+    truth: Condition,
+    /** Whether a yes shows liking, shows dislike, or is not the user's doing. */
+    polarity: z.enum(['positive', 'negative', 'neutral']).default('positive'),
+  }),
+  z.strictObject({
+    ...questionBase,
+    kind: z.literal('number'),
+    truth: Amount,
+    unit: z.literal('seconds').optional(),
+    /** Bounds that are known before any outcome is seen. A simulator is told them. */
+    min: z.number().optional(),
+    max: z.number().optional(),
+    /** The error that scores 0: a context field, such as a video's duration, or a number. No simulator is told it. */
+    scale: z.union([Key, z.number().positive()]).optional(),
+  }),
+  z.strictObject({
+    ...questionBase,
+    kind: z.literal('text'),
+    truth: Utterance,
+    /** A judge's marks, or the F1 of shared words. */
+    scoring: z.enum(['judge', 'overlap']),
+  }),
+]);
+export type Question = z.infer<typeof Question>;
+
+const Scenario = z.strictObject({
+  key: Key,
+  label: Words,
+  /** What source files call it, in any letter case. */
+  names: z.array(Key).default([]),
+  /** The context field that identifies the item. */
+  item: Key.optional(),
+  /** The context fields that make a scene. Others are stored, and never shown. */
+  fields: z.array(Field),
+  /**
+   * Named tests, stored with each event. Protocols read four: `noise` (left out everywhere), `bare` (too little
+   * context to be a target), and for the official one `official_noise` and `high_value`.
+   */
+  tags: z.record(Key, Condition).default({}),
+  questions: z.array(Question),
+});
+export type Scenario = z.infer<typeof Scenario>;
+
+const ActionKind = z.strictObject({
+  key: Key,
+  label: Words,
+  /** Fields of the action that a past event shows, such as a gift's amount. */
+  details: z.array(Key).default([]),
+});
+
+/** The scenarios of a dataset, with their fields, actions and questions. The engine itself names none of them. */
+export const Taxonomy = z
+  .strictObject({
+    version: z.literal(1).default(1),
+    name: Key,
+    scenarios: z.array(Scenario).min(1),
+    actions: z.array(ActionKind).default([]),
+    /** The first and last day of each period of the official protocol. Without them, only `strict` applies. */
+    periods: z
+      .strictObject({ history: z.tuple([z.iso.date(), z.iso.date()]), test: z.tuple([z.iso.date(), z.iso.date()]) })
+      .optional(),
+  })
+  .superRefine(({ scenarios }, context) => {
+    for (const keys of [scenarios, scenarios.flatMap((scenario) => scenario.questions)].map(keysOf)) {
+      const repeated = keys.find((key, index) => keys.indexOf(key) !== index);
+      if (repeated) context.addIssue({ code: 'custom', message: `the key "${repeated}" is used twice` });
+    }
+    for (const { key, fields, questions, tags } of scenarios) {
+      const used = [
+        ...fields.map((field) => field.outcomeIf),
+        ...questions.map(({ official }) => (typeof official === 'object' ? official.askedIf : undefined)),
+      ];
+      const unknown = used.find((tag) => tag !== undefined && !Object.hasOwn(tags, tag));
+      if (unknown) context.addIssue({ code: 'custom', message: `scenario "${key}" has no tag "${unknown}"` });
+    }
+  });
+export type Taxonomy = z.infer<typeof Taxonomy>;
+
+function keysOf(entries: readonly { key: string }[]): string[] {
+  return entries.map((entry) => entry.key);
+}
+
+const builtIn = new Map<string, Taxonomy>();
+
+export function builtInTaxonomy(name: string): Taxonomy {
+  return remembered(builtIn, name, () => parseWith(Taxonomy, packageJson('data', 'taxonomies', `${name}.json`), name));
+}
+
+export function scenarioOf(taxonomy: Taxonomy, key: string): Scenario {
+  const scenario = taxonomy.scenarios.find((candidate) => candidate.key === key);
+  if (!scenario) throw new RangeError(`The taxonomy has no scenario "${key}".`);
+  return scenario;
+}
+
+export function wordsIn(words: Words, language: Language): string {
+  return typeof words === 'string' ? words : (words[language] ?? words.en);
+}
