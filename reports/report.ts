@@ -1,0 +1,76 @@
+import type { TopLevelSpec } from 'vega-lite';
+
+/** A number with how to show it. A null value is shown as missing, never as zero. */
+export interface Figure {
+  value: number | null;
+  interval?: readonly [number, number] | null;
+  /** Decimals; 2 unless given. */
+  digits?: number;
+  /** `percent` shows a value from 0 to 100 with its sign, and `signed` adds a plus to a difference. */
+  style?: 'percent' | 'dollars' | 'signed';
+  strong?: boolean;
+}
+
+/** A bare number is a count. A string is always plain text. */
+export type Cell = string | number | null | Figure;
+
+interface BlockBase {
+  /** It holds users' own text or ids, so a report for sharing leaves it out. */
+  private?: boolean;
+  /** Too long for a terminal: only files show it. */
+  detail?: boolean;
+}
+
+export interface Paragraph extends BlockBase {
+  kind: 'text';
+  text: string;
+}
+
+export interface Table extends BlockBase {
+  kind: 'table';
+  title?: string;
+  columns: readonly string[];
+  rows: readonly (readonly Cell[])[];
+  note?: string;
+}
+
+export interface Chart extends BlockBase {
+  kind: 'chart';
+  /** Names its SVG file. */
+  id: string;
+  title: string;
+  /** What it shows, in a sentence: the caption and the text for a screen reader. */
+  caption: string;
+  /** With its data inline. The report supplies the theme and the colours. */
+  spec: TopLevelSpec;
+}
+
+/** Text kept as it is, such as a command or a tool's output. */
+export interface Code extends BlockBase {
+  kind: 'code';
+  text: string;
+}
+
+/** Blocks folded under a line, such as one transcript. */
+export interface Folded extends BlockBase {
+  kind: 'folded';
+  summary: string;
+  blocks: readonly Block[];
+}
+
+export type Block = Paragraph | Table | Chart | Code | Folded;
+
+export interface Section {
+  title: string;
+  blocks: readonly Block[];
+}
+
+/** What every study is turned into. One renderer for each format takes it from there. */
+export interface Report {
+  title: string;
+  /** A few plain sentences, computed from the figures. */
+  verdict: readonly string[];
+  /** What a reader must know before trusting it, such as that the data is synthetic. */
+  notices: readonly string[];
+  sections: readonly Section[];
+}

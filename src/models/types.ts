@@ -1,0 +1,191 @@
+import type { JsonObject } from '../base/json.js';
+
+export interface Part {
+  text: string;
+  /** Later requests repeat everything up to the end of this part, so a provider should keep it. */
+  cache?: boolean;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** As the model wrote them, which may not be valid JSON. */
+  arguments: string;
+}
+
+export type Message =
+  | { role: 'system' | 'user'; content: string | readonly Part[] }
+  /** `native` is a reply's own, handed back so that a provider gets its signed reasoning again. */
+  | { role: 'assistant'; content: string; toolCalls?: readonly ToolCall[]; native?: JsonObject }
+  | { role: 'tool'; content: string; callId: string; isError?: boolean };
+
+export interface Tool {
+  name: string;
+  description: string;
+  parameters: JsonObject;
+}
+
+export interface Request {
+  messages: readonly Message[];
+  /** The reply must be JSON of this shape. The prompt should say so too, for servers that take no schema. */
+  schema?: { name: string; schema: JsonObject };
+  tools?: readonly Tool[];
+  /** Wanted, not needed: a model that has none answers without. */
+  logprobs?: boolean;
+  /** Room for the answer itself. The endpoint's `maxTokens` overrides it, and reasoning models get more. */
+  maxTokens: number;
+  /** Requests that differ only in this are answered and cached apart. */
+  repeat?: number;
+  /** Our count of the input, for dry runs, limits and spotting a server that cuts prompts. Not part of the identity. */
+  inputTokens: number;
+  /** Requests in one group share a prefix. Not part of the identity. */
+  prefixGroup?: string;
+  /** Only in a dry run: the text stands in for one that rests on an unmade reply, and `inputTokens` is an upper bound. */
+  provisional?: boolean;
+}
+
+/** Unknown figures are absent, never zero. */
+export interface Usage {
+  /** All input tokens, cached ones included. */
+  input?: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+  /** All output tokens, reasoning included. */
+  output?: number;
+}
+
+export interface TokenChoice {
+  token: string;
+  logprob: number;
+  /** The likeliest tokens at this place. */
+  top: readonly { token: string; logprob: number }[];
+}
+
+export interface Reply {
+  /** With any `<think>` part taken out. It is empty only beside tool calls. */
+  text: string;
+  toolCalls?: readonly ToolCall[];
+  /** For all the tokens that the model wrote, a `<think>` part included. */
+  logprobs?: readonly TokenChoice[];
+  usage: Usage;
+  native?: JsonObject;
+  /** It came from the cache on disk, and cost nothing this time. */
+  cached?: boolean;
+}
+
+/**
+ * `send` gives a whole reply or throws: `Failure` when this request cannot be answered for now, `PromptTooLong` when
+ * the server refuses its size, `Stop` when no request can be, and `Deferred` in a dry run or a batch.
+ */
+export interface Model {
+  send(request: Request): Promise<Reply>;
+}
+
+export interface Embedder {
+  /** One unit vector for each text. Each distinct text is paid for once. It throws as a model does. */
+  embed(texts: readonly string[]): Promise<Float32Array[]>;
+}
+
+/** A model and all that shapes its replies. */
+export interface Endpoint {
+  /** `openai:NAME` or `anthropic:NAME`; for an embedder, `openai:NAME` or `local:NAME`. */
+  model: string;
+  baseUrl?: string;
+  /** The variable that holds the key, where it is not the provider's usual one. It shapes no reply. */
+  keyEnv?: string;
+  /** Tells apart models that were served under one name. */
+  revision?: string;
+  temperature?: number;
+  topP?: number;
+  maxTokens?: number;
+  /** An effort, such as `low` or `high`. */
+  reasoning?: string;
+  /** Fields added to each request's body. */
+  extra?: JsonObject;
+}
+
+/** How requests are sent and paid for. None of it shapes a reply, so all of it may change on a resume. */
+export interface Spending {
+  /** Sends nothing, and counts what would be sent. */
+  dryRun?: boolean;
+  /** US dollars for the whole run, resumes included. */
+  maxCost?: number;
+  /** A file of prices that override the built-in ones. */
+  prices?: string;
+  concurrency?: number;
+  /** Requests and tokens a minute, for each server. */
+  rpm?: number;
+  tpm?: number;
+  /** Seconds for one request. */
+  timeout?: number;
+  retries?: number;
+  /** With false, replies are kept only in the run's own folder, so that a resume still pays for nothing twice. */
+  cache?: boolean;
+  /** Uses the provider's batch API. With `wait` false, it submits or collects, and returns. */
+  batch?: boolean;
+  wait?: boolean;
+  /** Offline inference: a file to write the open requests to, and files of results to read back. */
+  requestsOut?: string;
+  resultsIn?: readonly string[];
+}
+
+/** What one role, such as `simulator` or `judge`, used over all of a run's sittings. */
+export interface RoleUsage extends Usage {
+  model: string;
+  /** Paid replies, and replies from the cache on disk. */
+  requests: number;
+  cached: number;
+  /** US dollars; null where the price or the usage is unknown. */
+  cost: number | null;
+}
+
+/** What one role would use. */
+export interface RoleEstimate {
+  model: string;
+  /** To be sent; those already cached are apart. */
+  requests: number;
+  cached: number;
+  inputTokens: number;
+  /** The most that the replies may hold. */
+  outputTokens: number;
+  cost: number | null;
+  /** Some prompts rest on replies not yet made, so the input figures are upper bounds. */
+  upperBound: boolean;
+}
+
+/** Typed, keyed records that outlive a crash. A later record replaces an earlier one of its type and key. */
+export interface Log {
+  get<T>(type: string, key: string): T | undefined;
+  all<T>(type: string): ReadonlyMap<string, T>;
+  put(type: string, key: string, value: unknown): void;
+}
+
+/** The one door to every model of a job: it adds the cache, retries, rate limits and the spending limit. */
+export interface Gateway {
+  /**
+   * Refuses at once a missing key, or an unknown price under a spending limit. A `sequential` role needs each reply
+   * to build its next request, so it is never batched.
+   */
+  model(role: string, endpoint: Endpoint, options?: { sequential?: boolean }): Promise<Model>;
+  embedder(endpoint: Endpoint): Promise<Embedder>;
+  /** Deals with deferred requests. `again`: new replies are in. `waiting`: some are still out. `done`: none was due. */
+  flush(): Promise<'again' | 'waiting' | 'done'>;
+  /** By role. */
+  estimate(): Record<string, RoleEstimate>;
+  /** US dollars so far, over all sittings; null where a price is unknown. */
+  spent(): number | null;
+  close(): Promise<void>;
+}
+
+export interface GatewayOptions extends Spending {
+  log: Log;
+  /** The job's folder. */
+  folder: string;
+  /** A warning for the user and the run's report. Repeats are dropped. */
+  warn(message: string): void;
+  /** A passing word for the user, such as a batch's state. */
+  notice(message: string): void;
+  /** Our token count of a text, for embeddings. */
+  countTokens(text: string): number;
+  signal: AbortSignal;
+}

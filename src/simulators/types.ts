@@ -1,0 +1,90 @@
+import type { JsonObject } from '../base/json.js';
+import type { Embedder, Model, Usage } from '../models/types.js';
+import type { Prediction, Target } from '../tasks/target.js';
+import type { Templates } from '../text/templates.js';
+import type { Tokenizer } from '../text/tokenizer.js';
+import type { Crowd } from '../trace/crowd.js';
+import type { Event, Language, Person } from '../trace/event.js';
+import type { Taxonomy } from '../trace/taxonomy.js';
+import type { Figure } from './figures.js';
+
+/** What a memory hands a simulator. A prompt's history is rendered from this alone. */
+export interface Recall {
+  /** Whole events, oldest first. */
+  readonly events: readonly Event[];
+  readonly figures?: readonly Figure[];
+  readonly notes?: readonly string[];
+  /** Only in a dry run: a note stands in for a reply not yet made, at the most that it could cost. */
+  readonly provisional?: boolean;
+}
+
+/** What the engine lends a memory or a simulator for a whole run. None of it reaches any user's events. */
+export interface Tools {
+  readonly taxonomy: Taxonomy;
+  readonly language: Language;
+  readonly seed: number;
+  /** Its own options, from `--memory-option` or `--model-option`. */
+  readonly options: JsonObject;
+  readonly tokenizer: Tokenizer;
+  readonly templates: Templates;
+  /** An event as a prompt shows it. */
+  render(event: Event): string;
+  /** The tokens that an event, a figure or a note adds to a prompt. */
+  size(part: Event | Figure | string): number;
+  /** A model behind the run's cache and spending limit. With no name: the summariser, if the run has one. */
+  model(name?: string): Promise<Model | undefined>;
+  /** The run's embedder, if it has one. */
+  embedder(): Promise<Embedder | undefined>;
+  /** Adds a sentence to what the run says of itself. */
+  note(message: string): void;
+  readonly dryRun: boolean;
+}
+
+export interface Cue {
+  readonly target: Target;
+  /** The user's events before the target, oldest first. Each call's past begins with the one before it. */
+  readonly past: readonly Event[];
+  readonly crowd: Crowd;
+  /** The tokens that the recall may take. The engine cuts one that takes more. */
+  readonly budget: number;
+}
+
+/** Picks or condenses a past. A recall must not depend on which earlier targets were asked, since a resume skips some. */
+export interface Memory {
+  /** Starts on one user. The function is then called for that user's targets, one at a time and in order. */
+  follow(person: Person): (cue: Cue) => Recall | Promise<Recall>;
+  close?(): void | Promise<void>;
+}
+
+export interface Situation {
+  readonly person: Person;
+  readonly target: Target;
+  readonly recall: Recall;
+  readonly crowd: Crowd;
+  /** From 0. Each repeat is a separate draw. */
+  readonly repeat: number;
+}
+
+export interface Response extends Prediction {
+  /** Why some questions are unanswered for now. A resume asks again. */
+  readonly failure?: string;
+  /** What a simulator spent outside the engine's models. */
+  readonly usage?: Usage & { readonly cost?: number };
+  /** The largest prompt really sent, and the events in it. */
+  readonly sent?: { readonly tokens: number; readonly events: number };
+  /** How many of the answers came from the cache on disk. */
+  readonly cached?: number;
+}
+
+export interface Simulator {
+  /** Calls start in each user's order, and may overlap. */
+  answer(situation: Situation): Response | Promise<Response>;
+  /** Its recall is the whole past, with no memory and no budget. The run says so. */
+  readonly wholePast?: boolean;
+  /** No more of this user's targets will come. */
+  leave?(person: Person): void | Promise<void>;
+  close?(): void | Promise<void>;
+}
+
+export type MemoryFactory = (tools: Tools) => Memory | Promise<Memory>;
+export type SimulatorFactory = (tools: Tools) => Simulator | Promise<Simulator>;

@@ -1,0 +1,58 @@
+import type { JsonObject } from '../base/json.js';
+import type { Crowd } from '../trace/crowd.js';
+import type { Event, Language, Outline, Person } from '../trace/event.js';
+import type { Taxonomy } from '../trace/taxonomy.js';
+
+export interface Manifest {
+  format: 'omni-dataset';
+  version: number;
+  /** Short, from the source's file name. */
+  name: string;
+  /** Of the content and the taxonomy. The same source gives the same hash at any path, on any machine. */
+  hash: string;
+  language: Language;
+  /** Generated data. Every output that rests on it says so. */
+  synthetic: boolean;
+  taxonomy: Taxonomy;
+  users: number;
+  events: number;
+  /** Records left out by `--skip-bad`, counted by reason. */
+  skipped: Record<string, number>;
+  source: {
+    /** Such as `omnibehavior` or `table`. */
+    format: string;
+    /** The official protocol asks more of users who come from a folder. */
+    folder: boolean;
+    /** From `seed_offsets.json`, for the users of this dataset. */
+    seedOffsets?: Record<string, number>;
+    /** How it was read, for the record. */
+    options?: JsonObject;
+  };
+}
+
+export type SqlValue = string | number | boolean | null;
+
+/**
+ * An open dataset. Its queries see two views:
+ *
+ *     users(user_id, profile, events, extra)
+ *     events(user_id, event_index, scenario, time, time_text, time_precision, item,
+ *            context, actions, outcomes, tags, extra, position)
+ *
+ * `time` is a TIMESTAMP; `context`, `actions` and `extra` (all that the source held besides) are JSON; `outcomes` is a
+ * MAP(VARCHAR, DOUBLE); `tags` is a VARCHAR[]; `position` is the record's place in its source.
+ */
+export interface Dataset {
+  readonly folder: string;
+  readonly manifest: Manifest;
+  /** Sorted by id, in code point order. */
+  people(): Promise<(Person & { events: number })[]>;
+  /** A user's events in order, noise included; with `indexes`, only those. */
+  timeline(user: string, indexes?: readonly number[]): Promise<Event[]>;
+  outline(user: string): Promise<Outline[]>;
+  /** Everyone but `user`, to be cut at any time. Events with a tag in `without` are left out. */
+  crowd(user: string, options: { without: readonly string[]; seed: number }): (time: number) => Crowd;
+  /** Rows as plain data: integers are numbers. Calls may overlap. `$1`, `$2` stand for the parameters. */
+  query<Row>(sql: string, parameters?: readonly SqlValue[]): Promise<Row[]>;
+  close(): void;
+}

@@ -1,0 +1,33 @@
+import type { Scene } from '../trace/event.js';
+import type { Question } from '../trace/taxonomy.js';
+
+export type Answer = boolean | number | string;
+
+/** By question. An unanswered question is absent. */
+export type Answers = Readonly<Record<string, Answer>>;
+
+/** An event to predict. Nothing here reaches its truth. */
+export interface Target {
+  /** `user:index`. */
+  readonly id: string;
+  readonly user: string;
+  readonly scene: Scene;
+  readonly questions: readonly Question[];
+}
+
+/** A target with what only scoring may see. */
+export interface Case extends Target {
+  readonly index: number;
+  /** A text question whose event has no text has an empty truth, and is not scored. */
+  readonly truth: Answers;
+  /** The inverse of its chance of being sampled; 1 where that is unknown, as in the official protocol. */
+  readonly weight: number;
+  /** The number of events in its past. */
+  readonly pastSize: number;
+}
+
+export interface Prediction {
+  readonly answers: Answers;
+  /** The chance of a yes, for the yes-or-no questions where the simulator gave one. */
+  readonly probabilities?: Readonly<Record<string, number>>;
+}

@@ -1,0 +1,52 @@
+import { remembered } from '../base/collections.js';
+import { InputError, messageOf } from '../base/errors.js';
+import { cutText } from '../base/strings.js';
+import { wordCounter } from './word-counter.js';
+
+export interface Tokenizer {
+  readonly name: string;
+  /** Special tokens, such as `<|endoftext|>`, count as plain text. */
+  count(text: string): number;
+  /** Whole lines count the same apart as joined, so a prompt's count is the sum of its parts. */
+  readonly additive: boolean;
+}
+
+export const DEFAULT_TOKENIZER = 'o200k_base';
+const ENCODINGS = ['o200k_base', 'cl100k_base'] as const;
+
+const loaded = new Map<string, Promise<Tokenizer>>();
+
+/** A tiktoken encoding by name, or a Hugging Face tokenizer by its file, its folder or its name on the hub. */
+export function loadTokenizer(name: string = DEFAULT_TOKENIZER): Promise<Tokenizer> {
+  return remembered(loaded, name, async () => {
+    const encoding = ENCODINGS.find((known) => known === name);
+    if (encoding) return loadTiktoken(encoding);
+    const { loadHuggingFace } = await import('./hugging-face.js');
+    return { name, additive: false, count: await loadHuggingFace(name) };
+  });
+}
+
+async function loadTiktoken(name: (typeof ENCODINGS)[number]): Promise<Tokenizer> {
+  const { get_encoding } = await import('tiktoken').catch((error: unknown) => {
+    throw new InputError(`tiktoken did not load (${messageOf(error)}). Install the package again.`);
+  });
+  let encoder: ReturnType<typeof get_encoding> | undefined;
+  const count = wordCounter((text) => {
+    encoder ??= get_encoding(name);
+    return encoder.encode_ordinary(text).length;
+  });
+  return { name, additive: true, count };
+}
+
+/** The longest start of a text that fits a number of tokens, cut between characters. */
+export function cutToTokens(text: string, tokens: number, tokenizer: Tokenizer): string {
+  if (tokenizer.count(text) <= tokens) return text;
+  let fits = 0;
+  let over = text.length;
+  while (over - fits > 1) {
+    const middle = (fits + over) >>> 1;
+    if (tokenizer.count(cutText(text, middle)) <= tokens) fits = middle;
+    else over = middle;
+  }
+  return cutText(text, fits);
+}
