@@ -137,6 +137,8 @@ export interface RoleUsage extends Usage {
   cached: number;
   /** US dollars; null where the price or the usage is unknown. */
   cost: number | null;
+  /** The most US dollars that may also be billed: for open batches, and requests cut off by a kill or a timeout. */
+  unsettled?: number;
 }
 
 /** What one role would use. */

@@ -1,0 +1,47 @@
+import { Failure } from '../base/errors.js';
+import type { Usage } from './types.js';
+
+/** The server refused a prompt for its size. A shorter one may pass. */
+export class PromptTooLong extends Failure {
+  /** The most tokens that the server takes, where it says. */
+  readonly limit: number | undefined;
+  /** Its own count against that limit, where it says. Some servers include the room for the reply. */
+  readonly count: number | undefined;
+
+  constructor(message: string, sizes: { limit?: number | undefined; count?: number | undefined } = {}) {
+    super(message);
+    this.limit = sizes.limit;
+    this.count = sizes.count;
+  }
+}
+
+export interface Fault {
+  /** Absent when no response came. */
+  status?: number | undefined;
+  /** The error's code and type, or a system code such as `ECONNRESET`. */
+  code?: string | undefined;
+  param?: string | undefined;
+  retryAfterMs?: number | undefined;
+}
+
+/** One try got an error, or no response. */
+export class ServerError extends Failure {
+  constructor(
+    message: string,
+    readonly fault: Fault = {},
+  ) {
+    super(message);
+  }
+}
+
+/** One try got a response that holds no whole answer. It may still have been billed. */
+export class BadReply extends Failure {
+  constructor(
+    message: string,
+    readonly usage: Usage = {},
+    /** What the model was writing when it reached the output cap. */
+    readonly cut?: 'answer' | 'thoughts',
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,47 @@
+import { canonicalJson } from '../base/json.js';
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Outermost bracketed stretches, in one pass. One that never closes hides the rest, so a cut reply gives no part. */
+function* bracketed(text: string): Generator<string> {
+  // Only a bracket that could begin JSON opens a stretch, so that `:-[` in prose hides nothing.
+  const opening = /\{\s*["}]|\[\s*(?:[-\d"{[\]]|true|false|null)/g;
+  for (let found = opening.exec(text); found; found = opening.exec(text)) {
+    let depth = 0;
+    let quoted = false;
+    let end = found.index;
+    do {
+      const character = text[end++];
+      if (quoted && character === '\\') end++;
+      else if (character === '"') quoted = !quoted;
+      else if (!quoted && (character === '{' || character === '[')) depth++;
+      else if (!quoted && (character === '}' || character === ']')) depth--;
+    } while (depth > 0 && end < text.length);
+    if (depth > 0) return;
+    yield text.slice(found.index, end);
+    opening.lastIndex = end;
+  }
+}
+
+/** The JSON in a reply: all of it, or the one value inside fences or prose. Undefined with none, or two that differ. */
+export function jsonIn(text: string): unknown {
+  const whole = parsed(/^\s*```[a-z]*([\s\S]*)```\s*$/i.exec(text)?.[1] ?? text);
+  if (whole !== undefined) return whole;
+  const values = [...bracketed(text)].map(parsed).filter((value) => value !== undefined);
+  // Beside an object, a list such as [1] or [0, 10] is a note or a range in the prose.
+  const objects = values.filter((value) => !Array.isArray(value) || value.some((item) => typeof item === 'object'));
+  const candidates = objects.length > 0 ? objects : values;
+  if (candidates.length < 2) return candidates[0];
+  try {
+    return new Set(candidates.map(canonicalJson)).size === 1 ? candidates[0] : undefined;
+  } catch {
+    // Too deeply nested to compare.
+    return undefined;
+  }
+}
