@@ -26,12 +26,16 @@ export interface Behaviour {
 
 export function encounterOf(slot: Slot, actor: Actor, material: Material): Encounter {
   const { random } = actor;
-  const { topic, subject } = slot;
+  const { time, scenario, topic, subject, errand } = slot;
   return {
-    ...slot,
+    time,
+    scenario,
+    topic,
+    subject,
+    errand,
     actor,
     material,
-    appeal: actor.interest(topic, dayOf(slot)) + 0.35 * actor.leaning(subject.name) + (slot.errand ? 1 : 0),
+    appeal: actor.interest(topic, dayOf(slot)) + 0.35 * actor.leaning(subject.name) + (errand ? 1 : 0),
     say: (phrases, values) =>
       fill(pick(phrases, random), {
         subject: subject.name,
@@ -39,6 +43,6 @@ export function encounterOf(slot: Slot, actor: Actor, material: Material): Encou
         n: between(3, 14, random),
         ...values,
       }),
-    does: (action, logOdds) => happens(logOdds + 0.6 * actor.leaning(`${slot.scenario} ${action}`), random),
+    does: (action, logOdds) => happens(logOdds + 0.6 * actor.leaning(`${scenario} ${action}`), random),
   };
 }
