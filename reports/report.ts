@@ -43,6 +43,8 @@ export interface Chart extends BlockBase {
   caption: string;
   /** With its data inline. The report supplies the theme and the colours. */
   spec: TopLevelSpec;
+  /** What a terminal draws in its place. Without it, a terminal leaves the chart out. */
+  sketch?: readonly { label: string; figure: Figure }[];
 }
 
 /** Text kept as it is, such as a command or a tool's output. */
@@ -58,7 +60,28 @@ export interface Folded extends BlockBase {
   blocks: readonly Block[];
 }
 
-export type Block = Paragraph | Table | Chart | Code | Folded;
+/** One thing that was asked about, such as a target. */
+export interface Entry {
+  title: string;
+  /** Its value for each of the explorer's filters. */
+  keys: readonly string[];
+  /** Each a name and a text. The first stands for the entry in the list. */
+  scene: readonly (readonly [string, string])[];
+  answers: readonly (readonly [question: string, answer: string, truth: string, outcome: Outcome])[];
+  before: readonly string[];
+}
+
+/** `open` is an answer that is neither right nor wrong, such as a message. */
+export type Outcome = 'hit' | 'miss' | 'unanswered' | 'open';
+
+/** Entries to filter and search. Only a page and JSON hold it, and it is always private. */
+export interface Explorer extends BlockBase {
+  kind: 'explorer';
+  filters: readonly string[];
+  entries: readonly Entry[];
+}
+
+export type Block = Paragraph | Table | Chart | Code | Folded | Explorer;
 
 export interface Section {
   title: string;
@@ -68,6 +91,8 @@ export interface Section {
 /** What every study is turned into. One renderer for each format takes it from there. */
 export interface Report {
   title: string;
+  /** One line on what was studied. Like the title, the verdict and the notices, it holds no user's text or id. */
+  subtitle?: string;
   /** A few plain sentences, computed from the figures. */
   verdict: readonly string[];
   /** What a reader must know before trusting it, such as that the data is synthetic. */

@@ -1,0 +1,52 @@
+import type { Block, Chart, Report } from './report.js';
+
+function kept(blocks: readonly Block[], keep: (block: Block) => boolean): Block[] {
+  return blocks.filter(keep).flatMap((block): Block[] => {
+    if (block.kind !== 'folded') return [block];
+    const inner = kept(block.blocks, keep);
+    return inner.length > 0 ? [{ ...block, blocks: inner }] : [];
+  });
+}
+
+/** The report with only some of its blocks. A section or a fold that is left empty goes too. */
+export function keepBlocks(report: Report, keep: (block: Block) => boolean): Report {
+  const sections = report.sections.map((section) => ({ ...section, blocks: kept(section.blocks, keep) }));
+  return { ...report, sections: sections.filter((section) => section.blocks.length > 0) };
+}
+
+/** The report with none of its users' text or ids, for sharing. */
+export function withoutText(report: Report): Report {
+  return keepBlocks(report, (block) => !block.private && block.kind !== 'explorer');
+}
+
+function unfolded(blocks: readonly Block[]): Block[] {
+  return blocks.flatMap((block) => (block.kind === 'folded' ? unfolded(block.blocks) : [block]));
+}
+
+/** Gives each name it is asked for as one that is safe in a path or a link, and that it has not given before. */
+export function uniqueNames(): (name: string) => string {
+  const taken = new Set<string>();
+  return (name) => {
+    const stem = (name.toLowerCase().match(/[a-z0-9]+/g) ?? ['part']).join('-').slice(0, 80);
+    let unique = stem;
+    for (let count = 2; taken.has(unique); count++) unique = `${stem}-${count}`;
+    taken.add(unique);
+    return unique;
+  };
+}
+
+/** Every chart, in order, with the name of its SVG file. */
+export function figureFiles(report: Report): Map<Chart, string> {
+  const nameFor = uniqueNames();
+  const charts = unfolded(report.sections.flatMap((section) => section.blocks)).filter(
+    (block) => block.kind === 'chart',
+  );
+  return new Map(charts.map((chart) => [chart, `${nameFor(chart.id)}.svg`]));
+}
+
+export const SYNTHETIC_NOTICE = 'The data is synthetic: these figures say nothing about real people.';
+
+/** A table or a figure travels without its report, so each must say for itself that its data is not real. */
+export function isSynthetic(report: Report): boolean {
+  return report.notices.some((notice) => /\bsynthetic\b/i.test(notice));
+}

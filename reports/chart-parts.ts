@@ -1,0 +1,70 @@
+import type { TopLevelSpec } from 'vega-lite';
+import type { Chart } from './report.js';
+
+export interface Axis {
+  title: string;
+  domain?: readonly [number, number];
+  log?: boolean;
+  /** A d3 format, such as `~s` or `.0%`. */
+  format?: string;
+  ticks?: readonly number[];
+}
+
+export interface Grouped {
+  /** Sets the colour and the shape, in order of first appearance. Put real people first, so that they are always blue. */
+  series?: string;
+  /** Splits the chart into small panels. */
+  panel?: string;
+}
+
+export type ChartHead = Omit<Chart, 'kind' | 'spec' | 'sketch'>;
+
+/** A part of a Vega-Lite spec. */
+export type Part = Record<string, unknown>;
+
+export const distinct = <T>(items: readonly (T | undefined)[]): T[] =>
+  [...new Set(items)].filter((item) => item !== undefined);
+
+export const isKnown = (value: number | null | undefined): value is number => Number.isFinite(value);
+
+export function position(field: string, { title, domain, log, format, ticks }: Axis, zero = false): Part {
+  const scale = {
+    ...(log ? { type: 'log', nice: false } : { zero }),
+    ...(domain ? { domain } : zero ? {} : { padding: 12 }),
+  };
+  return { field, type: 'quantitative', title, scale, axis: { format, values: ticks, labelOverlap: 'greedy' } };
+}
+
+/** The given channels, each set by series. Shape repeats colour, so that a figure survives a grey printer. */
+export function bySeries(rows: readonly Grouped[], ...channels: readonly ('color' | 'shape')[]): Part {
+  const domain = distinct(rows.map((row) => row.series));
+  const field = { field: 'series', type: 'nominal', title: null, scale: { domain } };
+  return domain.length === 0 ? {} : Object.fromEntries(channels.map((channel) => [channel, field]));
+}
+
+export function tooltips(titles: Readonly<Record<string, string>>, rows: readonly object[]): Part[] {
+  return Object.entries(titles).flatMap(([field, title]) => {
+    const sample = rows.map((row) => (row as Part)[field]).find((value) => value !== undefined);
+    if (sample === undefined) return [];
+    return [{ field, title, ...(typeof sample === 'number' ? { type: 'quantitative', format: ',.4~r' } : {}) }];
+  });
+}
+
+export function ends(interval: readonly [number, number] | null | undefined): { low?: number; high?: number } {
+  return interval?.every(isKnown) ? { low: interval[0], high: interval[1] } : {};
+}
+
+export const HAS_INTERVAL = [{ filter: 'isValid(datum.low)' }];
+
+/** A layer's data where it draws one mark, whatever the rows. */
+export const ONCE = [{ aggregate: [{ op: 'count', as: 'rows' }] }];
+
+export function chartOf(head: ChartHead, rows: readonly Grouped[], view: Part, panelled: Part = {}): Chart {
+  const panels = distinct(rows.map((row) => row.panel));
+  const facet = { field: 'panel', type: 'nominal', sort: { field: 'order', op: 'min' }, title: null };
+  const values = panels.length > 0 ? rows.map((row) => ({ ...row, order: panels.indexOf(row.panel ?? '') })) : rows;
+  const columns = panels.length === 4 ? 2 : Math.min(3, panels.length);
+  const spec = { data: { values }, ...(panels.length > 0 ? { facet, columns, spec: view, ...panelled } : view) };
+  const { id, title, caption, private: isPrivate, detail } = head;
+  return { kind: 'chart', id, title, caption, private: isPrivate, detail, spec: spec as unknown as TopLevelSpec };
+}

@@ -1,0 +1,87 @@
+import type { Config } from 'vega-lite';
+
+export interface Palette {
+  ink: string;
+  soft: string;
+  line: string;
+  grid: string;
+  series: string[];
+}
+
+/** The series are Okabe and Ito's colours, which stay apart under the common kinds of colour blindness. */
+export const PAPER: Palette = {
+  ink: '#1c2026',
+  soft: '#565e6a',
+  line: '#9aa1ac',
+  grid: '#e8eaed',
+  series: ['#0072b2', '#d55e00', '#009e73', '#cc79a7', '#e69f00', '#56b4e9', '#565e6a', '#9c8f00'],
+};
+
+/** A page names its colours in its style sheet, so that charts follow it into the dark and into print. */
+export const SCREEN: Palette = {
+  ink: 'var(--ink)',
+  soft: 'var(--soft)',
+  line: 'var(--axis)',
+  grid: 'var(--grid)',
+  series: PAPER.series.map((_, index) => `var(--series-${index + 1})`),
+};
+
+export function themeFor({ ink, soft, line, grid, series }: Palette, width: number): Config {
+  const labels = { labelFontSize: 12, labelColor: soft, titleFontSize: 12, titleColor: ink };
+  return {
+    font: 'Helvetica, Arial, sans-serif',
+    background: 'transparent',
+    padding: 4,
+    // The figure as a whole carries its caption for a screen reader, and the tables hold its numbers.
+    aria: false,
+    view: { stroke: null, continuousHeight: 240 },
+    mark: { color: series[0] },
+    text: { color: soft, fontSize: 11 },
+    rule: { color: line },
+    style: { interval: { color: series[0] } },
+    line: { strokeWidth: 2 },
+    point: { filled: true, size: 56, opacity: 1 },
+    range: {
+      category: series,
+      symbol: [
+        'circle',
+        'square',
+        'diamond',
+        'triangle-up',
+        'triangle-down',
+        'cross',
+        'triangle-left',
+        'triangle-right',
+      ],
+    },
+    axis: {
+      ...labels,
+      titleFontWeight: 'normal',
+      titlePadding: 8,
+      labelPadding: 5,
+      labelLimit: Math.round(width * 0.42),
+      labelSeparation: 6,
+      domainColor: line,
+      tickColor: line,
+      tickSize: 4,
+      gridColor: grid,
+    },
+    axisY: { domain: false, ticks: false },
+    axisYDiscrete: { labelColor: ink, labelPadding: 10 },
+    axisXDiscrete: { labelAngle: 0 },
+    axisQuantitative: { tickCount: 5 },
+    legend: {
+      ...labels,
+      labelColor: ink,
+      titleFontWeight: 'normal',
+      orient: 'top',
+      offset: 10,
+      columnPadding: 16,
+      labelLimit: width - 60,
+      symbolOpacity: 1,
+    },
+    header: { ...labels, labelColor: ink, labelFontWeight: 'bold', labelPadding: 6, title: null },
+    title: { color: ink, subtitleColor: soft, fontSize: 13, anchor: 'start' },
+    facet: { spacing: 22 },
+  };
+}
