@@ -1,0 +1,38 @@
+import { counted } from '../src/base/strings.js';
+import type { Run } from '../src/runs/run.js';
+import { PAPER } from '../src/scoring/paper.js';
+
+/** How runs differ from the paper's, in sentences. Show them wherever its figures stand beside ours. */
+export function paperDifferences(runs: readonly Run[]): string[] {
+  return [...new Set(['The prompts are worded differently from the authors’.', ...runs.flatMap(differencesOf)])];
+}
+
+function differencesOf({ settings, cases, judge }: Run): string[] {
+  const { data, protocol, ask, budget, memory, simulator, tokenizer, embedder, summarizer } = settings;
+  const paper = PAPER.leaderboard;
+  const users = new Set(cases.map(({ user }) => user)).size;
+  const isBaseline = simulator.model.startsWith('baseline:');
+  const temperature = simulator.temperature ?? 'the provider’s default';
+  return [
+    data.synthetic && 'The data is synthetic, and the paper’s is real.',
+    (users !== paper.users || cases.length !== paper.targets) &&
+      `There are ${counted(users, 'user')} and ${counted(cases.length, 'target')}; the paper has ${paper.users} and ${counted(paper.targets, 'target')}.`,
+    protocol !== 'official' && `The protocol is ${protocol}, so targets, questions and weights are not the paper’s.`,
+    budget !== paper.budget && `The budget is ${counted(budget, 'token')}; the paper’s table uses 32K.`,
+    `Tokens are counted with ${tokenizer}, so a budget may hold other events than it did in the paper.`,
+    !isBaseline && ask !== 'each' && 'A target’s questions share one request; the paper sends one for each.',
+    !isBaseline &&
+      temperature !== paper.temperature &&
+      `The temperature is ${temperature}; the paper uses ${paper.temperature}.`,
+    !isBaseline && 'A reply such as “Not sure” is unanswered here; the authors’ code reads it as no.',
+    memory !== 'truncate' && `The memory is ${memory}; the paper’s table uses truncation.`,
+    memory === 'rag' &&
+      `Retrieval uses ${embedder?.model ?? 'BM25'}; the paper uses ${PAPER.memory.rag.embedder}, and published no code for it.`,
+    memory === 'summary' &&
+      `Summaries are made ${summarizer ? `by ${summarizer.model}` : 'by the run’s own means'}, with our prompt: the paper published no code for them.`,
+    settings.calibrate !== undefined && 'Calibrated answers have no counterpart in the paper.',
+    judge
+      ? `The judge is ${judge.model}, with our own wording of the four scales.`
+      : 'There is no judge, so there is no text or overall score to set beside the paper’s.',
+  ].filter((sentence) => typeof sentence === 'string');
+}

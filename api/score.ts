@@ -1,0 +1,1 @@
+export { type Scores, scoreRun, scoreSheet } from '../analyses/scores.js';

@@ -1,0 +1,171 @@
+import type { Scores } from '../analyses/scores.js';
+import { counted } from '../src/base/strings.js';
+import type { Floor } from '../src/scoring/floors.js';
+import type { Coverage } from '../src/scoring/headline.js';
+import { type Interval, MIN_CLUSTERS, tooFew } from '../src/scoring/inference.js';
+import { PAPER } from '../src/scoring/paper.js';
+import type { SheetScores } from '../src/scoring/scores.js';
+import type { Block, Cell, Report, Section, Table } from './report.js';
+import { detailSections } from './score-details.js';
+
+/** With `details`, the tables of questions and slices are shown in a terminal too. */
+export function scoresReport(scores: Scores, { details = false } = {}): Report {
+  const { subject } = scores;
+  const what = subject?.model ? `${subject.model} with ${subject.memory} memory` : subject?.name;
+  const where = subject && `${subject.data}${subject.synthetic ? ' (synthetic)' : ''}, ${subject.protocol} protocol`;
+  const blocks: Block[] = [scoreTable(scores), ...calibratedTable(scores), ...repeatsTable(scores)];
+  const size = `${counted(scores.users, 'user')}, ${counted(scores.targets, 'target')}`;
+  return {
+    title: subject ? `${what} on ${where}` : 'Scores',
+    verdict: verdictOf(scores),
+    notices: noticesOf(scores),
+    sections: [{ title: `Scores (${size})`, blocks }, ...paperSection(scores), ...detailSections(scores, !details)],
+  };
+}
+
+function linesOf({ components, behavior, overall }: SheetScores): [string, number | null][] {
+  // With no judged component, and none missing, the two means are one.
+  return Object.entries({ ...components, behavior, ...(overall === behavior && overall !== null ? {} : { overall }) });
+}
+
+export function coverageCell({ asked, answered }: Coverage): Cell {
+  // Rounded down, so that 100% means every question.
+  return asked ? { value: Math.floor((1000 * answered) / asked) / 10, digits: 1, style: 'percent' } : null;
+}
+
+const STANDINGS = { higher: 'beats it', lower: 'below it', tie: 'no clear gap', untested: 'untested' } as const;
+
+function scoreTable(scores: SheetScores): Table {
+  const hasFloors = Object.keys(scores.floors).length > 0;
+  const rows = linesOf(scores).map(([name, value]): Cell[] => {
+    const floor = scores.floors[name];
+    const coverage = scores.coverage.components[name];
+    const against: Cell[] = floor
+      ? [{ value: floor.score }, floor.baseline.replace('baseline:', ''), STANDINGS[floor.outcome]]
+      : [null, '', ''];
+    const score = { value, interval: scores.intervals[name], strong: !coverage };
+    return [name, score, coverageCell(coverage ?? scores.coverage), ...(hasFloors ? against : [])];
+  });
+  return {
+    kind: 'table',
+    columns: ['Component', 'Score', 'Coverage', ...(hasFloors ? ['Floor', 'Set by', 'Simulator'] : [])],
+    rows,
+    note: `Scores run from 0 to 100, with 95% intervals over users. behavior is the mean of the components that need no judge.${hasFloors ? ' The floor is the best simple baseline on the same questions.' : ''}`,
+  };
+}
+
+function calibratedTable({ calibrated, ...raw }: Scores): Table[] {
+  if (!calibrated) return [];
+  const before = new Map(linesOf(raw));
+  const rows = linesOf(calibrated).map(([name, value]): Cell[] => {
+    const floor = calibrated.floors[name];
+    return [
+      name,
+      { value: before.get(name) ?? null, interval: raw.intervals[name] },
+      { value, interval: calibrated.intervals[name] },
+      floor ? STANDINGS[floor.outcome] : '',
+    ];
+  });
+  const columns = ['Component', 'Raw', 'Calibrated', 'Against the floor'];
+  return [{ kind: 'table', title: 'Raw and calibrated', columns, rows }];
+}
+
+function repeatsTable({ repeats }: Scores): Table[] {
+  if (!repeats) return [];
+  const rows = Object.entries(repeats.scores).map(([name, { values, mean, standardDeviation }]): Cell[] => [
+    name,
+    ...[mean, standardDeviation, Math.min(...values), Math.max(...values)].map((value) => ({ value })),
+  ]);
+  const agreement =
+    repeats.agreement === null
+      ? ''
+      : ` They all agree on ${(100 * repeats.agreement).toFixed(1)}% of yes-or-no answers.`;
+  return [
+    {
+      kind: 'table',
+      title: `Spread over ${repeats.count} repeats`,
+      columns: ['Component', 'Mean', 'Std. deviation', 'Lowest', 'Highest'],
+      rows,
+      note: `The other tables show the first repeat.${agreement}`,
+    },
+  ];
+}
+
+/** Such as ` (95% interval 1.20 to 3.40)`, or nothing. */
+export function intervalText(interval: Interval | null | undefined, digits = 2): string {
+  return interval ? ` (95% interval ${interval[0].toFixed(digits)} to ${interval[1].toFixed(digits)})` : '';
+}
+
+function floorSentence(who: string, { baseline, score, difference, interval, outcome }: Floor): string {
+  const floor = `the best simple baseline (${baseline}, ${score.toFixed(2)})`;
+  const gap = `${difference > 0 ? '+' : ''}${difference.toFixed(2)}${intervalText(interval)}`;
+  if (outcome === 'higher') return `${who} beats ${floor} by ${gap}.`;
+  if (difference <= 0) return `${who} does not beat ${floor}: the gap is ${gap}.`;
+  if (outcome === 'tie') return `${who} does not clearly beat ${floor}: the gap of ${gap} could be chance.`;
+  return `${who} is ${gap} above ${floor}, with too few users to tell that from chance.`;
+}
+
+function verdictOf(scores: Scores): string[] {
+  const { overall, behavior, intervals, floors, calibrated, components } = scores;
+  const stated = (name: string, value: number | null): string[] =>
+    value === null ? [] : [`The ${name} score is ${value.toFixed(2)}${intervalText(intervals[name])}.`];
+  const unbeaten = Object.keys(components).filter((name) => {
+    const floor = floors[name];
+    return floor && (floor.outcome === 'untested' ? floor.difference <= 0 : floor.outcome !== 'higher');
+  });
+  const after = calibrated?.floors.behavior;
+  return [
+    ...(overall === behavior ? [] : stated('overall', overall)),
+    ...stated('behavior', behavior),
+    ...(floors.behavior ? [floorSentence('The simulator', floors.behavior)] : []),
+    ...(unbeaten.length && Object.keys(components).length > 1
+      ? [`It is not shown to beat the floor on ${unbeaten.join(', ')}.`]
+      : []),
+    ...(after ? [floorSentence(`Calibrated, it scores ${calibrated.behavior?.toFixed(2)} and`, after)] : []),
+    ...(scores.coverage.answered === 0 ? ['No question was answered, so there is no score.'] : []),
+  ];
+}
+
+function noticesOf({ subject, users, coverage, judging, components, intervals }: Scores): string[] {
+  const unanswered = coverage.asked - coverage.answered;
+  const names = Object.keys(components);
+  const thin = names.filter((name) => components[name] !== null && !intervals[name]);
+  const unjudged = judging.due - judging.judged;
+  const needsJudge = judging.due > 0 && judging.judged === 0 && !subject?.judge;
+  const empty = names.filter((name) => components[name] === null && !(needsJudge && judging.components.includes(name)));
+  const rerun = subject?.model ? 'run the same omni eval command' : 'run the same command';
+  return [
+    subject?.synthetic && 'The data is synthetic: these scores say nothing about real people.',
+    subject?.complete === false && 'The run is unfinished. Run its omni eval command again to resume it.',
+    unanswered > 0 &&
+      `${counted(unanswered, 'question')} of ${coverage.asked.toLocaleString('en-US')} went unanswered. The scores leave them out.`,
+    users < MIN_CLUSTERS
+      ? tooFew(users)
+      : thin.length > 0 && `No interval for ${thin.join(', ')}: it rests on fewer than ${MIN_CLUSTERS} users.`,
+    needsJudge
+      ? `${judging.components.join(', ')} and overall need a judge. To get them, ${rerun} with --judge MODEL, such as --judge openai:gpt-4o.`
+      : unjudged > 0 &&
+        `${counted(unjudged, 'message')} of ${judging.due} got no usable marks, and the scores leave them out.`,
+    empty.length > 0 && `Nothing could be scored for ${empty.join(', ')}, so there is no overall score.`,
+  ].filter((notice) => typeof notice === 'string');
+}
+
+function paperSection({ paperDifferences }: Scores): Section[] {
+  return paperDifferences ? [publishedSection(paperDifferences)] : [];
+}
+
+/** The paper's table, and why it cannot be read as a like-for-like comparison. */
+export function publishedSection(differences: readonly string[]): Section {
+  const { models, source } = PAPER.leaderboard;
+  const table: Table = {
+    kind: 'table',
+    columns: ['Model (published)', ...Object.keys(models[0]?.components ?? {}), 'overall'],
+    rows: models.map(({ model, components, overall }) => [
+      model,
+      ...[...Object.values(components), overall].map((value) => ({ value })),
+    ]),
+    note: `${source}. ${PAPER.credit}`,
+  };
+  const rows = differences.map((difference) => [difference]);
+  return { title: 'Published figures', blocks: [table, { kind: 'table', columns: ['Differences that remain'], rows }] };
+}

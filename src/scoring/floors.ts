@@ -1,0 +1,82 @@
+import { at } from '../base/collections.js';
+import type { Answer, Prediction } from '../tasks/target.js';
+import { type Graded, grade } from './grade.js';
+import { roundedInterval } from './headline.js';
+import { corrected, type Finding, type Interval } from './inference.js';
+import { contrast, type Measure } from './measure.js';
+import { headlineMeasures, rounded } from './metrics.js';
+import type { Sheet } from './sheet.js';
+
+/** By simple baseline: its answers, by target id. */
+export type FloorAnswers = Readonly<Record<string, ReadonlyMap<string, Prediction>>>;
+
+/** The best simple baseline on one score, and how the simulator stands against it. */
+export interface Floor {
+  baseline: string;
+  score: number;
+  /** The simulator's score less the baseline's, with its paired interval. */
+  difference: number;
+  interval: Interval | null;
+  adjustedP: number | null;
+  outcome: Finding['outcome'];
+}
+
+const NOTHING = { binary: false, number: 0, text: '' } as const satisfies Record<Graded['kind'], Answer>;
+
+/** A baseline, on just the questions that the simulator answered. Where it is silent, it expects nothing to happen. */
+export function gradeFloor(sheet: Sheet, floor: ReadonlyMap<string, Prediction>): Graded[] {
+  const predictions = new Map<string, Prediction>();
+  for (const { id, questions } of sheet.cases) {
+    const [given, own] = [sheet.predictions.get(id)?.answers, floor.get(id)];
+    const answers: Record<string, Answer> = {};
+    for (const { key, kind } of questions) {
+      if (given?.[key] !== undefined) answers[key] = own?.answers[key] ?? NOTHING[kind];
+    }
+    predictions.set(id, { answers, probabilities: own?.probabilities });
+  }
+  return grade({ ...sheet, predictions });
+}
+
+export function floorScores(
+  sheet: Sheet,
+  measures: ReadonlyMap<string, Measure | null>,
+  answers: FloorAnswers,
+): { floors: Record<string, Floor>; baselines: Record<string, Record<string, number | null>> } {
+  const baselines = Object.entries(answers).map(([baseline, floor]) => ({
+    baseline,
+    measures: headlineMeasures(gradeFloor(sheet, floor)),
+  }));
+  const contests = [...measures].flatMap(([name, own]) => {
+    const rivals = baselines.flatMap(({ baseline, measures: theirs }) => {
+      const measure = theirs.get(name);
+      return measure ? [{ baseline, measure }] : [];
+    });
+    if (!own || rivals.length === 0) return [];
+    const { baseline, measure } = rivals.reduce((best, next) =>
+      next.measure.value > best.measure.value ? next : best,
+    );
+    return [{ name, baseline, score: measure.value, ...contrast(own, measure) }];
+  });
+  // Each mean is a single test named beforehand. The components are a family, and are corrected together.
+  const isMean = ({ name }: { name: string }): boolean => name === 'behavior' || name === 'overall';
+  const findings = [
+    ...corrected(contests.filter((contest) => !isMean(contest))),
+    ...contests.filter(isMean).map((contest) => at(corrected([contest]), 0)),
+  ];
+  const floors = findings.map(({ name, baseline, score, value, interval, adjustedP, outcome }) => [
+    name,
+    {
+      baseline,
+      score: rounded(score),
+      difference: rounded(value ?? 0),
+      interval: roundedInterval(interval),
+      adjustedP: rounded(adjustedP, 6),
+      outcome,
+    } satisfies Floor,
+  ]);
+  const scores = baselines.map(({ baseline, measures: theirs }) => [
+    baseline,
+    Object.fromEntries([...theirs].map(([name, measure]) => [name, rounded(measure?.value)])),
+  ]);
+  return { floors: Object.fromEntries(floors), baselines: Object.fromEntries(scores) };
+}

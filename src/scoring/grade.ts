@@ -1,0 +1,115 @@
+import { sumBy } from '../base/collections.js';
+import type { Case } from '../tasks/target.js';
+import { wordsOf } from '../text/words.js';
+import { numberIn } from '../trace/content.js';
+import type { Question } from '../trace/taxonomy.js';
+import { isJudgeable, SCALES } from './judge.js';
+import type { Marked, Sheet } from './sheet.js';
+
+export interface Asked {
+  /** The target's id. */
+  readonly id: string;
+  readonly user: string;
+}
+
+/** One answer beside its truth, as numbers alone. Yes is 1 and no is 0; for a text, both are 0. */
+export interface Row extends Asked {
+  readonly weight: number;
+  readonly truth: number;
+  readonly answer: number;
+  readonly probability?: number;
+  /** From 0 to 100, for a number that has a scale and a text that was scored. */
+  readonly credit?: number;
+}
+
+/** All that was asked and answered of one question. */
+export interface Graded {
+  readonly key: string;
+  readonly kind: Question['kind'];
+  readonly component?: string;
+  readonly needsJudge: boolean;
+  readonly rows: readonly Row[];
+  readonly unanswered: readonly Asked[];
+}
+
+/** Every question of the protocol, in its order, with its rows in the order of their ids. */
+export function grade({ questions, cases, predictions }: Sheet): Graded[] {
+  const byKey = new Map(
+    questions.map((question) => [question.key, { question, rows: [] as Row[], unanswered: [] as Asked[] }]),
+  );
+  for (const target of cases.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
+    const prediction = predictions.get(target.id);
+    for (const { key } of target.questions) {
+      const entry = byKey.get(key);
+      if (!entry || (target.truth[key] ?? '') === '') continue;
+      const row = prediction && rowOf(target, entry.question, prediction);
+      if (row) entry.rows.push(row);
+      else entry.unanswered.push({ id: target.id, user: target.user });
+    }
+  }
+  return [...byKey.values()].map(({ question, rows, unanswered }) => ({
+    key: question.key,
+    kind: question.kind,
+    component: question.component,
+    needsJudge: question.kind === 'text' && question.scoring === 'judge',
+    rows,
+    unanswered,
+  }));
+}
+
+function rowOf(target: Case, question: Question, prediction: Marked): Row | undefined {
+  const { id, user, weight } = target;
+  const [truth, answer] = [target.truth[question.key], prediction.answers[question.key]];
+  if (question.kind === 'binary') {
+    if (typeof answer !== 'boolean') return undefined;
+    const probability = prediction.probabilities?.[question.key];
+    return { id, user, weight, truth: Number(truth), answer: Number(answer), probability };
+  }
+  if (question.kind === 'number') {
+    if (typeof answer !== 'number' || !Number.isFinite(answer)) return undefined;
+    const scale = typeof question.scale === 'string' ? numberIn(target.scene.context[question.scale]) : question.scale;
+    const error = Math.abs(answer - Number(truth));
+    const credit = scale !== undefined && scale > 0 ? 100 * (1 - Math.min(error, scale) / scale) : undefined;
+    return { id, user, weight, truth: Number(truth), answer, credit };
+  }
+  if (typeof answer !== 'string') return undefined;
+  return { id, user, weight, truth: 0, answer: 0, credit: textCredit(target, question, prediction) };
+}
+
+function textCredit(target: Case, question: Question & { kind: 'text' }, prediction: Marked): number | undefined {
+  const { key } = question;
+  if (question.official === 'unscored' && !question.component) return undefined;
+  if (question.scoring === 'overlap') return 100 * overlap(String(target.truth[key]), String(prediction.answers[key]));
+  const marks = isJudgeable(target, question) ? prediction.marks?.[key] : undefined;
+  return marks && (10 * sumBy(SCALES, (scale) => marks[scale] ?? Number.NaN)) / SCALES.length;
+}
+
+/** The F1 of two texts' distinct words. */
+function overlap(real: string, simulated: string): number {
+  if (real.trim() === simulated.trim()) return 1;
+  const [wanted, given] = [new Set(wordsOf(real)), new Set(wordsOf(simulated))];
+  return (2 * sumBy(given, (word) => Number(wanted.has(word)))) / (wanted.size + given.size || 1);
+}
+
+/** Each sheet cut to the answers that all of them gave, so that skipping a hard question never helps. */
+export function inCommon(sheets: readonly (readonly Graded[])[]): Graded[][] {
+  const lookups = sheets.map(
+    (sheet) => new Map(sheet.map(({ key, rows }) => [key, new Map(rows.map((row) => [row.id, row]))])),
+  );
+  return sheets.map((sheet) =>
+    sheet.map((question) => {
+      const others = lookups.map((lookup) => lookup.get(question.key));
+      const rows = question.rows
+        .filter(({ id }) => others.every((other) => other?.has(id)))
+        .map((row) =>
+          others.every((other) => other?.get(row.id)?.credit !== undefined) ? row : { ...row, credit: undefined },
+        );
+      return { ...question, rows };
+    }),
+  );
+}
+
+/** The part of a sheet whose targets pass a test. */
+export function keeping(sheet: readonly Graded[], test: (asked: Asked) => boolean): Graded[] {
+  return sheet.map((each) => ({ ...each, rows: each.rows.filter(test), unanswered: each.unanswered.filter(test) }));
+}

@@ -1,0 +1,55 @@
+import { groupBy, sumBy } from '../base/collections.js';
+import type { Graded } from './grade.js';
+import type { Interval } from './inference.js';
+import { type Measure, withInterval } from './measure.js';
+import { headlineMeasures, rounded } from './metrics.js';
+
+/** Counts of questions. */
+export interface Coverage {
+  asked: number;
+  answered: number;
+}
+
+/** Scores run from 0 to 100. */
+export interface Headline {
+  /** Every component of the protocol; null where it was not measured. */
+  components: Record<string, number | null>;
+  /** The mean of all the components; null if one is missing. */
+  overall: number | null;
+  /** The mean of the measured components that need no judge. */
+  behavior: number | null;
+  /** 95%, by component and for `overall` and `behavior`. One that rests on too few users is absent. */
+  intervals: Record<string, Interval>;
+  coverage: Coverage & { components: Record<string, Coverage> };
+}
+
+export function coverageOf(questions: readonly Graded[]): Coverage {
+  const answered = sumBy(questions, ({ rows }) => rows.length);
+  return { asked: answered + sumBy(questions, ({ unanswered }) => unanswered.length), answered };
+}
+
+export function roundedInterval(interval: Interval | null, digits = 2): Interval | null {
+  return interval && [rounded(interval[0], digits), rounded(interval[1], digits)];
+}
+
+export function headlineOf(
+  sheet: readonly Graded[],
+  measures: ReadonlyMap<string, Measure | null> = headlineMeasures(sheet),
+): Headline {
+  const values = Object.fromEntries([...measures].map(([name, measure]) => [name, rounded(measure?.value)]));
+  const { overall = null, behavior = null, ...components } = values;
+  const intervals = [...measures].flatMap(([name, measure]) => {
+    const interval = roundedInterval(withInterval(measure).interval);
+    return interval ? [[name, interval] as const] : [];
+  });
+  const byComponent = [...groupBy(sheet, ({ component }) => component)].flatMap(([name, questions]) =>
+    name === undefined ? [] : [[name, coverageOf(questions)] as const],
+  );
+  return {
+    components,
+    overall,
+    behavior,
+    intervals: Object.fromEntries(intervals),
+    coverage: { ...coverageOf(sheet), components: Object.fromEntries(byComponent) },
+  };
+}

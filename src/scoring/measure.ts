@@ -1,0 +1,154 @@
+import { remembered, sumBy } from '../base/collections.js';
+import { ALPHA, type Difference, type Estimate, inKeyOrder, MIN_CLUSTERS, steady, tTest } from './inference.js';
+import { studentCritical } from './student.js';
+
+/** A ratio of two sums, with how far it moves when each cluster in turn is left out: the jackknife. */
+interface Ratio {
+  value: number;
+  shifts: ReadonlyMap<string, number>;
+  /** It lies between 0 and this. */
+  max?: number;
+  /** The clusters that it rests on, counted by their shares of its denominator. */
+  support: number;
+}
+
+/** A mean of ratios. It keeps enough to be averaged and paired with others, at a cost linear in the clusters. */
+export interface Measure {
+  readonly value: number;
+  readonly terms: readonly { readonly factor: number; readonly ratio: Ratio }[];
+}
+
+interface Sums {
+  top: number;
+  bottom: number;
+}
+
+interface Reading<T> {
+  cluster(item: T): string;
+  /** The result lies between 0 and this, as a rate does. Its interval then stays inside, and is right near the ends. */
+  max?: number;
+}
+
+/** A weighted mean; null with no items. */
+export function meanOf<T>(
+  items: Iterable<T>,
+  { value, weight = () => 1, ...reading }: Reading<T> & { value(item: T): number; weight?(item: T): number },
+): Measure | null {
+  return ratioOf(items, { ...reading, top: (item) => weight(item) * value(item), bottom: weight });
+}
+
+/** A ratio of sums. Where the denominator is 0 it is `otherwise`, or null. */
+export function ratioOf<T>(
+  items: Iterable<T>,
+  reading: Reading<T> & { top(item: T): number; bottom(item: T): number; otherwise?: number },
+): Measure | null {
+  const byCluster = new Map<string, Sums>();
+  for (const item of items) {
+    const sums = remembered(byCluster, reading.cluster(item), () => ({ top: 0, bottom: 0 }));
+    sums.top += reading.top(item);
+    sums.bottom += reading.bottom(item);
+  }
+  const parts = inKeyOrder(byCluster);
+  const whole = { top: sumBy(parts, ([, { top }]) => top), bottom: sumBy(parts, ([, { bottom }]) => bottom) };
+  return jackknifed(whole, parts, reading);
+}
+
+/** A ratio, from its sums and what each cluster would take from them by leaving. */
+export function jackknifed(
+  { top, bottom }: Sums,
+  parts: readonly (readonly [string, Sums])[],
+  { max, otherwise }: { max?: number; otherwise?: number },
+): Measure | null {
+  const value = bottom ? top / bottom : otherwise;
+  if (value === undefined || parts.length === 0) return null;
+  const shifts = new Map<string, number>();
+  for (const [id, sums] of parts) {
+    const rest = bottom - sums.bottom;
+    shifts.set(id, (Math.abs(rest) > Math.abs(bottom) * 1e-12 ? (top - sums.top) / rest : 0) - value);
+  }
+  const support = bottom ? bottom ** 2 / sumBy(parts, ([, sums]) => sums.bottom ** 2) : 0;
+  return { value, terms: [{ factor: 1, ratio: { value, shifts, max, support } }] };
+}
+
+/** The plain mean of those measures that exist; null with none. */
+export function averageOf(candidates: readonly (Measure | null)[]): Measure | null {
+  const measures = candidates.filter((measure) => measure !== null);
+  if (measures.length === 0) return null;
+  return {
+    value: sumBy(measures, ({ value }) => value) / measures.length,
+    terms: measures.flatMap((measure) => scaled(measure, 1 / measures.length)),
+  };
+}
+
+/**
+ * A measure with its 95% interval. Each ratio gets Wilson's interval at the sample size that its jackknife implies,
+ * and these are joined by their correlations (MOVER). A symmetric interval would fail on rare actions.
+ */
+export function withInterval(measure: Measure | null): Estimate {
+  if (!measure) return { value: null, interval: null, clusters: 0 };
+  const clusters = joined(measure.terms).size;
+  const value = steady(measure.value);
+  if (clusters < MIN_CLUSTERS) return { value, interval: null, clusters };
+  const terms = measure.terms.map((term) => {
+    const { error } = spreadOf(term.ratio.shifts);
+    return { ...term, error, reaches: reachesOf(term.ratio, error) };
+  });
+  const reach = (side: 0 | 1): number => {
+    const moving = terms.filter(({ error }) => error > 0);
+    const stretched = moving.map(({ factor, ratio, error, reaches }) => ({
+      factor: (factor * reaches[side]) / error,
+      ratio,
+    }));
+    const still = sumBy(terms, ({ factor, error, reaches }) => (error > 0 ? 0 : (factor * reaches[side]) ** 2));
+    return Math.sqrt(spreadOf(joined(stretched)).error ** 2 + still);
+  };
+  return { value, interval: [steady(value - reach(0)), steady(value + reach(1))], clusters };
+}
+
+/** `first` less `second`, paired by cluster. Pass a family of these to `corrected`. */
+export function contrast(first: Measure | null, second: Measure | null): Difference {
+  if (!first || !second) return tTest(null, 0);
+  const shifts = joined([...first.terms, ...scaled(second, -1)]);
+  const { error, freedom } = spreadOf(shifts);
+  const clusters = Math.min(joined(first.terms).size, joined(second.terms).size);
+  return tTest(steady(first.value - second.value), clusters, error, freedom);
+}
+
+function scaled({ terms }: Measure, by: number): Measure['terms'] {
+  return terms.map(({ factor, ratio }) => ({ factor: factor * by, ratio }));
+}
+
+function joined(terms: Measure['terms']): Map<string, number> {
+  const shifts = new Map<string, number>();
+  for (const { factor, ratio } of terms) {
+    for (const [id, shift] of ratio.shifts) shifts.set(id, (shifts.get(id) ?? 0) + factor * shift);
+  }
+  return shifts;
+}
+
+/** The standard error. Where a few clusters cause most of it, its degrees of freedom are few (Satterthwaite). */
+function spreadOf(shifts: ReadonlyMap<string, number>): { error: number; freedom: number } {
+  const { size } = shifts;
+  if (size < 2) return { error: 0, freedom: 1 };
+  const centre = sumBy(shifts.values(), (shift) => shift) / size;
+  const squares = sumBy(shifts.values(), (shift) => (shift - centre) ** 2);
+  const excess = sumBy(shifts.values(), (shift) => (shift - centre) ** 4) - squares ** 2 / size;
+  return {
+    error: steady(Math.sqrt((squares * (size - 1)) / size)),
+    freedom: excess > 0 ? Math.min(size - 1, (2 * squares ** 2) / excess) : size - 1,
+  };
+}
+
+/** How far one ratio's interval reaches below and above it. */
+function reachesOf({ value, shifts, max, support }: Ratio, error: number): [number, number] {
+  const t = studentCritical(ALPHA, shifts.size < 2 ? 1e4 : shifts.size - 1);
+  if (max === undefined) return [t * error, t * error];
+  const share = Math.min(1, Math.max(0, steady(value / max)));
+  const variance = share * (1 - share);
+  const size = variance > 0 && shifts.size > 1 ? variance / (error / max) ** 2 : support;
+  if (size === 0) return [0, 0];
+  const pull = t ** 2 / size;
+  const centre = (share + pull / 2) / (1 + pull);
+  const half = Math.sqrt(pull * variance + pull ** 2 / 4) / (1 + pull);
+  return [max * (share - centre + half), max * (centre + half - share)];
+}

@@ -1,0 +1,98 @@
+import { groupBy, sumBy } from '../base/collections.js';
+import type { Graded, Row } from './grade.js';
+import { averageOf, type Measure, meanOf, ratioOf } from './measure.js';
+import { auc, chanceOf, userAuc } from './ranking.js';
+
+const LOG_LOSS_CLIP = 1e-7;
+const CALIBRATION_BINS = 10;
+
+const cluster = (row: Row): string => row.user;
+
+export function rowMean(rows: readonly Row[], value: (row: Row) => number, max?: number): Measure | null {
+  return meanOf(rows, { cluster, value, weight: (row) => row.weight, max });
+}
+
+/** The right yeses as a percentage of something. With nothing to divide by it is 0, as in the paper. */
+function hitsAmong(rows: readonly Row[], among: (row: Row) => number): Measure | null {
+  const top = ({ weight, truth, answer }: Row): number => 100 * weight * truth * answer;
+  return ratioOf(rows, { cluster, top, bottom: (row) => row.weight * among(row), max: 100, otherwise: 0 });
+}
+
+function logLoss(row: Row): number {
+  const chance = Math.min(1 - LOG_LOSS_CLIP, Math.max(LOG_LOSS_CLIP, chanceOf(row)));
+  return -Math.log(row.truth ? chance : 1 - chance);
+}
+
+export interface Metric {
+  kinds: readonly Graded['kind'][];
+  of(rows: readonly Row[]): Measure | null;
+  /** The decimals that it is given to. */
+  digits: number;
+  lowerIsBetter?: boolean;
+}
+
+const percentage = { kinds: ['binary'], digits: 2 } as const;
+const fraction = { kinds: ['binary'], digits: 4 } as const;
+
+/** The metrics of one question that have an interval, and so can be compared. */
+export const METRICS = {
+  f1: { ...percentage, of: (rows) => hitsAmong(rows, ({ truth, answer }) => (truth + answer) / 2) },
+  precision: { ...percentage, of: (rows) => hitsAmong(rows, ({ answer }) => answer) },
+  recall: { ...percentage, of: (rows) => hitsAmong(rows, ({ truth }) => truth) },
+  accuracy: { ...percentage, of: (rows) => rowMean(rows, ({ truth, answer }) => (truth === answer ? 100 : 0), 100) },
+  auc: { ...fraction, of: auc },
+  userAuc: { ...fraction, of: userAuc },
+  logLoss: { ...fraction, lowerIsBetter: true, of: (rows) => rowMean(rows, logLoss) },
+  brier: {
+    ...fraction,
+    lowerIsBetter: true,
+    of: (rows) => rowMean(rows, (row) => (chanceOf(row) - row.truth) ** 2, 1),
+  },
+  mae: {
+    kinds: ['number'],
+    digits: 2,
+    lowerIsBetter: true,
+    of: (rows) => rowMean(rows, ({ truth, answer }) => Math.abs(answer - truth)),
+  },
+  score: {
+    kinds: ['number', 'text'],
+    digits: 2,
+    of: (rows) => rowMean(credited(rows), ({ credit = 0 }) => credit, 100),
+  },
+} as const satisfies Record<string, Metric>;
+
+export function credited(rows: readonly Row[]): Row[] {
+  return rows.filter(({ credit }) => credit !== undefined);
+}
+
+/** The expected calibration error: in ten equal bins, how far the mean probability is from the real rate. */
+export function calibrationError(rows: readonly Row[]): number {
+  const bins = groupBy(rows, (row) => Math.min(CALIBRATION_BINS - 1, Math.floor(chanceOf(row) * CALIBRATION_BINS)));
+  const gaps = sumBy(bins.values(), (bin) => Math.abs(sumBy(bin, (row) => row.weight * (chanceOf(row) - row.truth))));
+  return gaps / sumBy(rows, ({ weight }) => weight);
+}
+
+/** Each component of the protocol, then `behavior` and `overall`. One that was not measured is null. */
+export function headlineMeasures(sheet: readonly Graded[]): Map<string, Measure | null> {
+  const components = [...groupBy(sheet, ({ component }) => component)].flatMap(([name, questions]) => {
+    if (name === undefined) return [];
+    const measure = averageOf(questions.map(({ kind, rows }) => METRICS[kind === 'binary' ? 'f1' : 'score'].of(rows)));
+    return [{ name, measure, needsJudge: questions.some(({ needsJudge }) => needsJudge) }];
+  });
+  const all = components.map(({ measure }) => measure);
+  return new Map([
+    ...components.map(({ name, measure }) => [name, measure] as const),
+    ['behavior', averageOf(components.map(({ measure, needsJudge }) => (needsJudge ? null : measure)))],
+    ['overall', all.includes(null) ? null : averageOf(all)],
+  ]);
+}
+
+/** As the authors' Python rounds: an exact half goes to the even digit. */
+export function rounded(value: number, digits?: number): number;
+export function rounded(value: number | null | undefined, digits?: number): number | null;
+export function rounded(value: number | null | undefined, digits = 2): number | null {
+  if (value === null || value === undefined) return null;
+  const isExactHalf = Math.abs(value * 2 ** (digits + 1)) % 2 === 1;
+  if (isExactHalf) return (2 * Math.round((value * 10 ** digits) / 2)) / 10 ** digits + 0;
+  return Number(value.toFixed(digits)) + 0;
+}

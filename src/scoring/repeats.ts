@@ -1,0 +1,33 @@
+import { mean, sampleStandardDeviation } from 'simple-statistics';
+import { grade, inCommon } from './grade.js';
+import { headlineMeasures, rounded } from './metrics.js';
+import type { Marked, Sheet } from './sheet.js';
+
+/** The spread that comes from a simulator's own sampling, on the questions that every repeat answered. */
+export interface Repeats {
+  count: number;
+  /** The share of yes-or-no questions on which all repeats agree, from 0 to 1. */
+  agreement: number | null;
+  /** By component, and for `behavior` and `overall`, where every repeat has it. */
+  scores: Record<string, { values: number[]; mean: number; standardDeviation: number }>;
+}
+
+export function repeatScores(sheet: Sheet, repeats: readonly ReadonlyMap<string, Marked>[]): Repeats {
+  const sheets = inCommon(repeats.map((predictions) => grade({ ...sheet, predictions })));
+  const measures = sheets.map(headlineMeasures);
+  const scores: Repeats['scores'] = {};
+  for (const name of measures[0]?.keys() ?? []) {
+    const values = measures.flatMap((each) => each.get(name)?.value ?? []);
+    if (values.length < repeats.length) continue;
+    scores[name] = {
+      values: values.map((value) => rounded(value)),
+      mean: rounded(mean(values)),
+      standardDeviation: rounded(sampleStandardDeviation(values)),
+    };
+  }
+  const [first = [], ...others] = sheets.map((each) =>
+    each.flatMap(({ kind, rows }) => (kind === 'binary' ? rows : [])),
+  );
+  const agreed = first.filter(({ answer }, index) => others.every((rows) => rows[index]?.answer === answer));
+  return { count: repeats.length, agreement: first.length ? rounded(agreed.length / first.length, 4) : null, scores };
+}

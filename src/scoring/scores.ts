@@ -1,0 +1,78 @@
+import { sumBy } from '../base/collections.js';
+import { type Floor, type FloorAnswers, floorScores } from './floors.js';
+import { grade } from './grade.js';
+import { type Headline, headlineOf } from './headline.js';
+import { isJudgeable, SCALES } from './judge.js';
+import { averageOf } from './measure.js';
+import { headlineMeasures, METRICS, rounded } from './metrics.js';
+import { type QuestionScores, questionScores } from './question-scores.js';
+import type { Sheet } from './sheet.js';
+import { type Slices, slicesOf } from './slices.js';
+
+export interface Judging {
+  /** The components that rest on a judge. */
+  components: string[];
+  /** The answered messages that can be judged, and those that were. */
+  due: number;
+  judged: number;
+  /** The mean mark on each scale, from 1 to 10. */
+  marks: Record<string, number | null>;
+}
+
+/** What one set of answers scores. */
+export interface SheetScores extends Headline {
+  users: number;
+  targets: number;
+  questions: Record<string, QuestionScores>;
+  /** Over all yes-or-no answers pooled, and the mean over their questions. */
+  microF1: number | null;
+  macroF1: number | null;
+  judging: Judging;
+  /** By component, and for `behavior`: the best simple baseline on the same questions. */
+  floors: Record<string, Floor>;
+  /** By simple baseline: all its scores. */
+  baselines: Record<string, Record<string, number | null>>;
+  slices: Slices;
+}
+
+export function sheetScores(sheet: Sheet, floors: FloorAnswers = {}): SheetScores {
+  const graded = grade(sheet);
+  const measures = headlineMeasures(graded);
+  const binary = graded.filter(({ kind }) => kind === 'binary');
+  const questions = graded.flatMap((question) => {
+    const scores = questionScores(question);
+    return scores ? [[question.key, scores] as const] : [];
+  });
+  return {
+    users: new Set(sheet.cases.map(({ user }) => user)).size,
+    targets: sheet.cases.length,
+    ...headlineOf(graded, measures),
+    questions: Object.fromEntries(questions),
+    microF1: rounded(METRICS.f1.of(binary.flatMap(({ rows }) => rows))?.value),
+    macroF1: rounded(averageOf(binary.map(({ rows }) => METRICS.f1.of(rows)))?.value),
+    judging: {
+      components: [...new Set(graded.flatMap(({ component, needsJudge }) => (needsJudge && component) || []))],
+      ...marksOf(sheet),
+    },
+    ...floorScores(sheet, measures, floors),
+    slices: slicesOf(sheet.cases, graded),
+  };
+}
+
+function marksOf({ cases, predictions }: Sheet): Omit<Judging, 'components'> {
+  const due = cases.flatMap((target) => {
+    const prediction = predictions.get(target.id);
+    return target.questions
+      .filter((question) => isJudgeable(target, question) && prediction?.answers[question.key] !== undefined)
+      .map(({ key }) => ({ weight: target.weight, marks: prediction?.marks?.[key] }));
+  });
+  const judged = due.filter(({ marks }) => marks);
+  const total = sumBy(judged, ({ weight }) => weight);
+  const meanMark = (scale: string): number | null =>
+    total ? rounded(sumBy(judged, ({ weight, marks }) => weight * (marks?.[scale] ?? Number.NaN)) / total) : null;
+  return {
+    due: due.length,
+    judged: judged.length,
+    marks: Object.fromEntries(SCALES.map((scale) => [scale, meanMark(scale)])),
+  };
+}
