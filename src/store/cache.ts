@@ -1,0 +1,22 @@
+import { renameSync, rmSync } from 'node:fs';
+import { fileError, stagingPath } from '../base/files.js';
+import { hashOf } from '../base/hash.js';
+import { cachePath } from '../base/paths.js';
+import { DATASET_VERSION, isDataset } from './layout.js';
+
+/** The cached dataset for all that shapes it, made by `write` on first use. */
+export async function cachedDataset(identity: unknown, write: (out: string) => Promise<unknown>): Promise<string> {
+  const folder = cachePath('datasets', hashOf([DATASET_VERSION, identity]).slice(0, 24));
+  if (isDataset(folder)) return folder;
+  const staging = stagingPath(folder);
+  try {
+    await write(staging);
+    renameSync(staging, folder);
+  } catch (error) {
+    // Another process got there first, and may be reading its copy already.
+    if (!isDataset(folder)) throw fileError(error, folder);
+  } finally {
+    rmSync(staging, { recursive: true, force: true });
+  }
+  return folder;
+}

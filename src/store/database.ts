@@ -1,0 +1,78 @@
+import { availableParallelism, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { DuckDBConnection, DuckDBValueConverter, JS } from '@duckdb/node-api';
+import { stagingPath } from '../base/files.js';
+import type { SqlValue } from './types.js';
+
+/** An in-memory DuckDB. Calls may overlap, so share tables and views between them, not temporary ones. */
+export interface Database {
+  /** Rows as plain data: integers are numbers, times are Dates and a MAP is a list of `{key, value}`. */
+  query<Row>(sql: string, parameters?: readonly SqlValue[]): Promise<Row[]>;
+  /** The same rows, about 2,000 at a time. */
+  batches<Row>(sql: string, parameters?: readonly SqlValue[]): AsyncIterable<Row[]>;
+  run(sql: string): Promise<void>;
+  /** A connection of the caller's own, to close after use. */
+  connect(): Promise<DuckDBConnection>;
+  close(): void;
+}
+
+export interface DatabaseOptions {
+  /** Where work that passes the memory limit goes. DuckDB makes the folder if it needs it. */
+  spill?: string;
+  memoryLimit?: string;
+}
+
+/** Each thread needs memory of its own, and more than these gain little on work of this size. */
+const MAX_THREADS = 4;
+
+export async function openDatabase(options: DatabaseOptions = {}): Promise<Database> {
+  const { DuckDBInstance, JSDuckDBValueConverter } = await import('@duckdb/node-api');
+  const threads = Math.min(availableParallelism(), MAX_THREADS);
+  const instance = await DuckDBInstance.create(':memory:', {
+    threads: String(threads),
+    memory_limit: options.memoryLimit ?? `${512 * Math.max(threads, 2)}MiB`,
+    temp_directory: options.spill ?? stagingPath(join(tmpdir(), 'omni-spill')),
+    autoinstall_known_extensions: 'false',
+    autoload_known_extensions: 'false',
+    // The system caches files already, and this cache would grow with the dataset.
+    enable_external_file_cache: 'false',
+  });
+  const plain: DuckDBValueConverter<JS> = (value, type) => {
+    if (typeof value === 'bigint') return Number(value);
+    return typeof value === 'object' ? JSDuckDBValueConverter(value, type, plain) : value;
+  };
+
+  async function* batches<Row>(sql: string, parameters: readonly SqlValue[] = []): AsyncIterable<Row[]> {
+    const connection = await instance.connect();
+    try {
+      const result = await connection.stream(sql, parameters.length ? [...parameters] : undefined);
+      try {
+        yield* result.yieldConvertedRowObjects(plain) as AsyncIterable<Row[]>;
+      } finally {
+        result.closeSync();
+      }
+    } finally {
+      connection.closeSync();
+    }
+  }
+
+  async function query<Row>(sql: string, parameters: readonly SqlValue[] = []): Promise<Row[]> {
+    const connection = await instance.connect();
+    try {
+      const result = await connection.run(sql, parameters.length ? [...parameters] : undefined);
+      const rows = await result.convertRowObjects(plain);
+      result.closeSync();
+      return rows as Row[];
+    } finally {
+      connection.closeSync();
+    }
+  }
+
+  return {
+    query,
+    batches,
+    run: async (sql) => void (await query(sql)),
+    connect: () => instance.connect(),
+    close: () => instance.closeSync(),
+  };
+}

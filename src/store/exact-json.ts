@@ -1,0 +1,31 @@
+const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
+const STRING_OR_NUMBER = new RegExp(String.raw`${STRING}|-?\d[\d.eE+-]*`, 'g');
+const STRING_OR_NON_NUMBER = new RegExp(`${STRING}|NaN|-?Infinity`, 'g');
+const LONG_NUMBER = /[:,[]\s*-?\d{16}/;
+
+/** Noncharacters, which no text holds. */
+const MARK = '\ufdd0\ufdd1';
+const MARKED = new RegExp(String.raw`"${MARK}(-?\d+)"`, 'g');
+
+function quoteLongIntegers(text: string, mark: string): string {
+  if (!LONG_NUMBER.test(text)) return text;
+  const isLong = (token: string): boolean => /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
+  return text.replace(STRING_OR_NUMBER, (token) => (isLong(token) ? `"${mark}${token}"` : token));
+}
+
+/** Parses JSON. An integer that a double cannot hold, such as a long id, becomes the text of its digits. */
+export function parseExact(text: string): unknown {
+  return JSON.parse(quoteLongIntegers(text, ''));
+}
+
+/** Changes the value of a JSON text. Long integers keep every digit, and half an emoji becomes U+FFFD. */
+export function rewriteJson(text: string, change: (value: unknown) => unknown): string {
+  return JSON.stringify(change(JSON.parse(quoteLongIntegers(text, MARK))))
+    .replace(MARKED, '$1')
+    .replace(/\\\\|\\ud[89a-f][\da-f]{2}/g, (escaped) => (escaped.length === 2 ? escaped : '\ufffd'));
+}
+
+/** Python writes `NaN` and `Infinity`, which JSON lacks. They mean that there is no value. */
+export function withoutNonNumbers(text: string): string {
+  return text.replace(STRING_OR_NON_NUMBER, (token) => (token.startsWith('"') ? token : 'null'));
+}

@@ -1,0 +1,50 @@
+import { realpathSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Feedback } from '../base/feedback.js';
+import { stagingPath } from '../base/files.js';
+import { builtInTaxonomy } from '../trace/taxonomy.js';
+import { cachedDataset } from './cache.js';
+import { openImported } from './dataset.js';
+import { isDataset } from './layout.js';
+import { sourceFiles } from './omnibehavior/files.js';
+import { importOmniBehavior } from './omnibehavior/import.js';
+import type { Dataset } from './types.js';
+
+export interface OpenOptions extends Feedback {
+  /** Leave bad records out and count them, instead of refusing the data. */
+  skipBad?: boolean;
+}
+
+/** The change time moves with every write, even one that keeps the size and puts the modification time back. */
+function stampOf(file: string): string[] {
+  const { size, mtimeNs, ctimeNs } = statSync(file, { bigint: true });
+  return [realpathSync(file), size, mtimeNs, ctimeNs].map(String);
+}
+
+function importedCopy(source: string, options: OpenOptions): Promise<string> {
+  const { traces, seedOffsets, folder } = sourceFiles(source);
+  const stamps = [...traces, ...(seedOffsets ? [seedOffsets] : [])].map(stampOf);
+  const identity = [stamps, folder, builtInTaxonomy('omnibehavior'), options.skipBad ?? false];
+  return cachedDataset(identity, (out) => importOmniBehavior(source, out, options));
+}
+
+async function sample(options: OpenOptions): Promise<string> {
+  const { sampleIdentity, writeSample } = await import('../trace/sample/index.js');
+  return cachedDataset([sampleIdentity(), builtInTaxonomy('omnibehavior')], async (out) => {
+    // One folder down, so that no seed_offsets.json is looked for outside it.
+    const home = stagingPath(out);
+    const source = join(home, 'sample');
+    try {
+      writeSample(source);
+      await importOmniBehavior(source, out, { ...options, synthetic: true });
+    } finally {
+      rmSync(home, { recursive: true, force: true });
+    }
+  });
+}
+
+/** Opens an imported dataset, or OmniBehavior JSON, which is imported into the cache first. With no path, the sample. */
+export async function openDataset(data: string | undefined, options: OpenOptions = {}): Promise<Dataset> {
+  if (data === undefined) return openImported(await sample(options));
+  return openImported(isDataset(data) ? data : await importedCopy(data, options));
+}

@@ -1,0 +1,75 @@
+import { at } from '../base/collections.js';
+import type { Taxonomy } from '../trace/taxonomy.js';
+import type { Database } from './database.js';
+import { partFile } from './layout.js';
+import { withOutcomes } from './rules-sql.js';
+import { literal, readParquet } from './sql.js';
+
+/** Whole users, as two SELECT statements. Events of anyone who is not in `users` are left out. */
+export interface Rows {
+  /** `user_id`, `profile`, and `extra`: a JSON object or NULL. */
+  users: string;
+  /**
+   * `user_id`, `scenario` (its key), `time`, `time_text`, `time_precision`, `item` (or NULL), `context` (a JSON
+   * object), `actions` (a JSON array), `extra` (a JSON object or NULL) and `position`, which orders ties.
+   */
+  events: string;
+}
+
+/** A timeline is read by whole row groups, so they are small. */
+const PARQUET = 'FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE 4096';
+
+export const CREATE_USERS = `
+  CREATE TABLE written_users (user_id VARCHAR, profile VARCHAR, events BIGINT, extra JSON, part INTEGER, digest HUGEINT)`;
+
+/** Writes parts from number `first` on, notes their users in `written_users`, and gives the next free number. */
+export async function writeParts(
+  db: Database,
+  folder: string,
+  first: number,
+  taxonomy: Taxonomy,
+  rows: Rows,
+): Promise<number> {
+  const file = partFile(folder, first);
+  await db.run(`
+    CREATE OR REPLACE TABLE added_users AS
+    SELECT user_id::VARCHAR AS user_id, coalesce(profile::VARCHAR, '') AS profile, extra::JSON AS extra FROM (${rows.users})`);
+  const events = `
+    SELECT user_id::VARCHAR AS user_id, scenario, time, time_text, time_precision, item, context, actions, extra, position
+    FROM (${rows.events}) WHERE user_id::VARCHAR IN (SELECT user_id FROM added_users)`;
+  await db.run(`
+    COPY (
+      SELECT user_id,
+        (row_number() OVER (PARTITION BY user_id ORDER BY time, time_precision <> 'day', position) - 1)::INTEGER AS event_index,
+        scenario::VARCHAR AS scenario, time::TIMESTAMP AS time, time_text::VARCHAR AS time_text,
+        time_precision::VARCHAR AS time_precision, item::VARCHAR AS item, context::JSON AS context,
+        actions::JSON AS actions, outcomes, tags, extra::JSON AS extra, position::BIGINT AS position
+      FROM (${withOutcomes(events, taxonomy)}) ORDER BY user_id, event_index
+    ) TO ${literal(file)} (${PARQUET})`);
+  await db.run(`
+    INSERT INTO written_users
+    SELECT user_id, profile, coalesce(events, 0), extra, ${first},
+      coalesce(digest, 0) + md5_number_lower(concat_ws(chr(31), user_id, profile, extra))
+    FROM added_users LEFT JOIN (
+      SELECT user_id, count(*) AS events,
+        sum(md5_number_lower(concat_ws(chr(31), user_id, event_index, scenario, epoch_ms(time), time_text, item, context, actions, extra))::HUGEINT) AS digest
+      FROM ${readParquet(file)} GROUP BY user_id
+    ) USING (user_id)`);
+  return first + 1;
+}
+
+export interface Totals {
+  users: number;
+  events: number;
+  /** A sum of each row's hash, which the order of files and the cut into parts cannot change. */
+  digest: string;
+}
+
+export async function writeUsers(db: Database, file: string): Promise<Totals> {
+  await db.run(
+    `COPY (SELECT * EXCLUDE (digest) FROM written_users ORDER BY user_id) TO ${literal(file)} (FORMAT parquet)`,
+  );
+  const totals = await db.query<Totals>(`
+    SELECT count(*) AS users, coalesce(sum(events), 0) AS events, sum(digest)::VARCHAR AS digest FROM written_users`);
+  return at(totals, 0);
+}

@@ -1,0 +1,94 @@
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { InputError } from '../base/errors.js';
+import { fileError, stagingPath, writeJson } from '../base/files.js';
+import { hashOf } from '../base/hash.js';
+import type { Taxonomy } from '../trace/taxonomy.js';
+import { type Database, openDatabase } from './database.js';
+import { detectLanguage } from './language.js';
+import { DATASET_VERSION, eventsFolder, isDataset, manifestFile, usersFile } from './layout.js';
+import { CREATE_USERS, type Rows, writeParts, writeUsers } from './parts.js';
+import type { Manifest } from './types.js';
+
+/** A dataset being written. */
+export interface Draft {
+  readonly db: Database;
+  /** A folder for working files, removed at the end. */
+  readonly scratch: string;
+  /** Stores whole users. Call it once, or many times, one after another, with other users each time. */
+  add(taxonomy: Taxonomy, rows: Rows): Promise<void>;
+}
+
+/** What a reader knows of its source. The language is detected unless it is given. */
+export type Description = Pick<Manifest, 'name' | 'taxonomy' | 'source'> &
+  Partial<Pick<Manifest, 'language' | 'synthetic' | 'skipped'>>;
+
+type Fill = (draft: Draft) => Promise<Description>;
+
+async function build(folder: string, scratch: string, fill: Fill): Promise<Manifest> {
+  const db = await openDatabase({ spill: join(scratch, 'spill') });
+  try {
+    await db.run(CREATE_USERS);
+    let parts = 0;
+    const add: Draft['add'] = async (taxonomy, rows) => {
+      parts = await writeParts(db, folder, parts, taxonomy, rows);
+    };
+    const { name, taxonomy, source, synthetic = false, skipped = {}, ...given } = await fill({ db, scratch, add });
+    const { users, events, digest } = await writeUsers(db, usersFile(folder));
+    if (events === 0) throw new InputError(`${name} has no events to import. Check the data and the options.`);
+    const language = given.language ?? (await detectLanguage(db, folder));
+    const hash = hashOf([digest, taxonomy, language, source.folder, source.seedOffsets ?? {}]);
+    const version = DATASET_VERSION;
+    return {
+      format: 'omni-dataset',
+      version,
+      name,
+      hash,
+      language,
+      synthetic,
+      users,
+      events,
+      skipped,
+      source,
+      taxonomy,
+    };
+  } finally {
+    db.close();
+  }
+}
+
+function checkReplaceable(out: string): void {
+  if (!existsSync(out)) return;
+  const own = isDataset(out) ? [manifestFile(out), usersFile(out), eventsFolder(out)] : [];
+  const other = readdirSync(out).find((name) => name !== '.DS_Store' && !own.includes(join(out, name)));
+  if (other)
+    throw new InputError(`${out} holds ${other}, which is no part of a dataset. Choose a new or empty folder.`);
+}
+
+/**
+ * Writes a dataset from any source. It appears at `out` whole or not at all, in place of an older dataset there.
+ * `fill` reads the source and adds its good rows.
+ */
+export async function writeDataset(out: string, fill: Fill): Promise<Manifest> {
+  const target = resolve(out);
+  const staging = stagingPath(target);
+  const [folder, scratch] = [join(staging, 'dataset'), join(staging, 'scratch')];
+  try {
+    checkReplaceable(out);
+    for (const path of [eventsFolder(folder), scratch]) mkdirSync(path, { recursive: true });
+  } catch (error) {
+    throw fileError(error, out);
+  }
+  try {
+    const manifest = await build(folder, scratch, fill);
+    writeJson(manifestFile(folder), manifest);
+    checkReplaceable(out);
+    if (existsSync(target)) renameSync(target, join(staging, 'replaced'));
+    renameSync(folder, target);
+    return manifest;
+  } catch (error) {
+    throw fileError(error, out);
+  } finally {
+    rmSync(staging, { recursive: true, force: true });
+  }
+}
