@@ -32,7 +32,13 @@ export function position(field: string, { title, domain, log, format, ticks }: A
     ...(log ? { type: 'log', nice: false } : { zero }),
     ...(domain ? { domain } : zero ? {} : { padding: 12 }),
   };
-  return { field, type: 'quantitative', title, scale, axis: { format, values: ticks, labelOverlap: 'greedy' } };
+  return {
+    field,
+    type: 'quantitative',
+    title,
+    scale,
+    axis: { format, values: ticks, grid: true, labelOverlap: 'greedy' },
+  };
 }
 
 /** The given channels, each set by series. Shape repeats colour, so that a figure survives a grey printer. */

@@ -46,7 +46,7 @@ export function intervalChart(chart: IntervalChart): Chart {
       field: 'label',
       type: 'nominal',
       title: null,
-      scale: { domain: labels, paddingInner: 0.3, paddingOuter: 0.2 },
+      scale: { type: 'band', domain: labels, paddingInner: 0.3, paddingOuter: 0.2 },
     },
     ...(sharesRows && { yOffset: { field: 'series', type: 'nominal', scale: { domain: series } } }),
   };

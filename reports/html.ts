@@ -16,7 +16,7 @@ function inertJson(value: unknown): string {
 function cell(content: Cell | undefined, numeric: boolean): string {
   const { text, interval, strong } = cellText(content);
   if (typeof content === 'string') {
-    const look = numeric ? 'number' : text.length > 40 ? 'long' : 'short';
+    const look = numeric ? 'number' : text.length > 28 ? 'long' : 'short';
     return `<td class="${look}">${plain(text)}</td>`;
   }
   const value = `${strong ? `<strong>${text}</strong>` : text}${interval && ` <small>${interval}</small>`}`;
@@ -55,7 +55,7 @@ function blocksHtml(blocks: readonly Block[], heading: string, kinds: Set<Block[
       case 'folded':
         return `<details><summary>${plain(block.summary)}</summary>${blocksHtml(block.blocks, block.summary, kinds)}</details>`;
       case 'explorer':
-        return `<div class="explorer">${inertJson(block)}</div>`;
+        return `<p>${plain(block.about)}</p><div class="explorer">${inertJson(block)}</div>`;
     }
   };
   return blocks.map(html).join('\n');

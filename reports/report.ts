@@ -77,6 +77,8 @@ export type Outcome = 'hit' | 'miss' | 'unanswered' | 'open';
 /** Entries to filter and search. Only a page and JSON hold it, and it is always private. */
 export interface Explorer extends BlockBase {
   kind: 'explorer';
+  /** How to read it. */
+  about: string;
   filters: readonly string[];
   entries: readonly Entry[];
 }

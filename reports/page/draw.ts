@@ -18,6 +18,7 @@ for (const container of document.querySelectorAll<HTMLElement>('.chart')) {
     view?.finalize();
     view = await drawView(globalThis as unknown as Engines, JSON.parse(source), { width, palette: SCREEN, container });
     container.setAttribute('role', 'img');
+    container.querySelector('svg')?.setAttribute('aria-hidden', 'true');
     container.dataset.drawn = '';
   };
   new ResizeObserver(() => {

@@ -1,0 +1,51 @@
+import { createRequire } from 'node:module';
+import { pathToFileURL } from 'node:url';
+import type { Browser, Page } from 'playwright-core';
+
+/** The path of Chromium. Tests that need it use `describe.skipIf(!CHROMIUM)`. */
+export const CHROMIUM = process.env.OMNI_TEST_CHROMIUM ?? '';
+
+export async function launchBrowser(): Promise<Browser> {
+  const { chromium } = await import('playwright-core');
+  return chromium.launch({ executablePath: CHROMIUM, args: ['--disable-quic'] });
+}
+
+export interface Opened {
+  page: Page;
+  /** Console errors and warnings, uncaught errors, dialogs, and requests for anything but the file itself. */
+  faults: string[];
+}
+
+/** Waits until every chart in sight is drawn. */
+export async function chartsDrawn(page: Page): Promise<void> {
+  await page.waitForFunction(() =>
+    [...document.querySelectorAll('.chart')].every(
+      (chart) => 'drawn' in (chart as HTMLElement).dataset || !chart.checkVisibility(),
+    ),
+  );
+}
+
+export async function openReport(browser: Browser, file: string, { width = 1200, dark = false } = {}): Promise<Opened> {
+  const page = await browser.newPage({ viewport: { width, height: 900 }, colorScheme: dark ? 'dark' : 'light' });
+  const url = pathToFileURL(file).href;
+  const faults: string[] = [];
+  page.setDefaultTimeout(120_000);
+  page.on('console', (message) => ['error', 'warning'].includes(message.type()) && faults.push(message.text()));
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on('dialog', (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
+  page.on('request', (request) => request.url() !== url && faults.push(`request: ${request.url()}`));
+  await page.goto(url);
+  await chartsDrawn(page).catch((error) => {
+    throw new Error(`A chart was not drawn: ${faults.join('; ')}`, { cause: error });
+  });
+  return { page, faults };
+}
+
+/** What axe finds serious or critical. */
+export async function accessibilityFaults(page: Page): Promise<string[]> {
+  await page.evaluate(createRequire(import.meta.url)('axe-core').source);
+  const { violations }: any = await page.evaluate('axe.run({ resultTypes: ["violations"] })');
+  return violations
+    .filter((found: any) => ['serious', 'critical'].includes(found.impact))
+    .map((found: any) => `${found.id}: ${found.nodes[0].html}`);
+}
