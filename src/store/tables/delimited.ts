@@ -1,0 +1,110 @@
+import { InputError } from '../../base/errors.js';
+import { literal } from '../sql.js';
+import { type Dialect, dialectOf } from './dialect.js';
+import { countLines, patternOf, recordReader } from './records.js';
+import { numberedRows } from './scratch.js';
+import { columnsNamed, folded, MAX_ROW_LENGTH, type ReadOptions, type Table, type Workspace } from './table.js';
+import { lineChunks, rowTooLong, type TextFile } from './text-chunks.js';
+
+const TOTAL = '(?:grand |sub)?totals?|sum|summe|gesamt|合计|总计';
+const TOTAL_LABEL = new RegExp(`^(?:${TOTAL}):?$`, 'i');
+const UNIT = /^(?:[([].*[)\]]|[\p{Sc}%]|ms|s|secs?|seconds|min|h|kg|g|m|cm|usd|eur|秒|元)$/iu;
+const REMARK = /^(?:#|```|\(\d+ rows?(?: affected)?\)$)/;
+const MOST_NOTES = 5;
+
+/** What a row is, if it is no data. */
+function asideIn(cells: readonly string[], header: readonly string[], isFirst: boolean): string | undefined {
+  const filled = cells.filter(Boolean);
+  const [first = '', ...others] = filled;
+  if (cells.length !== header.length && REMARK.test(first)) return 'a remark';
+  if (
+    folded(cells[0] ?? '') === folded(header[0] ?? '') &&
+    header.every((name, i) => folded(name) === folded(cells[i] ?? ''))
+  ) {
+    return 'the header again';
+  }
+  if (filled.length >= header.length) return undefined;
+  if (TOTAL_LABEL.test(first) && others.every((cell) => !/[\p{L}:]/u.test(cell))) return 'a row of totals';
+  return isFirst && filled.every((cell) => UNIT.test(cell)) ? 'a row of units' : undefined;
+}
+
+/**
+ * Writes each row again with its line number and its fault. DuckDB's own reader tells neither for a row that it takes,
+ * and cannot mix line ends or pass over the rows that people put around a table.
+ */
+async function* tidyRows(file: TextFile, dialect: Dialect, note: (text: string) => void): AsyncGenerator<string> {
+  const { path } = file;
+  const { delimiter, header, headerLine } = dialect;
+  const mark = patternOf(delimiter);
+  const cell = `(?:[^${mark}"\\s](?:[^${mark}"\\n]*[^${mark}"\\s])?)?`;
+  const firstName = [...(header[0] ?? '')].map((letter) => letter.split('').map(patternOf).join('')).join('');
+  const unusual = `${mark}*(?:\\n|${TOTAL}|[#\`(])${firstName ? `|${firstName}${mark}` : ''}`;
+  const tidy = new RegExp(`(?!${unusual})(?:${cell}${mark}){${header.length - 1}}${cell}\\n`, 'iy');
+  const read = recordReader(delimiter);
+  let line = 1;
+  let rows = 0;
+  let rest = '';
+
+  const rewrite = (cells: readonly string[]): string => {
+    if (line <= headerLine || !cells.some(Boolean)) return '';
+    const aside = asideIn(cells, header, rows === 0);
+    if (aside) {
+      if (!cells[0]?.startsWith('```')) note(`${path}, line ${line} is ${aside}, and was passed over.`);
+      return '';
+    }
+    rows++;
+    const fits = cells.length >= header.length && !cells.slice(header.length).some(Boolean);
+    const fault = fits ? '' : `too ${cells.length < header.length ? 'few' : 'many'} cells for the header`;
+    const written = header.map((_, i) => (cells[i] ? `"${cells[i].replaceAll('"', '""')}"` : ''));
+    return `${[line, fault && `"${fault}"`, ...written].join(delimiter)}\n`;
+  };
+  const take = (text: string, isLast: boolean): string => {
+    let written = '';
+    let at = 0;
+    while (at < text.length) {
+      tidy.lastIndex = at;
+      if (rows > 0 && tidy.test(text)) {
+        written += `${line++}${delimiter}${delimiter}${text.slice(at, tidy.lastIndex)}`;
+        at = tidy.lastIndex;
+        continue;
+      }
+      const record = read(text, at, isLast);
+      if ((record?.end ?? text.length) - at > MAX_ROW_LENGTH) throw rowTooLong(`${path}, line ${line}`);
+      if (!record) break;
+      written += rewrite(record.cells);
+      line += countLines(text, at, record.end);
+      at = record.end;
+    }
+    rest = text.slice(at);
+    return written;
+  };
+
+  for await (const chunk of lineChunks(file)) yield take(rest + chunk, false);
+  // Only tab-separated files are commonly written with no quoting, so that a lone quote is just a character.
+  if (rest && delimiter !== '\t')
+    throw new InputError(`${path}, line ${line} opens a quote that is never closed. Close it.`);
+  yield take(rest, true);
+}
+
+export async function openDelimited(
+  file: TextFile,
+  head: string,
+  space: Workspace,
+  options: ReadOptions,
+): Promise<Table> {
+  const { path } = file;
+  const dialect = dialectOf(head, options);
+  if (dialect.header.length === 0) throw new InputError(`${path} is empty. Export it again.`);
+  const columns = columnsNamed(dialect.header, path);
+  const notes = dialect.headerLine > 1 ? [`${path} has its header on line ${dialect.headerLine}.`] : [];
+  const rows = tidyRows(file, dialect, (note) => notes.length < MOST_NOTES && notes.push(note));
+  const names = ['fault', ...columns.map(({ sql }) => sql)];
+  return {
+    name: path,
+    from: await numberedRows(space, rows, names, `delim = ${literal(dialect.delimiter)}, quote = '"', escape = '"'`),
+    columns,
+    delimiter: dialect.delimiter,
+    placeOf: (line) => `${path}, line ${line}`,
+    notes,
+  };
+}

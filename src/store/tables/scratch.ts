@@ -1,0 +1,33 @@
+import { randomUUID } from 'node:crypto';
+import { createWriteStream } from 'node:fs';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { fileError } from '../../base/files.js';
+import { filePattern, literal, readParquet } from '../sql.js';
+import { MAX_ROW_LENGTH, type Workspace } from './table.js';
+
+// A character is at most three bytes, and a chunk may end a row that is already near the limit.
+const MAX_LINE_BYTES = 4 * MAX_ROW_LENGTH;
+
+/** Keeps delimited rows that start with their line number, and gives them back for a FROM clause. */
+export async function numberedRows(
+  { scratch }: Workspace,
+  rows: AsyncIterable<string>,
+  names: readonly string[],
+  dialect: string,
+): Promise<string> {
+  const file = join(scratch, `${randomUUID()}.csv`);
+  await pipeline(rows, createWriteStream(file)).catch((error: unknown) => {
+    throw fileError(error, file);
+  });
+  const columns = [`line: 'BIGINT'`, ...names.map((name) => `${name}: 'VARCHAR'`)].join(', ');
+  return `read_csv(${filePattern(file)}, columns = {${columns}}, ${dialect}, header = false, auto_detect = false,
+    new_line = '\\n', hive_partitioning = false, max_line_size = ${MAX_LINE_BYTES}, buffer_size = ${MAX_LINE_BYTES + 1024})`;
+}
+
+/** Runs a query once, and gives its rows back for a FROM clause. They wait on disk, not in memory. */
+export async function kept({ db, scratch }: Workspace, query: string): Promise<string> {
+  const file = join(scratch, `${randomUUID()}.parquet`);
+  await db.run(`COPY (${query}) TO ${literal(file)} (FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE 32768)`);
+  return readParquet(file);
+}
