@@ -1,0 +1,81 @@
+import { groupBy, remembered, sumBy } from '../../src/base/collections.js';
+import { drawFor } from '../../src/base/hash.js';
+import type { Sheet } from '../../src/scoring/sheet.js';
+import type { Answer, Case, Prediction } from '../../src/tasks/target.js';
+import type { Question } from '../../src/trace/taxonomy.js';
+
+export type Side = 'real' | 'simulated';
+
+/** A truth beside a simulator's answer. A yes is 1 and a no is 0. */
+export interface Entry {
+  readonly user: string;
+  readonly weight: number;
+  readonly real: number;
+  readonly simulated: number;
+}
+
+/** One question's answered targets. Leaving an unanswered one out of both sides keeps them on the same targets. */
+export interface Column {
+  readonly question: Question;
+  readonly scenario: string;
+  /** By user, in time order. */
+  readonly users: ReadonlyMap<string, readonly Entry[]>;
+}
+
+/** What counts as the simulator's answer to a question. */
+export type Reading = (prediction: Prediction, key: string, target: Case) => Answer | undefined;
+
+export const asAnswered: Reading = ({ answers }, key) => answers[key];
+
+/** The mean of endless draws from the probability, where there is one. */
+export const asExpected: Reading = ({ answers, probabilities }, key) => probabilities?.[key] ?? answers[key];
+
+export function asDrawn(seed: number): Reading {
+  return ({ answers, probabilities }, key, { id }) => {
+    const chance = probabilities?.[key];
+    return chance === undefined ? answers[key] : drawFor('bias', seed, id, key) < chance;
+  };
+}
+
+export function columnsOf(sheet: Sheet, kind: 'binary' | 'number', read: Reading = asAnswered): Column[] {
+  const columns = new Map<string, Column & { users: Map<string, Entry[]> }>();
+  for (const target of sheet.cases.toSorted((a, b) => a.index - b.index)) {
+    const prediction = sheet.predictions.get(target.id);
+    if (!prediction) continue;
+    for (const question of target.questions) {
+      if (question.kind !== kind) continue;
+      const real = Number(target.truth[question.key]);
+      const simulated = Number(read(prediction, question.key, target));
+      if (!Number.isFinite(real + simulated)) continue;
+      const { users } = remembered(columns, question.key, () => ({
+        question,
+        scenario: target.scene.scenario,
+        users: new Map<string, Entry[]>(),
+      }));
+      remembered(users, target.user, () => []).push({ user: target.user, weight: target.weight, real, simulated });
+    }
+  }
+  return sheet.questions.flatMap(({ key }) => columns.get(key) ?? []);
+}
+
+export function withPolarity(columns: readonly Column[], ...wanted: readonly ('positive' | 'negative')[]): Column[] {
+  return columns.filter(
+    ({ question }) => question.kind === 'binary' && wanted.some((one) => one === question.polarity),
+  );
+}
+
+/** One entry that stands for many in any weighted mean. */
+export function pooled(user: string, entries: readonly Entry[]): Entry {
+  const weight = sumBy(entries, (entry) => entry.weight);
+  const mean = (side: Side): number => sumBy(entries, (entry) => entry.weight * entry[side]) / weight;
+  return { user, weight, real: mean('real'), simulated: mean('simulated') };
+}
+
+export function pooledByUser(entries: readonly Entry[]): Entry[] {
+  return [...groupBy(entries, ({ user }) => user)].map(([user, own]) => pooled(user, own));
+}
+
+/** Each user's answers to all of these questions, as one entry. */
+export function pooledOver(columns: readonly Column[]): Entry[] {
+  return pooledByUser(columns.flatMap(({ users }) => [...users].map(([user, own]) => pooled(user, own))));
+}

@@ -1,0 +1,21 @@
+import type { Sheet } from '../../src/scoring/sheet.js';
+
+/** What a user wrote, beside what the simulator wrote in their place. */
+export interface MessagePair {
+  readonly user: string;
+  readonly weight: number;
+  readonly real: string;
+  readonly simulated: string;
+}
+
+/** A text that a judge scores is a message. One that is scored by its words, such as a search, has no tone. */
+export function messagesOf({ cases, predictions }: Sheet): MessagePair[] {
+  return cases.flatMap(({ id, user, weight, questions, truth }) =>
+    questions.flatMap((question) => {
+      if (question.kind !== 'text' || question.scoring !== 'judge') return [];
+      const real = String(truth[question.key] ?? '').trim();
+      const simulated = String(predictions.get(id)?.answers[question.key] ?? '').trim();
+      return real && simulated ? [{ user, weight, real, simulated }] : [];
+    }),
+  );
+}

@@ -1,0 +1,118 @@
+import { counted } from '../../src/base/strings.js';
+import type { Run } from '../../src/runs/run.js';
+import type { Sheet } from '../../src/scoring/sheet.js';
+import { type Amounts, amountsOf } from './amounts.js';
+import { checksOf, type JudgeCheck, LEXICON } from './checks.js';
+import { asDrawn, asExpected, columnsOf } from './columns.js';
+import { type Homogenization, homogenizationOf } from './homogenization.js';
+import { lexiconMarker } from './lexicon.js';
+import { type JudgeMarks, judgeMarker, readMarks } from './marks-file.js';
+import { type MessagePair, messagesOf } from './messages.js';
+import { type Activity, activityOf } from './rates.js';
+import { politenessOf, sentimentOf, type ToneGap } from './utopian.js';
+import { type DistinctiveWords, distinctiveWords } from './words.js';
+
+/** The biases of one way to turn a simulator's output into yes or no. */
+export interface ActionBias extends Activity {
+  homogenization: Homogenization;
+}
+
+export interface AnswerBias extends ActionBias {
+  /** By number question, such as a watch time. */
+  amounts: Record<string, Amounts>;
+  /** For answers drawn from the probabilities, where there are any. */
+  draws?: ActionBias;
+}
+
+export interface ToneBias {
+  /** From -1 to 1. */
+  sentiment: (ToneGap & { note?: string }) | { real: null; simulated: null; note: string };
+  /** By scale, from 0 to 4. Only a judge marks these. */
+  politeness: Record<string, ToneGap>;
+  /** What marked the messages, with how it agreed with people. No check means that it is unchecked. */
+  judge: { model: string; checks: JudgeCheck[] } | null;
+  words: DistinctiveWords;
+}
+
+export interface Bias extends AnswerBias, ToneBias {}
+
+export interface RunBias extends Bias {
+  run: string;
+  model: string;
+  synthetic: boolean;
+  complete: boolean;
+  /** After `--calibrate`. All the other figures are for the raw answers. */
+  calibrated?: AnswerBias;
+}
+
+/** The three biases of any answers. It calls no model: without a judge's marks, the lexicon gives the sentiment. */
+export function biasOf(sheet: Sheet, options: { marks?: JudgeMarks; seed?: number } = {}): Bias {
+  return { ...answerBias(sheet, options.seed ?? 0), ...toneBias(messagesOf(sheet), options.marks) };
+}
+
+/** By default it uses the marks that a judge left in the run's folder. */
+export function biasOfRun(run: Run, marks: JudgeMarks | null = readMarks(run.folder) ?? null): RunBias {
+  const { seed, simulator, data } = run.settings;
+  return {
+    run: run.name,
+    model: simulator.model,
+    synthetic: data.synthetic,
+    complete: run.complete,
+    ...biasOf(run, { marks: marks ?? undefined, seed }),
+    calibrated: run.calibrated && answerBias({ ...run, predictions: run.calibrated }, seed),
+  };
+}
+
+function answerBias(sheet: Sheet, seed: number): AnswerBias {
+  const columns = columnsOf(sheet, 'binary');
+  const hasChances = [...sheet.predictions.values()].some(
+    ({ probabilities = {} }) => Object.keys(probabilities).length,
+  );
+  return {
+    ...activityOf(columns),
+    homogenization: homogenizationOf(columns),
+    amounts: amountsOf(columnsOf(sheet, 'number')),
+    draws: hasChances
+      ? {
+          ...activityOf(columnsOf(sheet, 'binary', asExpected)),
+          homogenization: homogenizationOf(columnsOf(sheet, 'binary', asDrawn(seed))),
+        }
+      : undefined,
+  };
+}
+
+function toneBias(pairs: readonly MessagePair[], marks: JudgeMarks | undefined): ToneBias {
+  const words = distinctiveWords(pairs);
+  const unmeasured = (why: string): ToneBias['sentiment'] => ({
+    real: null,
+    simulated: null,
+    note: `not measured: ${why}`,
+  });
+  const mark = marks ? judgeMarker(marks) : lexiconMarker(pairs.map(({ real }) => real));
+  if (pairs.length === 0 || !mark) {
+    const why =
+      pairs.length === 0
+        ? 'the simulator wrote no messages.'
+        : 'the lexicon reads only English. Use omni bias --judge MODEL.';
+    return { sentiment: unmeasured(why), politeness: {}, judge: null, words };
+  }
+  const { model, id } = marks?.judge ?? LEXICON;
+  const sentiment = sentimentOf(pairs, mark);
+  const unmarked = pairs.length - (sentiment?.messages ?? 0);
+  const notes = [
+    ...(marks
+      ? []
+      : ["A word list marked the messages, and it misses much of people's anger. Use omni bias --judge MODEL."]),
+    ...(unmarked > 0
+      ? [`Left out for lack of a mark: ${unmarked} of ${counted(pairs.length, 'pair')} of messages.`]
+      : []),
+  ];
+  return {
+    sentiment: sentiment
+      ? { ...sentiment, note: notes.join(' ') || undefined }
+      : unmeasured(`no pair of messages has marks from ${model}.`),
+    politeness: politenessOf(pairs, mark),
+    judge: { model, checks: checksOf(id).filter(({ scale }) => marks || scale === 'sentiment') },
+    words,
+  };
+}
