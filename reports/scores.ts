@@ -2,10 +2,13 @@ import type { Scores } from '../analyses/scores.js';
 import { counted } from '../src/base/strings.js';
 import type { Floor } from '../src/scoring/floors.js';
 import type { Coverage } from '../src/scoring/headline.js';
-import { type Interval, MIN_CLUSTERS, tooFew } from '../src/scoring/inference.js';
+import { MIN_CLUSTERS, tooFew } from '../src/scoring/inference.js';
 import { PAPER } from '../src/scoring/paper.js';
 import type { SheetScores } from '../src/scoring/scores.js';
-import type { Block, Cell, Report, Section, Table } from './report.js';
+import { SYNTHETIC_NOTICE } from './blocks.js';
+import { type IntervalChart, intervalChart } from './charts.js';
+import { formatFigure, listed } from './format.js';
+import type { Block, Cell, Chart, Report, Section, Table } from './report.js';
 import { detailSections } from './score-details.js';
 
 /** With `details`, the tables of questions and slices are shown in a terminal too. */
@@ -13,7 +16,7 @@ export function scoresReport(scores: Scores, { details = false } = {}): Report {
   const { subject } = scores;
   const what = subject?.model ? `${subject.model} with ${subject.memory} memory` : subject?.name;
   const where = subject && `${subject.data}${subject.synthetic ? ' (synthetic)' : ''}, ${subject.protocol} protocol`;
-  const blocks: Block[] = [scoreTable(scores), ...calibratedTable(scores), ...repeatsTable(scores)];
+  const blocks: Block[] = [scoreTable(scores), scoreChart(scores), ...calibratedTable(scores), ...repeatsTable(scores)];
   const size = `${counted(scores.users, 'user')}, ${counted(scores.targets, 'target')}`;
   return {
     title: subject ? `${what} on ${where}` : 'Scores',
@@ -33,7 +36,7 @@ export function coverageCell({ asked, answered }: Coverage): Cell {
   return asked ? { value: Math.floor((1000 * answered) / asked) / 10, digits: 1, style: 'percent' } : null;
 }
 
-const STANDINGS = { higher: 'beats it', lower: 'below it', tie: 'no clear gap', untested: 'untested' } as const;
+export const STANDINGS = { higher: 'beats it', lower: 'below it', tie: 'no clear gap', untested: 'untested' } as const;
 
 function scoreTable(scores: SheetScores): Table {
   const hasFloors = Object.keys(scores.floors).length > 0;
@@ -52,6 +55,23 @@ function scoreTable(scores: SheetScores): Table {
     rows,
     note: `Scores run from 0 to 100, with 95% intervals over users. behavior is the mean of the components that need no judge.${hasFloors ? ' The floor is the best simple baseline on the same questions.' : ''}`,
   };
+}
+
+function scoreChart(scores: Scores): Chart {
+  const pointsOf = (each: SheetScores, series: string): IntervalChart['points'] =>
+    linesOf(each).map(([label, value]) => ({ label, value, interval: each.intervals[label], series }));
+  const floors = Object.entries(scores.floors).map(([label, { score }]) => ({ label, value: score, series: 'Floor' }));
+  return intervalChart({
+    id: 'scores',
+    title: 'Scores by component',
+    caption: 'Each score with its 95% interval over users, beside the best simple baseline on the same questions.',
+    axis: { title: 'Score', domain: [0, 100] },
+    points: [
+      ...pointsOf(scores, 'Simulator'),
+      ...(scores.calibrated ? pointsOf(scores.calibrated, 'Calibrated') : []),
+      ...floors,
+    ],
+  });
 }
 
 function calibratedTable({ calibrated, ...raw }: Scores): Table[] {
@@ -91,14 +111,9 @@ function repeatsTable({ repeats }: Scores): Table[] {
   ];
 }
 
-/** Such as ` (95% interval 1.20 to 3.40)`, or nothing. */
-export function intervalText(interval: Interval | null | undefined, digits = 2): string {
-  return interval ? ` (95% interval ${interval[0].toFixed(digits)} to ${interval[1].toFixed(digits)})` : '';
-}
-
 function floorSentence(who: string, { baseline, score, difference, interval, outcome }: Floor): string {
   const floor = `the best simple baseline (${baseline}, ${score.toFixed(2)})`;
-  const gap = `${difference > 0 ? '+' : ''}${difference.toFixed(2)}${intervalText(interval)}`;
+  const gap = formatFigure({ value: difference, interval, style: 'signed' });
   if (outcome === 'higher') return `${who} beats ${floor} by ${gap}.`;
   if (difference <= 0) return `${who} does not beat ${floor}: the gap is ${gap}.`;
   if (outcome === 'tie') return `${who} does not clearly beat ${floor}: the gap of ${gap} could be chance.`;
@@ -108,7 +123,7 @@ function floorSentence(who: string, { baseline, score, difference, interval, out
 function verdictOf(scores: Scores): string[] {
   const { overall, behavior, intervals, floors, calibrated, components } = scores;
   const stated = (name: string, value: number | null): string[] =>
-    value === null ? [] : [`The ${name} score is ${value.toFixed(2)}${intervalText(intervals[name])}.`];
+    value === null ? [] : [`The ${name} score is ${formatFigure({ value, interval: intervals[name] })}.`];
   const unbeaten = Object.keys(components).filter((name) => {
     const floor = floors[name];
     return floor && (floor.outcome === 'untested' ? floor.difference <= 0 : floor.outcome !== 'higher');
@@ -119,7 +134,7 @@ function verdictOf(scores: Scores): string[] {
     ...stated('behavior', behavior),
     ...(floors.behavior ? [floorSentence('The simulator', floors.behavior)] : []),
     ...(unbeaten.length && Object.keys(components).length > 1
-      ? [`It is not shown to beat the floor on ${unbeaten.join(', ')}.`]
+      ? [`It is not shown to beat the floor on ${listed(unbeaten)}.`]
       : []),
     ...(after ? [floorSentence(`Calibrated, it scores ${calibrated.behavior?.toFixed(2)} and`, after)] : []),
     ...(scores.coverage.answered === 0 ? ['No question was answered, so there is no score.'] : []),
@@ -135,18 +150,18 @@ function noticesOf({ subject, users, coverage, judging, components, intervals }:
   const empty = names.filter((name) => components[name] === null && !(needsJudge && judging.components.includes(name)));
   const rerun = subject?.model ? 'run the same omni eval command' : 'run the same command';
   return [
-    subject?.synthetic && 'The data is synthetic: these scores say nothing about real people.',
+    subject?.synthetic && SYNTHETIC_NOTICE,
     subject?.complete === false && 'The run is unfinished. Run its omni eval command again to resume it.',
     unanswered > 0 &&
       `${counted(unanswered, 'question')} of ${coverage.asked.toLocaleString('en-US')} went unanswered. The scores leave them out.`,
     users < MIN_CLUSTERS
       ? tooFew(users)
-      : thin.length > 0 && `No interval for ${thin.join(', ')}: it rests on fewer than ${MIN_CLUSTERS} users.`,
+      : thin.length > 0 && `No interval for ${listed(thin)}: it rests on fewer than ${MIN_CLUSTERS} users.`,
     needsJudge
-      ? `${judging.components.join(', ')} and overall need a judge. To get them, ${rerun} with --judge MODEL, such as --judge openai:gpt-4o.`
+      ? `${listed([...judging.components, 'overall'])} need a judge. To get them, ${rerun} with --judge MODEL, such as --judge openai:gpt-4o.`
       : unjudged > 0 &&
         `${counted(unjudged, 'message')} of ${judging.due} got no usable marks, and the scores leave them out.`,
-    empty.length > 0 && `Nothing could be scored for ${empty.join(', ')}, so there is no overall score.`,
+    empty.length > 0 && `Nothing could be scored for ${listed(empty)}, so there is no overall score.`,
   ].filter((notice) => typeof notice === 'string');
 }
 

@@ -91,22 +91,32 @@ function overlap(real: string, simulated: string): number {
   return (2 * sumBy(given, (word) => Number(wanted.has(word)))) / (wanted.size + given.size || 1);
 }
 
-/** Each sheet cut to the answers that all of them gave, so that skipping a hard question never helps. */
+/**
+ * Each sheet cut to the answers that all of them gave, so that skipping a hard question never helps. Where they sampled
+ * at different rates, a shared target stands for as many events as it does in the sparsest.
+ */
 export function inCommon(sheets: readonly (readonly Graded[])[]): Graded[][] {
   const lookups = sheets.map(
     (sheet) => new Map(sheet.map(({ key, rows }) => [key, new Map(rows.map((row) => [row.id, row]))])),
   );
+  const shared = (key: string, row: Row): Row[] => {
+    const twins = lookups.map((lookup) => lookup.get(key)?.get(row.id)).filter((twin) => twin !== undefined);
+    if (twins.length < sheets.length) return [];
+    const credit = twins.every((twin) => twin.credit !== undefined) ? row.credit : undefined;
+    const weight = Math.max(...twins.map((twin) => twin.weight));
+    return [credit === row.credit && weight === row.weight ? row : { ...row, credit, weight }];
+  };
   return sheets.map((sheet) =>
-    sheet.map((question) => {
-      const others = lookups.map((lookup) => lookup.get(question.key));
-      const rows = question.rows
-        .filter(({ id }) => others.every((other) => other?.has(id)))
-        .map((row) =>
-          others.every((other) => other?.get(row.id)?.credit !== undefined) ? row : { ...row, credit: undefined },
-        );
-      return { ...question, rows };
-    }),
+    sheet.map((question) => ({ ...question, rows: question.rows.flatMap((row) => shared(question.key, row)) })),
   );
+}
+
+/** Whether sheets that were cut to their common answers tell of the same outcomes. */
+export function haveSameTruths([first = [], ...others]: readonly (readonly Graded[])[]): boolean {
+  const truthsOf = (sheet: readonly Graded[]): Map<string, number> =>
+    new Map(sheet.flatMap(({ key, rows }) => rows.map(({ id, truth }) => [`${key} ${id}`, truth] as const)));
+  const truths = truthsOf(first);
+  return others.every((sheet) => [...truthsOf(sheet)].every(([place, truth]) => truths.get(place) === truth));
 }
 
 /** The part of a sheet whose targets pass a test. */

@@ -50,6 +50,21 @@ export function tTest(value: number | null, clusters: number, error?: number, fr
   };
 }
 
+/**
+ * Wilson's interval for a rate, at the sample size that its standard error implies. At 0 or 1 the error says nothing,
+ * so the size is `support`.
+ */
+export function wilson(rate: number, error: number | undefined, t: number, support: number): Interval {
+  const share = Math.min(1, Math.max(0, steady(rate)));
+  const variance = share * (1 - share);
+  const size = variance > 0 && error !== undefined ? variance / error ** 2 : support;
+  if (size === 0) return [share, share];
+  const pull = t ** 2 / size;
+  const centre = (share + pull / 2) / (1 + pull);
+  const half = Math.sqrt(pull * variance + pull ** 2 / 4) / (1 + pull);
+  return [steady(centre - half), steady(centre + half)];
+}
+
 /** Holm's correction: the chance of any false finding among the p values below 0.05 is then at most 5%. */
 export function holm(values: readonly (number | null)[]): (number | null)[] {
   const tested = values.filter((p) => p !== null).sort((a, b) => a - b);

@@ -1,5 +1,5 @@
 import { remembered, sumBy } from '../base/collections.js';
-import { ALPHA, type Difference, type Estimate, inKeyOrder, MIN_CLUSTERS, steady, tTest } from './inference.js';
+import { ALPHA, type Difference, type Estimate, inKeyOrder, MIN_CLUSTERS, steady, tTest, wilson } from './inference.js';
 import { studentCritical } from './student.js';
 
 /** A ratio of two sums, with how far it moves when each cluster in turn is left out: the jackknife. */
@@ -73,10 +73,14 @@ export function jackknifed(
 /** The plain mean of those measures that exist; null with none. */
 export function averageOf(candidates: readonly (Measure | null)[]): Measure | null {
   const measures = candidates.filter((measure) => measure !== null);
-  if (measures.length === 0) return null;
+  return measures.length === 0 ? null : sumOf(measures.map((measure) => [1 / measures.length, measure]));
+}
+
+/** The sum of some measures, each times a factor. */
+export function sumOf(parts: readonly (readonly [number, Measure])[]): Measure {
   return {
-    value: sumBy(measures, ({ value }) => value) / measures.length,
-    terms: measures.flatMap((measure) => scaled(measure, 1 / measures.length)),
+    value: sumBy(parts, ([by, { value }]) => by * value),
+    terms: parts.flatMap(([by, { terms }]) => terms.map(({ factor, ratio }) => ({ factor: factor * by, ratio }))),
   };
 }
 
@@ -108,14 +112,18 @@ export function withInterval(measure: Measure | null): Estimate {
 /** `first` less `second`, paired by cluster. Pass a family of these to `corrected`. */
 export function contrast(first: Measure | null, second: Measure | null): Difference {
   if (!first || !second) return tTest(null, 0);
-  const shifts = joined([...first.terms, ...scaled(second, -1)]);
-  const { error, freedom } = spreadOf(shifts);
+  const { error, freedom } = errorOf(
+    sumOf([
+      [1, first],
+      [-1, second],
+    ]),
+  );
   const clusters = Math.min(joined(first.terms).size, joined(second.terms).size);
   return tTest(steady(first.value - second.value), clusters, error, freedom);
 }
 
-function scaled({ terms }: Measure, by: number): Measure['terms'] {
-  return terms.map(({ factor, ratio }) => ({ factor: factor * by, ratio }));
+export function errorOf(measure: Measure): { error: number; freedom: number } {
+  return spreadOf(joined(measure.terms));
 }
 
 function joined(terms: Measure['terms']): Map<string, number> {
@@ -143,12 +151,6 @@ function spreadOf(shifts: ReadonlyMap<string, number>): { error: number; freedom
 function reachesOf({ value, shifts, max, support }: Ratio, error: number): [number, number] {
   const t = studentCritical(ALPHA, shifts.size < 2 ? 1e4 : shifts.size - 1);
   if (max === undefined) return [t * error, t * error];
-  const share = Math.min(1, Math.max(0, steady(value / max)));
-  const variance = share * (1 - share);
-  const size = variance > 0 && shifts.size > 1 ? variance / (error / max) ** 2 : support;
-  if (size === 0) return [0, 0];
-  const pull = t ** 2 / size;
-  const centre = (share + pull / 2) / (1 + pull);
-  const half = Math.sqrt(pull * variance + pull ** 2 / 4) / (1 + pull);
-  return [max * (share - centre + half), max * (centre + half - share)];
+  const [low, high] = wilson(value / max, shifts.size > 1 ? error / max : undefined, t, support);
+  return [value - max * low, max * high - value];
 }

@@ -65,11 +65,35 @@ export function credited(rows: readonly Row[]): Row[] {
   return rows.filter(({ credit }) => credit !== undefined);
 }
 
-/** The expected calibration error: in ten equal bins, how far the mean probability is from the real rate. */
-export function calibrationError(rows: readonly Row[]): number {
+export interface ReliabilityBin {
+  /** The mean probability in the bin, and the real rate of a yes there. */
+  probability: number;
+  rate: number;
+  count: number;
+  weight: number;
+}
+
+/** Yes-or-no rows in ten equal bins of probability. Empty bins are left out. */
+export function reliabilityBins(rows: readonly Row[]): ReliabilityBin[] {
   const bins = groupBy(rows, (row) => Math.min(CALIBRATION_BINS - 1, Math.floor(chanceOf(row) * CALIBRATION_BINS)));
-  const gaps = sumBy(bins.values(), (bin) => Math.abs(sumBy(bin, (row) => row.weight * (chanceOf(row) - row.truth))));
+  return [...bins]
+    .sort(([a], [b]) => a - b)
+    .map(([, bin]) => {
+      const weight = sumBy(bin, (row) => row.weight);
+      const mean = (value: (row: Row) => number): number => sumBy(bin, (row) => row.weight * value(row)) / weight;
+      return { probability: mean(chanceOf), rate: mean(({ truth }) => truth), count: bin.length, weight };
+    });
+}
+
+/** The expected calibration error: how far, on average, a bin's probability is from its real rate. */
+export function calibrationError(rows: readonly Row[]): number {
+  const gaps = sumBy(reliabilityBins(rows), ({ weight, probability, rate }) => weight * Math.abs(probability - rate));
   return gaps / sumBy(rows, ({ weight }) => weight);
+}
+
+/** The mean of a metric over the questions that have it. */
+export function metricMean(sheet: readonly Graded[], metric: Metric): Measure | null {
+  return averageOf(sheet.map(({ kind, rows }) => (metric.kinds.includes(kind) ? metric.of(rows) : null)));
 }
 
 /** Each component of the protocol, then `behavior` and `overall`. One that was not measured is null. */

@@ -3,8 +3,7 @@ import { type Floor, type FloorAnswers, floorScores } from './floors.js';
 import { grade } from './grade.js';
 import { type Headline, headlineOf } from './headline.js';
 import { isJudgeable, SCALES } from './judge.js';
-import { averageOf } from './measure.js';
-import { headlineMeasures, METRICS, rounded } from './metrics.js';
+import { headlineMeasures, METRICS, metricMean, rounded } from './metrics.js';
 import { type QuestionScores, questionScores } from './question-scores.js';
 import type { Sheet } from './sheet.js';
 import { type Slices, slicesOf } from './slices.js';
@@ -49,7 +48,7 @@ export function sheetScores(sheet: Sheet, floors: FloorAnswers = {}): SheetScore
     ...headlineOf(graded, measures),
     questions: Object.fromEntries(questions),
     microF1: rounded(METRICS.f1.of(binary.flatMap(({ rows }) => rows))?.value),
-    macroF1: rounded(averageOf(binary.map(({ rows }) => METRICS.f1.of(rows)))?.value),
+    macroF1: rounded(metricMean(graded, METRICS.f1)?.value),
     judging: {
       components: [...new Set(graded.flatMap(({ component, needsJudge }) => (needsJudge && component) || []))],
       ...marksOf(sheet),

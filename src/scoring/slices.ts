@@ -3,8 +3,8 @@ import type { Case } from '../tasks/target.js';
 import { type Graded, keeping } from './grade.js';
 import { type Coverage, coverageOf, roundedInterval } from './headline.js';
 import { type Interval, inKeyOrder } from './inference.js';
-import { averageOf, withInterval } from './measure.js';
-import { headlineMeasures, METRICS, rounded } from './metrics.js';
+import { withInterval } from './measure.js';
+import { headlineMeasures, METRICS, metricMean, rounded } from './metrics.js';
 
 export interface Slice {
   name: string;
@@ -28,7 +28,6 @@ export function slicesOf(cases: readonly Case[], sheet: readonly Graded[]): Slic
     const ids = new Set(members.map(({ id }) => id));
     const part = keeping(sheet, ({ id }) => ids.has(id));
     const { value, interval } = withInterval(headlineMeasures(part).get('behavior') ?? null);
-    const aucs = part.map(({ kind, rows }) => (kind === 'binary' ? METRICS.auc.of(rows) : null));
     return {
       name,
       targets: members.length,
@@ -36,7 +35,7 @@ export function slicesOf(cases: readonly Case[], sheet: readonly Graded[]): Slic
       coverage: coverageOf(part),
       behavior: rounded(value),
       interval: roundedInterval(interval),
-      auc: rounded(averageOf(aucs)?.value, 4),
+      auc: rounded(metricMean(part, METRICS.auc)?.value, 4),
     };
   };
   const sorted = cases.toSorted((a, b) => a.pastSize - b.pastSize);

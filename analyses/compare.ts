@@ -1,0 +1,120 @@
+import { at } from '../src/base/collections.js';
+import { choose, InputError } from '../src/base/errors.js';
+import type { Run } from '../src/runs/run.js';
+import { gradeFloor } from '../src/scoring/floors.js';
+import { type Graded, grade, haveSameTruths, inCommon } from '../src/scoring/grade.js';
+import { coverageOf } from '../src/scoring/headline.js';
+import type { Measure } from '../src/scoring/measure.js';
+import { headlineMeasures, METRICS, type Metric, metricMean } from '../src/scoring/metrics.js';
+import { type Comparison, type Entrant, leaderboard } from './leaderboard.js';
+import { paperDifferences } from './paper.js';
+
+export interface CompareOptions {
+  /** `overall`, `behavior`, a component, or a metric such as `auc`. By default `overall`, or `behavior` without it. */
+  metric?: string;
+  /** Takes the metric of this question alone, not its mean over questions. */
+  question?: string;
+  /** Lists the paper's figures too. */
+  paper?: boolean;
+}
+
+/** A leaderboard on the questions that every run answered. A calibrated run stands in it twice, raw and calibrated. */
+export function compareRuns(given: readonly Run[], options: CompareOptions = {}): Comparison {
+  const runs = given.toSorted((a, b) => (a.folder < b.folder ? -1 : 1));
+  const first = at(runs, 0);
+  const { data, protocol } = first.settings;
+  const stray = runs.find(({ settings }) => settings.protocol !== protocol);
+  if (stray) {
+    throw new InputError(
+      `${first.folder} uses the ${protocol} protocol and ${stray.folder} the ${stray.settings.protocol} one, so their scores do not compare. Run both with one --protocol.`,
+    );
+  }
+  const entries = runs.flatMap((run) => entriesOf(run, runs));
+  const sheets = inCommon(entries.map(({ sheet }) => sheet));
+  const shared = at(sheets, 0);
+  const common = coverageOf(shared).answered;
+  if (common === 0) {
+    throw new InputError('These runs have no answered question in common. Compare runs on the same data and targets.');
+  }
+  const isOneDataset = runs.every(({ settings }) => settings.data.hash === data.hash);
+  if (!isOneDataset && !haveSameTruths(sheets)) {
+    throw new InputError('These runs are on different data: their true answers differ. Compare runs on one dataset.');
+  }
+  const { measuresOf, ...ranking } = chosenMetric(shared, options);
+  const floors = Object.entries(first.floors).map(([name, answers]) => ({
+    name,
+    measures: measuresOf(at(inCommon([gradeFloor(first, answers), shared]), 0)),
+  }));
+  const judges = new Set(runs.flatMap(({ judge }) => judge?.model ?? []));
+  const notices = [
+    !isOneDataset && 'The runs are on different copies of the data, which agree on every shared outcome.',
+    runs.some(({ complete }) => !complete) && 'Some runs are unfinished, which narrows what is compared.',
+    judges.size > 1 && 'The runs have different judges, so their text and overall scores do not compare.',
+    judges.size > 0 && runs.some(({ judge }) => !judge) && 'Some runs have no judge, so none is given a text score.',
+  ];
+  const comparison = leaderboard(
+    entries.map(({ sheet, ...entrant }, index) => ({
+      ...entrant,
+      coverage: coverageOf(sheet),
+      measures: measuresOf(at(sheets, index)),
+    })),
+    {
+      ...ranking,
+      unit: 'user',
+      subject: `${data.name}${data.synthetic ? ' (synthetic)' : ''}, ${protocol} protocol`,
+      floors,
+      common,
+      synthetic: data.synthetic,
+      notices: notices.filter((notice) => typeof notice === 'string'),
+    },
+  );
+  return options.paper ? { ...comparison, paperDifferences: paperDifferences(runs) } : comparison;
+}
+
+function entriesOf(run: Run, all: readonly Run[]): (Omit<Entrant, 'measures' | 'coverage'> & { sheet: Graded[] })[] {
+  const { folder, settings, calibrated } = run;
+  const name = all.some((other) => other !== run && other.name === run.name) ? folder : run.name;
+  const details = { model: settings.simulator.model, memory: settings.memory, budget: String(settings.budget) };
+  const raw = { name, folder, details, calibrated: false, sheet: grade(run) };
+  if (!calibrated) return [raw];
+  const sheet = grade({ ...run, predictions: calibrated });
+  return [raw, { ...raw, name: `${name} (calibrated)`, calibrated: true, sheet }];
+}
+
+interface ChosenMetric {
+  metric: string;
+  digits?: number;
+  lowerIsBetter?: boolean;
+  measuresOf(sheet: readonly Graded[]): Map<string, Measure | null>;
+}
+
+function chosenMetric(shared: readonly Graded[], { metric: name, question }: CompareOptions): ChosenMetric {
+  const headline = headlineMeasures(shared);
+  if (question === undefined && (name === undefined || headline.has(name))) {
+    const fallback = headline.get('overall') ? 'overall' : 'behavior';
+    return { metric: name ?? fallback, measuresOf: headlineMeasures };
+  }
+  const kind =
+    question && choose('--question', question, Object.fromEntries(shared.map(({ key, kind }) => [key, kind])));
+  const fitting = Object.entries<Metric>(METRICS).filter(([, { kinds }]) => !kind || kinds.includes(kind));
+  const [key, metric] = fitting.find(([known]) => spelling(known) === spelling(name ?? known)) ?? [];
+  if (!key || !metric) {
+    const names = [...(kind ? [] : headline.keys()), ...fitting.map(([known]) => known)];
+    throw new InputError(
+      `--metric ${name} is unknown${kind ? ` for ${question}` : ''}. Use one of: ${names.join(', ')}.`,
+    );
+  }
+  const label = question ? `${key} of ${question}` : `mean ${key}`;
+  const asked = (sheet: readonly Graded[]): Graded[] => sheet.filter((each) => each.key === (question ?? each.key));
+  return {
+    metric: label,
+    digits: metric.digits,
+    lowerIsBetter: metric.lowerIsBetter,
+    measuresOf: (sheet) => new Map([[label, metricMean(asked(sheet), metric)], ...headlineMeasures(sheet)]),
+  };
+}
+
+/** `user-auc` and `userAuc` are one name. */
+function spelling(name: string): string {
+  return name.toLowerCase().replace(/[-_]/g, '');
+}
