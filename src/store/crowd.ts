@@ -1,119 +1,133 @@
-import { at, remembered } from '../base/collections.js';
+import { at, groupBy, remembered } from '../base/collections.js';
 import { drawFor } from '../base/hash.js';
-import type { Tallies, Tally } from '../trace/crowd.js';
+import type { Tallies } from '../trace/crowd.js';
 import { type Event, endOf, PRECISION_MS } from '../trace/event.js';
-import type { Question, Taxonomy } from '../trace/taxonomy.js';
+import type { Taxonomy } from '../trace/taxonomy.js';
 import type { Database } from './database.js';
-import { type Key, keyOf, type RunningTotals, runningTotals } from './running-totals.js';
-import { literal, literals } from './sql.js';
-import type { Dataset } from './types.js';
+import { keyOf, type RunningTotals, runningTotals } from './running-totals.js';
+import { literals } from './sql.js';
+import { type TallyRow, tallyRow } from './tallies.js';
+import type { CrowdOptions, Dataset } from './types.js';
 
-export interface CrowdSource extends Pick<Dataset, 'people' | 'timeline'> {
+export interface CrowdSource extends Pick<Dataset, 'timeline'> {
   db: Database;
   taxonomy: Taxonomy;
-  /** SQL for one user's events. */
-  rowsOf(user: string): Promise<string>;
+  users: readonly string[];
 }
 
 const HOUR_MS = 3_600_000;
 const SPANS = Object.entries(PRECISION_MS).map(([name, span]) => `WHEN '${name}' THEN ${span}`);
-const ENDED = `(epoch_ms(time) + CASE time_precision ${SPANS.join(' ')} END)`;
+const END = `(epoch_ms(time) + CASE time_precision ${SPANS.join(' ')} END)`;
 
-/** What the totals are kept by. */
+/** What totals are kept by, and when an event starts to count: in SQL for everyone, and again for one user. */
 const GROUPINGS = {
-  rates: `'' AS key, ceil(${ENDED} / ${HOUR_MS}) * ${HOUR_MS} AS ended`,
-  items: `item AS key, ${ENDED} AS ended`,
+  rates: {
+    sql: `'' AS key, ceil(${END} / ${HOUR_MS}) * ${HOUR_MS} AS ended`,
+    key: (): string => '',
+    ended: (event: Event): number => Math.ceil(endOf(event) / HOUR_MS) * HOUR_MS,
+  },
+  items: { sql: `item AS key, ${END} AS ended`, key: (event: Event) => event.item, ended: endOf },
 };
 type Grouping = keyof typeof GROUPINGS;
 
-// The others' totals are everyone's less the user's own. Sums of fractions would keep a trace of the user in their
-// rounding, so a number is cut into three whole numbers, whose sums are exact for 500 million events.
-const LIMB = 2 ** 24;
-const DECIMALS = 1e7;
-
-function amountsOf(question: Question): string[] {
-  const outcome = `outcomes[${literal(question.key)}]`;
-  const count = `(${outcome} IS NOT NULL)::INTEGER`;
-  if (question.kind === 'binary') return [count, outcome];
-  const value = `least(greatest(coalesce(${outcome}, 0), -${LIMB ** 2}), ${LIMB ** 2})`;
-  return [
-    count,
-    `trunc(${value} / ${LIMB})`,
-    `trunc(${value}) % ${LIMB}`,
-    `round((${value} - trunc(${value})) * ${DECIMALS})`,
-  ];
+function includedSql({ without, historyShare }: CrowdOptions): string {
+  const kept = `FROM events WHERE NOT list_has_any(tags, ${literals(without)})`;
+  if (historyShare === undefined) return kept;
+  const cuts = `
+    SELECT user_id, time AS cut ${kept}
+    QUALIFY row_number() OVER (PARTITION BY user_id ORDER BY time)
+      = greatest(1, floor(count(*) OVER (PARTITION BY user_id) * '${Math.min(historyShare, 1)}'::DOUBLE + 1e-9))`;
+  return `FROM (${kept}) JOIN (${cuts}) USING (user_id) WHERE time <= cut`;
 }
 
-function talliesOf(questions: readonly Question[], everyone?: Float64Array, own?: Float64Array): Tallies {
-  if (!everyone) return {};
-  const tallies: [string, Tally][] = [];
-  const others = own ? everyone.map((total, index) => total - at(own, index)) : everyone;
-  let column = 0;
-  const next = (): number => at(others, column++);
-  for (const { key, kind } of questions) {
-    const count = next();
-    const sum = kind === 'binary' ? next() : next() * LIMB + next() + next() / DECIMALS;
-    if (count > 0) tallies.push([key, { count, sum }]);
-  }
-  return Object.fromEntries(tallies);
+function included(events: readonly Event[], { without, historyShare }: CrowdOptions): Event[] {
+  const kept = events.filter(({ tags }) => !tags.some((tag) => without.includes(tag)));
+  const cut = kept[Math.max(1, Math.floor(kept.length * (historyShare ?? 1) + 1e-9)) - 1]?.time ?? Infinity;
+  return kept.filter(({ time }) => time <= cut);
 }
 
-export function openCrowds(source: CrowdSource): Pick<Dataset, 'crowd' | 'close'> {
-  const { db, taxonomy } = source;
-  const questions = taxonomy.scenarios.flatMap((scenario) => scenario.questions).filter(({ kind }) => kind !== 'text');
-  const amounts = questions.flatMap(amountsOf);
-  const shared = new Map<string, Promise<RunningTotals>>();
+interface Everyone {
+  row: TallyRow;
+  totals: RunningTotals;
+}
 
-  function totalsOf(
-    events: string,
-    grouping: Grouping,
-    without: readonly string[],
-    memoryBytes?: number,
-  ): Promise<RunningTotals> {
-    const rows = `
-      SELECT ${GROUPINGS[grouping]}, outcomes FROM ${events}
-      WHERE key IS NOT NULL AND NOT list_has_any(tags, ${literals(without)})`;
-    return runningTotals(db, rows, amounts, memoryBytes);
+/** The others' tallies for one key at any time. The user's own are moved on, or back, from the time last asked for. */
+function othersOf(
+  name: string,
+  events: Event[],
+  ended: (event: Event) => number,
+  { row, totals }: Everyone,
+): (time: number) => Tallies {
+  const key = keyOf(name);
+  const own = new Float64Array(row.aggregates.length);
+  let counted = 0;
+  events.sort((a, b) => ended(a) - ended(b));
+  return (time) => {
+    while (counted < events.length && ended(at(events, counted)) <= time) row.add(own, at(events, counted++), 1);
+    while (counted > 0 && ended(at(events, counted - 1)) > time) row.add(own, at(events, --counted), -1);
+    const all = totals.upTo(key, time);
+    return all ? row.read(all.map((total, index) => total - at(own, index))) : {};
+  };
+}
+
+export function openCrowds({ db, taxonomy, users, timeline }: CrowdSource): Pick<Dataset, 'crowd' | 'close'> {
+  const known = new Set(users);
+  const shared = new Map<string, Promise<Everyone>>();
+
+  async function everyone(grouping: Grouping, options: CrowdOptions): Promise<Everyone> {
+    let { scenarios } = taxonomy;
+    if (grouping === 'items') {
+      const found = await db.query<{ scenario: string }>('SELECT DISTINCT scenario FROM events WHERE item IS NOT NULL');
+      scenarios = scenarios.filter(({ key }) => found.some(({ scenario }) => scenario === key));
+    }
+    const row = tallyRow(scenarios);
+    const rows = `SELECT ${GROUPINGS[grouping].sql}, outcomes FROM (${includedSql(options)}) WHERE key IS NOT NULL`;
+    return { row, totals: await runningTotals(db, rows, row.aggregates) };
   }
 
-  async function strangerOf(user: string, without: readonly string[], seed: number): Promise<Event[]> {
-    const people = await source.people();
-    if (people.every(({ id }) => id === user)) return [];
+  async function strangerOf(user: string, options: CrowdOptions): Promise<Event[]> {
+    if (users.every((id) => id === user)) return [];
     for (let attempt = 0; ; attempt++) {
-      const { id } = at(people, Math.floor(drawFor('stranger', seed, user, attempt) * people.length));
-      if (id !== user)
-        return (await source.timeline(id)).filter(({ tags }) => !tags.some((tag) => without.includes(tag)));
+      const id = at(users, Math.floor(drawFor('stranger', options.seed, user, attempt) * users.length));
+      if (id !== user) return included(await timeline(id), options);
     }
   }
 
-  const crowd: Dataset['crowd'] = (user, { without, seed }) => {
-    const pairs = new Map<Grouping, Promise<[RunningTotals, RunningTotals]>>();
-    const keys = new Map<string, Key>();
+  async function lookupOf(
+    user: string,
+    grouping: Grouping,
+    options: CrowdOptions,
+  ): Promise<(key: string, time: number) => Tallies> {
+    const name = JSON.stringify([grouping, options.without, options.historyShare]);
+    const [all, events] = await Promise.all([
+      remembered(shared, name, () => everyone(grouping, options)),
+      known.has(user) ? timeline(user) : [],
+    ]);
+    const own = groupBy(included(events, options), GROUPINGS[grouping].key);
+    const others = new Map<string, (time: number) => Tallies>();
+    return (key, time) =>
+      remembered(others, key, () => othersOf(key, own.get(key) ?? [], GROUPINGS[grouping].ended, all))(time);
+  }
+
+  const crowd: Dataset['crowd'] = (user, options) => {
+    const lookups = new Map<Grouping, ReturnType<typeof lookupOf>>();
+    const tallies = async (grouping: Grouping, key: string, time: number): Promise<Tallies> =>
+      (await remembered(lookups, grouping, () => lookupOf(user, grouping, options)))(key, time);
     let stranger: Promise<Event[]> | undefined;
-
-    async function others(grouping: Grouping, name: string, time: number): Promise<Tallies> {
-      const [everyone, own] = await remembered(pairs, grouping, () =>
-        Promise.all([
-          remembered(shared, JSON.stringify([grouping, without]), () => totalsOf('events', grouping, without)),
-          source.rowsOf(user).then((rows) => totalsOf(rows, grouping, without, Infinity)),
-        ]),
-      );
-      const key = remembered(keys, name, () => keyOf(name));
-      return talliesOf(questions, everyone.upTo(key, time), own.upTo(key, time));
-    }
-
     return (time) => ({
-      rates: () => others('rates', '', time),
-      item: (item, before = time) => others('items', item, Math.min(before, time)),
+      rates: () => tallies('rates', '', time),
+      // Plug-ins pass `before`, so a value that is no number must not widen the cut.
+      item: (item, before = time) =>
+        tallies('items', item, Number.isNaN(Number(before)) ? time : Math.min(before, time)),
       async stranger() {
-        stranger ??= strangerOf(user, without, seed);
+        stranger ??= strangerOf(user, options);
         return (await stranger).filter((event) => endOf(event) <= time);
       },
     });
   };
 
   function close(): void {
-    for (const totals of shared.values()) totals.then((opened) => opened.close()).catch(() => {});
+    for (const opening of shared.values()) opening.then(({ totals }) => totals.close()).catch(() => {});
   }
 
   return { crowd, close };

@@ -1,6 +1,6 @@
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { DuckDBConnection, DuckDBValueConverter, JS } from '@duckdb/node-api';
+import type { DuckDBConnection, DuckDBDataChunk, DuckDBResult, DuckDBValueConverter, JS } from '@duckdb/node-api';
 import { stagingPath } from '../base/files.js';
 import type { SqlValue } from './types.js';
 
@@ -10,6 +10,8 @@ export interface Database {
   query<Row>(sql: string, parameters?: readonly SqlValue[]): Promise<Row[]>;
   /** The same rows, about 2,000 at a time. */
   batches<Row>(sql: string, parameters?: readonly SqlValue[]): AsyncIterable<Row[]>;
+  /** The result in DuckDB's own columns. */
+  chunks(sql: string): AsyncIterable<DuckDBDataChunk>;
   run(sql: string): Promise<void>;
   /** A connection of the caller's own, to close after use. */
   connect(): Promise<DuckDBConnection>;
@@ -42,12 +44,16 @@ export async function openDatabase(options: DatabaseOptions = {}): Promise<Datab
     return typeof value === 'object' ? JSDuckDBValueConverter(value, type, plain) : value;
   };
 
-  async function* batches<Row>(sql: string, parameters: readonly SqlValue[] = []): AsyncIterable<Row[]> {
+  async function* streamed<T>(
+    sql: string,
+    read: (result: DuckDBResult) => AsyncIterable<T>,
+    parameters: readonly SqlValue[] = [],
+  ): AsyncIterable<T> {
     const connection = await instance.connect();
     try {
       const result = await connection.stream(sql, parameters.length ? [...parameters] : undefined);
       try {
-        yield* result.yieldConvertedRowObjects(plain) as AsyncIterable<Row[]>;
+        yield* read(result);
       } finally {
         result.closeSync();
       }
@@ -70,7 +76,9 @@ export async function openDatabase(options: DatabaseOptions = {}): Promise<Datab
 
   return {
     query,
-    batches,
+    batches: <Row>(sql: string, parameters?: readonly SqlValue[]) =>
+      streamed(sql, (result) => result.yieldConvertedRowObjects(plain) as AsyncIterable<Row[]>, parameters),
+    chunks: (sql) => streamed(sql, (result) => result),
     run: async (sql) => void (await query(sql)),
     connect: () => instance.connect(),
     close: () => instance.closeSync(),

@@ -9,6 +9,9 @@ import type { Manifest } from './types.js';
 
 export const DATASET_VERSION = 1;
 
+/** A timeline is read by whole row groups, so they are small. */
+export const ROW_GROUP_EVENTS = 4096;
+
 export const manifestFile = (folder: string): string => join(folder, 'manifest.json');
 export const usersFile = (folder: string): string => join(folder, 'users.parquet');
 export const eventsFolder = (folder: string): string => join(folder, 'events');

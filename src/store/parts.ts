@@ -1,8 +1,8 @@
 import { at } from '../base/collections.js';
 import type { Taxonomy } from '../trace/taxonomy.js';
 import type { Database } from './database.js';
-import { partFile } from './layout.js';
-import { withOutcomes } from './rules-sql.js';
+import { partFile, ROW_GROUP_EVENTS } from './layout.js';
+import { withOutcomes } from './outcomes-sql.js';
 import { literal, readParquet } from './sql.js';
 
 /** Whole users, as two SELECT statements. Events of anyone who is not in `users` are left out. */
@@ -16,8 +16,7 @@ export interface Rows {
   events: string;
 }
 
-/** A timeline is read by whole row groups, so they are small. */
-const PARQUET = 'FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE 4096';
+const PARQUET = `FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE ${ROW_GROUP_EVENTS}`;
 
 export const CREATE_USERS = `
   CREATE TABLE written_users (user_id VARCHAR, profile VARCHAR, events BIGINT, extra JSON, part INTEGER, digest HUGEINT)`;
@@ -35,16 +34,19 @@ export async function writeParts(
     CREATE OR REPLACE TABLE added_users AS
     SELECT user_id::VARCHAR AS user_id, coalesce(profile::VARCHAR, '') AS profile, extra::JSON AS extra FROM (${rows.users})`);
   const events = `
-    SELECT user_id::VARCHAR AS user_id, scenario, time, time_text, time_precision, item, context, actions, extra, position
+    SELECT user_id::VARCHAR AS user_id, scenario::VARCHAR AS scenario, time::TIMESTAMP AS time,
+      time_text::VARCHAR AS time_text, time_precision::VARCHAR AS time_precision, item::VARCHAR AS item,
+      context::JSON AS context, actions::JSON AS actions, extra::JSON AS extra, position::BIGINT AS position
     FROM (${rows.events}) WHERE user_id::VARCHAR IN (SELECT user_id FROM added_users)`;
+  // A date sorts first in its day, as its text does.
+  const ordered = `
+    SELECT *, row_number() OVER (PARTITION BY user_id ORDER BY time, time_precision <> 'day', position) AS place
+    FROM (${events}) ORDER BY user_id, place`;
   await db.run(`
     COPY (
-      SELECT user_id,
-        (row_number() OVER (PARTITION BY user_id ORDER BY time, time_precision <> 'day', position) - 1)::INTEGER AS event_index,
-        scenario::VARCHAR AS scenario, time::TIMESTAMP AS time, time_text::VARCHAR AS time_text,
-        time_precision::VARCHAR AS time_precision, item::VARCHAR AS item, context::JSON AS context,
-        actions::JSON AS actions, outcomes, tags, extra::JSON AS extra, position::BIGINT AS position
-      FROM (${withOutcomes(events, taxonomy)}) ORDER BY user_id, event_index
+      SELECT user_id, (place - 1)::INTEGER AS event_index, scenario, time, time_text, time_precision, item,
+        context, actions, outcomes, tags, extra, position
+      FROM (${withOutcomes(ordered, taxonomy)})
     ) TO ${literal(file)} (${PARQUET})`);
   await db.run(`
     INSERT INTO written_users

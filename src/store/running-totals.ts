@@ -1,10 +1,8 @@
 import { createHash } from 'node:crypto';
-import { closeSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import type { DuckDBDoubleVector } from '@duckdb/node-api';
 import { at } from '../base/collections.js';
-import { fileError, stagingPath } from '../base/files.js';
 import type { Database } from './database.js';
+import { pageStore } from './pages.js';
 
 /** Sums for each key, up to any time. */
 export interface RunningTotals {
@@ -24,43 +22,6 @@ export function keyOf(text: string): Key {
 /** A row is its key, its time, then its totals. */
 const HEAD = 3;
 const PAGE_ROWS = 128;
-/** Pages past this many bytes go to a file, so that memory does not grow with the dataset. */
-const MEMORY_BYTES = 32 * 2 ** 20;
-
-function pageStore(
-  pageLength: number,
-  memoryBytes: number,
-): { add(page: Float64Array): void; get(index: number): Float64Array; close(): void } {
-  const pageBytes = pageLength * Float64Array.BYTES_PER_ELEMENT;
-  const held: Float64Array[] = [];
-  const path = stagingPath(join(tmpdir(), 'omni-crowd'));
-  const buffer = new Float64Array(pageLength);
-  let file: number | undefined;
-  return {
-    add(page) {
-      if (held.length * pageBytes < memoryBytes) return void held.push(page.slice());
-      try {
-        if (file === undefined) {
-          file = openSync(path, 'wx+', 0o600);
-          // An open file outlives its name, so nothing is left behind however the process ends.
-          rmSync(path);
-        }
-        writeFileSync(file, page);
-      } catch (error) {
-        throw fileError(error, path);
-      }
-    },
-    get(index) {
-      if (index < held.length || file === undefined) return at(held, index);
-      readSync(file, buffer, 0, pageBytes, (index - held.length) * pageBytes);
-      return buffer;
-    },
-    close() {
-      if (file !== undefined) closeSync(file);
-      file = undefined;
-    },
-  };
-}
 
 /** The last of some sorted rows that is not after a key and a time, or -1. */
 function lastUpTo(rows: ArrayLike<number>, width: number, count: number, key: Key, time: number): number {
@@ -75,12 +36,12 @@ function lastUpTo(rows: ArrayLike<number>, width: number, count: number, key: Ke
   return low - 1;
 }
 
-/** `rows` is SQL with the columns `key` and `ended`. `amounts` are expressions on it that give whole numbers or NULL. */
+/** `rows` is SQL with the columns `key` and `ended`. `amounts` are aggregates of it that give whole numbers. */
 export async function runningTotals(
   db: Database,
   rows: string,
   amounts: readonly string[],
-  memoryBytes = MEMORY_BYTES,
+  memoryBytes?: number,
 ): Promise<RunningTotals> {
   const width = HEAD + amounts.length;
   const pages = pageStore(PAGE_ROWS * width, memoryBytes);
@@ -89,14 +50,15 @@ export async function runningTotals(
   const totals = new Float64Array(width).fill(-1);
   let count = 0;
   const keyPart = (start: number): string => `('0x' || substr(md5(key), ${start}, 12))::BIGINT::DOUBLE`;
-  const sums = amounts.map((amount, index) => `, coalesce(sum(${amount}), 0)::DOUBLE AS amount_${index}`).join('');
-  const sql = `SELECT ${keyPart(1)} AS a, ${keyPart(13)} AS b, ended::DOUBLE${sums} FROM (${rows}) GROUP BY key, ended ORDER BY 1, 2, 3`;
-  for await (const batch of db.batches<Record<string, number>>(sql)) {
-    for (const record of batch) {
-      const row = Object.values(record);
-      if (row[0] !== totals[0] || row[1] !== totals[1]) totals.fill(0);
-      for (let i = 0; i < width; i++) totals[i] = at(row, i) + (i < HEAD ? 0 : at(totals, i));
-      if (count % PAGE_ROWS === 0) firstRows.push(...row.slice(0, HEAD));
+  const sums = amounts.map((amount) => `, coalesce(${amount}, 0)::DOUBLE`).join('');
+  const sql = `SELECT ${keyPart(1)}, ${keyPart(13)}, ended::DOUBLE${sums} FROM (${rows}) GROUP BY key, ended ORDER BY 1, 2, 3`;
+  for await (const chunk of db.chunks(sql)) {
+    const columns = Array.from({ length: width }, (_, index) => chunk.getColumnVector(index) as DuckDBDoubleVector);
+    const cell = (row: number, column: number): number => at(columns, column).getItem(row) ?? 0;
+    for (let row = 0, { rowCount } = chunk; row < rowCount; row++) {
+      if (cell(row, 0) !== totals[0] || cell(row, 1) !== totals[1]) totals.fill(0);
+      for (let i = 0; i < width; i++) totals[i] = cell(row, i) + (i < HEAD ? 0 : at(totals, i));
+      if (count % PAGE_ROWS === 0) firstRows.push(...totals.subarray(0, HEAD));
       page.set(totals, (count % PAGE_ROWS) * width);
       if (++count % PAGE_ROWS === 0) pages.add(page);
     }

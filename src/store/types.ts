@@ -30,6 +30,14 @@ export interface Manifest {
   };
 }
 
+export interface CrowdOptions {
+  /** Events with one of these tags are left out. */
+  without: readonly string[];
+  seed: number;
+  /** Only this share of each user's remaining events: at least the first, and all that tie with the last. */
+  historyShare?: number;
+}
+
 export type SqlValue = string | number | boolean | null;
 
 /**
@@ -50,8 +58,8 @@ export interface Dataset {
   /** A user's events in order, noise included; with `indexes`, only those. */
   timeline(user: string, indexes?: readonly number[]): Promise<Event[]>;
   outline(user: string): Promise<Outline[]>;
-  /** Everyone but `user`, to be cut at any time. Events with a tag in `without` are left out. */
-  crowd(user: string, options: { without: readonly string[]; seed: number }): (time: number) => Crowd;
+  /** Everyone but `user`, to be cut at any time. Keep it for all of a user's targets: its first answer costs most. */
+  crowd(user: string, options: CrowdOptions): (time: number) => Crowd;
   /** Rows as plain data: integers are numbers. Calls may overlap. `$1`, `$2` stand for the parameters. */
   query<Row>(sql: string, parameters?: readonly SqlValue[]): Promise<Row[]>;
   close(): void;

@@ -1,0 +1,72 @@
+import { at } from '../base/collections.js';
+import type { Tallies, Tally } from '../trace/crowd.js';
+import type { Event } from '../trace/event.js';
+import type { Scenario } from '../trace/taxonomy.js';
+import { outcomeQuestions } from './outcomes-sql.js';
+import { literal } from './sql.js';
+
+/**
+ * Tallies as a row of whole numbers, which can be added and subtracted with no rounding. The others' totals are
+ * everyone's less the user's own, and sums of fractions would keep a trace of the user. So a number is cut into three:
+ * its multiples of 2^24, the rest of its whole part, and seven decimals. Their sums are exact for 500 million events.
+ */
+export interface TallyRow {
+  /** For each place in the row, the SQL aggregate of `outcomes` that fills it. */
+  readonly aggregates: readonly string[];
+  /** Adds an event to a row, or with a sign of -1 takes it out, just as the aggregates count it. */
+  add(row: Float64Array, event: Event, sign: number): void;
+  read(row: Float64Array): Tallies;
+}
+
+const LIMB = 2 ** 24;
+const LARGEST = LIMB ** 2;
+const DECIMALS = 1e7;
+
+function aggregatesOf(outcome: string, binary: boolean): string[] {
+  if (binary) return [`count(${outcome})`, `sum(${outcome})`];
+  const value = `least(greatest(coalesce(${outcome}, 0), -${LARGEST}), ${LARGEST})`;
+  const limbs = [
+    `trunc(${value} / ${LIMB})`,
+    `trunc(${value}) % ${LIMB}`,
+    `floor((${value} - trunc(${value})) * ${DECIMALS} + 0.5)`,
+  ];
+  return [`count(${outcome})`, ...limbs.map((limb) => `sum(${limb})`)];
+}
+
+export function tallyRow(scenarios: readonly Scenario[]): TallyRow {
+  const aggregates: string[] = [];
+  const places = new Map<string, { start: number; binary: boolean }>();
+  for (const { key, kind } of scenarios.flatMap(outcomeQuestions)) {
+    places.set(key, { start: aggregates.length, binary: kind === 'binary' });
+    aggregates.push(...aggregatesOf(`outcomes[${literal(key)}]`, kind === 'binary'));
+  }
+
+  function add(row: Float64Array, { outcomes }: Event, sign: number): void {
+    const bump = (index: number, amount: number): void => {
+      row[index] = at(row, index) + sign * amount;
+    };
+    for (const key in outcomes) {
+      const place = places.get(key);
+      if (!place) continue;
+      const value = Math.min(Math.max(outcomes[key] ?? 0, -LARGEST), LARGEST);
+      bump(place.start, 1);
+      bump(place.start + 1, place.binary ? value : Math.trunc(value / LIMB));
+      if (place.binary) continue;
+      bump(place.start + 2, Math.trunc(value) % LIMB);
+      bump(place.start + 3, Math.floor((value - Math.trunc(value)) * DECIMALS + 0.5));
+    }
+  }
+
+  function read(row: Float64Array): Tallies {
+    const tallies: [string, Tally][] = [];
+    for (const [key, { start, binary }] of places) {
+      const [count, first] = [at(row, start), at(row, start + 1)];
+      if (count === 0) continue;
+      const sum = binary ? first : first * LIMB + at(row, start + 2) + at(row, start + 3) / DECIMALS;
+      tallies.push([key, { count, sum }]);
+    }
+    return Object.fromEntries(tallies);
+  }
+
+  return { aggregates, add, read };
+}
