@@ -1,0 +1,89 @@
+import { z } from 'zod';
+import { InputError } from '../../../src/base/errors.js';
+import type { Json } from '../../../src/base/json.js';
+import { packagePath } from '../../../src/base/paths.js';
+import { checkVersion, parseWith, readJsonLines } from '../../../src/base/read.js';
+import { jsonValue } from './json-value.js';
+
+export const TASK_VERSION = 1;
+export const BUILT_IN_TASKS = packagePath('data', 'mcp-persona', 'tasks.jsonl');
+
+const value = z.string().regex(/[\p{L}\p{N}]/u, 'it needs a letter or a digit');
+
+/** `is`: the field equals this, where a list is a set. `has`: the field's text holds each of these. */
+const match = z.union([z.strictObject({ is: jsonValue }), z.strictObject({ has: z.array(value).min(1) })], {
+  error: 'expected {"is": VALUE} or {"has": [TEXT, ...]}',
+});
+
+const common = { id: z.string().min(1), summary: z.string().default('') };
+
+const checkpoint = z.discriminatedUnion('kind', [
+  z.strictObject({ ...common, kind: z.literal('lookup'), value, feeds: z.array(z.string()).default([]) }),
+  z.strictObject({ ...common, kind: z.literal('answer'), value, rivals: z.array(value).default([]) }),
+  z.strictObject({
+    ...common,
+    kind: z.literal('write'),
+    op: z.enum(['create', 'update', 'delete']),
+    type: z.string(),
+    item: z.string().optional(),
+    fields: z.record(z.string(), match).default({}),
+  }),
+]);
+
+const taskSchema = z
+  .object({
+    version: z.int().default(TASK_VERSION),
+    id: z.string().min(1),
+    /** Of its world: one seed is one person. */
+    seed: z.int().min(0),
+    instruction: z.string().trim().min(1),
+    solution: z.strictObject({
+      calls: z.array(z.strictObject({ tool: z.string(), input: jsonValue })),
+      answer: z.string().default('Done.'),
+    }),
+    checkpoints: z.array(checkpoint).min(1),
+  })
+  .refine(({ checkpoints }) => new Set(checkpoints.map(({ id }) => id)).size === checkpoints.length, {
+    error: 'two checkpoints share an id',
+  })
+  .refine(
+    ({ checkpoints }) =>
+      checkpoints.every(
+        (each, index) =>
+          each.kind !== 'lookup' || each.feeds.every((id) => checkpoints.findIndex((other) => other.id === id) > index),
+      ),
+    { error: 'a look-up may feed only checkpoints that come after it' },
+  );
+
+export type Task = z.output<typeof taskSchema>;
+export type Checkpoint = z.output<typeof checkpoint>;
+export type WriteCheckpoint = Extract<Checkpoint, { kind: 'write' }>;
+export type Match = z.output<typeof match>;
+
+export interface Step {
+  tool: string;
+  input: Json;
+}
+
+export function readTasks(path: string): Task[] {
+  const ids = new Set<string>();
+  const tasks = readJsonLines(path, z.looseObject({ version: z.int().default(TASK_VERSION) })).map(({ line, row }) => {
+    checkVersion(path, row.version, TASK_VERSION);
+    const task = parseWith(taskSchema, row, `${path}, line ${line}`);
+    if (ids.has(task.id)) throw new InputError(`${path}, line ${line} repeats an id. Give each task its own.`);
+    ids.add(task.id);
+    return task;
+  });
+  if (tasks.length === 0) throw new InputError(`${path} holds no tasks. Make some with omni agent generate.`);
+  return tasks;
+}
+
+/** The tools that a task's solution calls. */
+export function toolsOf(task: Task): string[] {
+  return [...new Set(task.solution.calls.map(({ tool }) => tool))];
+}
+
+/** A tool's name starts with its app's. */
+export function appsOf(task: Task): string[] {
+  return [...new Set(toolsOf(task).map((tool) => tool.replace(/_.*/, '')))].sort();
+}
