@@ -1,9 +1,10 @@
 import { sumBy } from '../src/base/collections.js';
 import { counted, oneLine, shorten } from '../src/base/strings.js';
 import type { Run } from '../src/runs/run.js';
+import type { Graded, Row } from '../src/scoring/grade.js';
 import type { Marked } from '../src/scoring/sheet.js';
 import type { Answer, Case } from '../src/tasks/target.js';
-import { fieldsOf, numberIn, textIn } from '../src/trace/content.js';
+import { fieldsOf, textIn } from '../src/trace/content.js';
 import { type Question, scenarioOf, wordsIn } from '../src/trace/taxonomy.js';
 import { formatNumber } from './format.js';
 import type { Entry, Outcome, Section } from './report.js';
@@ -14,17 +15,17 @@ const MOST_BYTES = 7.5e6;
 const TEXT_LENGTHS = [1200, 400, 160, 80, 40] as const;
 const TRIAL_TARGETS = 200;
 const LAST_TURNS = 6;
-/** The share of a number's scale, such as a video's duration, by which an answer may be off and still be a hit. */
-const TOLERANCE = 0.25;
+/** A number that earns less than this, of 100, is a miss. */
+const LEAST_CREDIT = 75;
 
-function outcomeOf(question: Question, target: Case, answer: Answer | undefined): Outcome {
-  const truth = target.truth[question.key];
-  if (answer === undefined) return 'unanswered';
-  if (question.kind === 'binary') return answer === truth ? 'hit' : 'miss';
-  if (question.kind === 'text') return 'open';
-  const scale = typeof question.scale === 'string' ? numberIn(target.scene.context[question.scale]) : question.scale;
-  if (!scale || scale < 0) return 'open';
-  return Math.abs(Number(answer) - Number(truth)) > TOLERANCE * scale ? 'miss' : 'hit';
+/** By question and target, as the scores have them. */
+type Rows = ReadonlyMap<string, ReadonlyMap<string, Row>>;
+
+function outcomeOf({ kind }: Question, row: Row | undefined): Outcome {
+  if (!row || kind === 'text') return 'open';
+  if (kind === 'binary') return row.answer === row.truth ? 'hit' : 'miss';
+  if (row.credit === undefined) return 'open';
+  return row.credit < LEAST_CREDIT ? 'miss' : 'hit';
 }
 
 function answerText(answer: Answer | undefined, length: number): string {
@@ -41,7 +42,7 @@ function remarkOn(key: string, prediction: Marked | undefined): string {
   return marks.length > 0 ? ` (marked ${formatNumber(sumBy(marks, Number) / marks.length, { digits: 1 })} of 10)` : '';
 }
 
-function entryOf(run: Run, target: Case, length: number): Entry {
+function entryOf(run: Run, rows: Rows, target: Case, length: number): Entry {
   const { scene } = target;
   const scenario = scenarioOf(run.taxonomy, scene.scenario);
   const prediction = run.predictions.get(target.id);
@@ -68,7 +69,7 @@ function entryOf(run: Run, target: Case, length: number): Entry {
         question.key,
         answerText(answer, length) + remarkOn(question.key, prediction),
         answerText(target.truth[question.key], length),
-        outcomeOf(question, target, answer),
+        answer === undefined ? 'unanswered' : outcomeOf(question, rows.get(question.key)?.get(target.id)),
       ];
     }),
     before: (run.shown.get(target.id)?.before ?? []).map((event) => oneLine(shorten(event, 2 * length))),
@@ -81,10 +82,11 @@ function evenly<T>(items: readonly T[], count: number): T[] {
 }
 
 /** A run's targets to filter and read. Where they would make the page too large, texts are cut, then targets left out. */
-export function explorerSection(run: Run): Section {
+export function explorerSection(run: Run, graded: readonly Graded[]): Section {
+  const rows = new Map(graded.map(({ key, rows }) => [key, new Map(rows.map((row) => [row.id, row]))]));
   const trial = evenly(run.cases, TRIAL_TARGETS);
   const room = (length: number): number => {
-    const json = JSON.stringify(trial.map((target) => entryOf(run, target, length))).replaceAll('<', '\\u003c');
+    const json = JSON.stringify(trial.map((target) => entryOf(run, rows, target, length))).replaceAll('<', '\\u003c');
     return Math.floor((MOST_BYTES * trial.length) / Buffer.byteLength(json));
   };
   const length = TEXT_LENGTHS.find((candidate) => room(candidate) >= run.cases.length);
@@ -96,7 +98,7 @@ export function explorerSection(run: Run): Section {
     targets.length < run.cases.length &&
       `To keep this file small, it lists ${counted(targets.length, 'target')}, spread evenly over the run's ${run.cases.length.toLocaleString('en-US')}.`,
   ];
-  const entries = targets.map((target) => entryOf(run, target, length ?? TEXT_LENGTHS[3]));
+  const entries = targets.map((target) => entryOf(run, rows, target, length ?? TEXT_LENGTHS[3]));
   return {
     title: 'Targets',
     blocks: [{ kind: 'explorer', about: sentences.filter(Boolean).join(' '), filters: ['User', 'Scenario'], entries }],

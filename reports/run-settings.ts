@@ -99,3 +99,11 @@ export function notesSection(runs: readonly Run[]): Section {
   const all = [...texts((run) => run.warnings).map((text) => `Warning: ${text}`), ...texts((run) => run.notes)];
   return { title: 'Notes', blocks: all.map((text) => ({ kind: 'text', text, private: true, detail: true })) };
 }
+
+/** A report for sharing holds no warning, so this says that there were some. */
+export function warningsNotice(runs: readonly Run[]): string[] {
+  const count = new Set(runs.flatMap((run) => run.warnings)).size;
+  return count > 0
+    ? [`${counted(count, 'warning')} came up while running. The full report lists each under Notes.`]
+    : [];
+}

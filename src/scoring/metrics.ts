@@ -71,6 +71,7 @@ export interface ReliabilityBin {
   rate: number;
   count: number;
   weight: number;
+  rows: readonly Row[];
 }
 
 /** Yes-or-no rows in ten equal bins of probability. Empty bins are left out. */
@@ -81,7 +82,7 @@ export function reliabilityBins(rows: readonly Row[]): ReliabilityBin[] {
     .map(([, bin]) => {
       const weight = sumBy(bin, (row) => row.weight);
       const mean = (value: (row: Row) => number): number => sumBy(bin, (row) => row.weight * value(row)) / weight;
-      return { probability: mean(chanceOf), rate: mean(({ truth }) => truth), count: bin.length, weight };
+      return { probability: mean(chanceOf), rate: mean(({ truth }) => truth), count: bin.length, weight, rows: bin };
     });
 }
 

@@ -1,0 +1,53 @@
+import { biasOfRun } from '../analyses/bias/study.js';
+import { paperDifferences } from '../analyses/paper.js';
+import type { Scores } from '../analyses/scores.js';
+import { counted } from '../src/base/strings.js';
+import type { Run } from '../src/runs/run.js';
+import { grade } from '../src/scoring/grade.js';
+import { biasSections, biasVerdict } from './bias.js';
+import { explorerSection } from './explorer.js';
+import { formatBudget } from './format.js';
+import { reliabilitySection } from './reliability.js';
+import type { Report, Section } from './report.js';
+import { notesSection, settingsSection, warningsNotice } from './run-settings.js';
+import { publishedSection, scoresReport } from './scores.js';
+import { usageSection } from './usage.js';
+
+/** Sections as folds of one section, for tables that few readers need. */
+export function foldedSection(title: string, sections: readonly Section[]): Section {
+  return { title, blocks: sections.map(({ title: summary, blocks }) => ({ kind: 'folded', summary, blocks })) };
+}
+
+/** All that is known of one evaluation. */
+export function runReport(run: Run, scores: Scores): Report {
+  const { data, protocol, budget, simulator, memory } = run.settings;
+  const scored = scoresReport({ ...scores, paperDifferences: undefined });
+  const [headline = { title: '', blocks: [] }, ...details] = scored.sections;
+  const bias = biasOfRun(run);
+  const graded = grade(run);
+  const sheets = new Map([['Raw', graded]]);
+  if (run.calibrated) sheets.set('Calibrated', grade({ ...run, predictions: run.calibrated }));
+  const published = protocol === 'official' ? [publishedSection(paperDifferences([run]))] : [];
+  const subtitle = [
+    `${data.name}${data.synthetic ? ' (synthetic)' : ''}`,
+    `${protocol} protocol`,
+    counted(scores.users, 'user'),
+    counted(scores.targets, 'target'),
+    `${formatBudget(budget)} budget`,
+  ];
+  return {
+    title: `${simulator.model} with ${memory === 'none' ? 'no' : memory} memory`,
+    subtitle: subtitle.join(' · '),
+    verdict: [scored.verdict.join(' '), biasVerdict(bias).join(' ')].filter(Boolean),
+    notices: [...scored.notices, ...warningsNotice([run])],
+    sections: [
+      { title: 'Scores', blocks: [...headline.blocks, ...foldedSection('', [...details, ...published]).blocks] },
+      ...biasSections(bias),
+      reliabilitySection(sheets),
+      explorerSection(run, graded),
+      usageSection(run.usage),
+      notesSection([run]),
+      settingsSection([run]),
+    ],
+  };
+}
