@@ -1,6 +1,6 @@
 import { at } from '../../../src/base/collections.js';
 import { FROM_PERSON, samplePath } from './graph.js';
-import type { Errand, Goal, Link, Mention, Scene } from './steps.js';
+import type { Errand, Goal, Link, Scene } from './steps.js';
 import { fillPath, type Hop, subjectOf, type Trail } from './trail.js';
 
 /** A goal with the trail to each of its inputs. */
@@ -30,7 +30,7 @@ export function sampleChain(scene: Scene, goal: Goal, subject?: Trail): Chain | 
     if (!trails.every((trail) => trail !== undefined) || overlap(trails)) continue;
     // Another person in the sentence would leave "that person" in doubt.
     if (subject && trails.slice(1).flat().some(isPerson)) return undefined;
-    const errand = goal.fill(scene, ...trails.map((trail) => lastOf(trail) as Mention<never>));
+    const errand = goal.fill(scene, ...trails.map(lastOf));
     if (errand) return { goal, trails, errand };
   }
   return undefined;

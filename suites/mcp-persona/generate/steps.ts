@@ -68,14 +68,14 @@ export interface Link {
   needs?: Port;
   gives: Port;
   /** Undefined where its phrase would fit no item, or more than one. */
-  fill(scene: Scene, from: Mention<never>): Found<Ports[Port]> | undefined;
+  fill(scene: Scene, from?: Mention<Ports[Port]>): Found<Ports[Port]> | undefined;
 }
 
 export function link<Gives extends Port, Needs extends Port = never>(
   head: { name: string; tool?: string; needs?: Needs; gives: Gives },
   fill: (scene: Scene, from: Mention<Ports[Needs]>) => Found<Ports[Gives]> | undefined,
 ): Link {
-  return { ...head, fill };
+  return { ...head, fill: fill as Link['fill'] };
 }
 
 export interface Write {
@@ -99,7 +99,7 @@ export interface Goal {
   tool?: string;
   needs: readonly Port[];
   /** Undefined where the errand would make no sense, such as inviting someone who is already invited. */
-  fill(scene: Scene, ...inputs: Mention<never>[]): Errand | undefined;
+  fill(scene: Scene, ...inputs: Mention<Ports[Port]>[]): Errand | undefined;
 }
 
 export function goal<const Needs extends readonly Port[]>(

@@ -37,7 +37,7 @@ export function subjectOf({ item }: Pick<Hop, 'item'>): string {
 export function fillPath(scene: Scene, path: readonly Link[], start: Trail = []): Trail | undefined {
   const trail = [...start];
   for (const link of path) {
-    const found = link.fill(scene, trail.at(-1) as Mention<never>);
+    const found = link.fill(scene, trail.at(-1));
     if (!found || found.phrase.length > MAX_PHRASE || goesBack(trail, link, found)) return undefined;
     const value = String((found.item as JsonObject)[CARRIED[link.gives] ?? 'id']);
     const calls = link.tool ? callsShowing(scene.tree, link.tool, found.input ?? {}, value) : [];

@@ -55,8 +55,8 @@ export function lists<S extends z.ZodRawShape>(
   find: (args: Args<S>, tree: Tree) => readonly Json[],
 ): AppTool {
   return reads(name, description, { ...shape, ...PAGE }, (args, tree) => {
-    const { limit, cursor } = args as Args<typeof PAGE>;
-    const items = find(args as Args<S>, tree);
+    const { limit, cursor, ...filters } = args as Args<typeof PAGE>;
+    const items = find(filters as Args<S>, tree);
     const start = cursor ? Number(/^at-(\d+)$/.exec(cursor)?.[1]) : 0;
     if (!(start <= items.length)) throw new ToolError('out_of_range', 'cursor is not one that this list gave.');
     const end = start + limit;

@@ -64,7 +64,9 @@ export class Tree {
   }
 
   all<F extends JsonObject>(kind: Kind<F>, where: (item: Item<F>) => boolean = () => true): Item<F>[] {
-    return [...this.nodes.values()].flatMap((node) => (node.kind === kind ? [node.item as Item<F>] : [])).filter(where);
+    const items: Item<F>[] = [];
+    for (const node of this.nodes.values()) if (node.kind === kind) items.push(node.item as Item<F>);
+    return items.filter(where);
   }
 
   get<F extends JsonObject>(kind: Kind<F>, id: string): Item<F> {
