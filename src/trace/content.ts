@@ -12,7 +12,7 @@ export interface FieldValue {
 
 const patterns = new Map<string, RegExp>();
 
-function matches(pattern: string, key: string): boolean {
+export function matchesField(pattern: string, key: string): boolean {
   const compile = (): RegExp => new RegExp(`^${pattern.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*')}$`, 's');
   return remembered(patterns, pattern, compile).test(key);
 }
@@ -21,7 +21,9 @@ function matches(pattern: string, key: string): boolean {
 export function fieldsOf(context: JsonObject, scenario: Scenario): FieldValue[] {
   const found: FieldValue[] = [];
   for (const field of scenario.fields) {
-    const keys = field.key.includes('*') ? Object.keys(context).filter((key) => matches(field.key, key)) : [field.key];
+    const keys = field.key.includes('*')
+      ? Object.keys(context).filter((key) => matchesField(field.key, key))
+      : [field.key];
     for (const key of keys) {
       const value = Object.hasOwn(context, key) ? context[key] : undefined;
       if (value === undefined || value === null || (typeof value === 'string' && !value.trim())) continue;

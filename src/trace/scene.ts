@@ -1,0 +1,40 @@
+import type { Json, JsonObject } from '../base/json.js';
+import { type FieldValue, fieldsOf, matchesField, numberIn } from './content.js';
+import type { Event } from './event.js';
+import type { Condition } from './rules.js';
+import type { Question, Scenario } from './taxonomy.js';
+
+/** An event's fields that the user saw, without those that tell what they did. */
+export function seenFields(event: Pick<Event, 'context' | 'tags'>, scenario: Scenario): FieldValue[] {
+  return fieldsOf(event.context, scenario).filter(
+    ({ field }) => !field.outcomeIf || !event.tags.includes(field.outcomeIf),
+  );
+}
+
+/** Whether a question is put for a scene. It reads the context alone, so the asking can give no outcome away. */
+export function appliesTo(question: Question, context: JsonObject): boolean {
+  return question.when === undefined || holds(question.when, context);
+}
+
+function isTruthy(value: Json | undefined): boolean {
+  if (typeof value === 'string') return !/^(|0(\.0*)?|false|no|n|f|null|none)$/i.test(value.trim());
+  return typeof value === 'object' && value !== null ? Object.keys(value).length > 0 : Boolean(value);
+}
+
+function holds(condition: Condition, context: JsonObject): boolean {
+  if ('any' in condition) return condition.any.some((part) => holds(part, context));
+  if ('all' in condition) return condition.all.every((part) => holds(part, context));
+  if ('not' in condition) return !holds(condition.not, context);
+  const keys = Object.keys(context);
+  if ('only' in condition)
+    return keys.length === condition.only.length && condition.only.every((key) => keys.includes(key));
+  if (!('context' in condition)) return false;
+  if (condition.is === 'present')
+    return keys.some((key) => condition.context.some((pattern) => matchesField(pattern, key)));
+  const passes = {
+    truthy: isTruthy,
+    filled: (value: Json | undefined) => value !== undefined && value !== null && String(value).trim() !== '',
+    zero: (value: Json | undefined) => numberIn(value) === 0,
+  }[condition.is];
+  return condition.context.some((key) => keys.includes(key) && passes(context[key]));
+}
