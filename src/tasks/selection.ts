@@ -3,9 +3,14 @@ export const SPLITS = ['train', 'dev', 'test'] as const;
 
 export type Split = (typeof SPLITS)[number];
 
-/** The first and last day of each period, or the share of each user's timeline that is history. */
-export type Periods =
-  { history: readonly [string, string]; test: readonly [string, string] } | { historyShare: number };
+/** The first and last day of each period. */
+export interface DatedPeriods {
+  history: readonly [string, string];
+  test: readonly [string, string];
+}
+
+/** Dates, or the share of each user's timeline that is history. */
+export type Periods = DatedPeriods | { historyShare: number };
 
 /** All that decides which events are targets. */
 export interface Selection {
@@ -23,4 +28,12 @@ export interface Selection {
   /** The part of the users to take, counted from 1. */
   shard?: { index: number; count: number };
   seed: number;
+}
+
+/** A selection as a user gives it. What is left out takes the dataset's default. */
+export interface SelectionOptions extends Partial<Omit<Selection, 'periods'>> {
+  /** The first and last day, as `YYYY-MM-DD`. */
+  history?: readonly [string, string];
+  test?: readonly [string, string];
+  historyShare?: number;
 }
