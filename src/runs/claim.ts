@@ -1,0 +1,97 @@
+import { existsSync, rmdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { codeOf, InputError } from '../base/errors.js';
+import { writeJson } from '../base/files.js';
+import { VERSION } from '../base/paths.js';
+import { differences, HEADER_FILE, type Header, isJobFolder, JOURNAL_FILE, RUN_FORMAT, readHeader } from './folder.js';
+import { type Journal, openJournal, readJournal } from './journal.js';
+import { lockFolder } from './lock.js';
+
+export interface JobSpec {
+  /** Such as `eval` or `persona`. Commands that read a folder tell it by this. */
+  kind: string;
+  folder: string;
+  /** All that shapes the results. Once the folder holds one, a change is refused by name. Never put a key here. */
+  settings: object;
+  /** The flag for a setting's dotted path, where that is not its last part in kebab case. */
+  flags?: Readonly<Record<string, string>>;
+  /** The command line that repeats the job. */
+  command?: string;
+  /** Types of record that cost nothing to make again. A folder with only these is not yet bound to its settings. */
+  free?: readonly string[];
+}
+
+export interface Claim {
+  journal: Journal;
+  /** With `discard`, a folder that holds no result is left as if the job had never begun. */
+  release(discard: boolean): void;
+}
+
+const OUTPUTS = [JOURNAL_FILE, 'predictions.jsonl', 'scores.json', 'report.html', 'manifest.json'];
+
+/** Locks a job's folder and opens its journal. A dry run checks the same things, and writes nothing. */
+export async function claimFolder(spec: JobSpec, dryRun: boolean): Promise<Claim> {
+  const { folder } = spec;
+  const journalPath = join(folder, JOURNAL_FILE);
+  if (dryRun) {
+    return { journal: resumes(spec) ? readJournal(journalPath) : readJournal(''), release: () => {} };
+  }
+  const existed = existsSync(folder);
+  const unlock = await lockFolder(folder);
+  try {
+    if (!resumes(spec)) {
+      rmSync(journalPath, { force: true });
+      writeJson(join(folder, HEADER_FILE), headerOf(spec));
+    }
+    const journal = openJournal(journalPath);
+    const release = (discard: boolean): void => {
+      const unused = discard && !holdsResults(journal, spec);
+      try {
+        journal.close();
+        if (unused) for (const name of [...OUTPUTS, HEADER_FILE]) rmSync(join(folder, name), { force: true });
+      } finally {
+        unlock();
+      }
+      if (unused && !existed) removeIfEmpty(folder);
+    };
+    return { journal, release };
+  } catch (error) {
+    unlock();
+    throw error;
+  }
+}
+
+export function headerOf({ kind, command = '', settings }: JobSpec): Header {
+  return { format: 'omni-run', version: RUN_FORMAT, kind, release: VERSION, command, settings: { ...settings } };
+}
+
+function resumes(spec: JobSpec): boolean {
+  const { folder } = spec;
+  if (!isJobFolder(folder)) {
+    const inTheWay = OUTPUTS.find((name) => existsSync(join(folder, name)));
+    if (!inTheWay) return false;
+    throw new InputError(`${folder} is not a run, and its ${inTheWay} would be lost. Choose another --out.`);
+  }
+  const header = readHeader(folder);
+  if (header.kind !== spec.kind) {
+    throw new InputError(`${folder} holds a run of "${header.kind}". Choose another --out.`);
+  }
+  const changed = differences(header.settings, spec.settings, spec.flags);
+  if (changed.length === 0) return true;
+  if (!holdsResults(readJournal(join(folder, JOURNAL_FILE)), spec)) return false;
+  throw new InputError(
+    `${folder} was begun with other settings: ${changed.join('; ')}. Use its settings to resume it, or choose another --out.`,
+  );
+}
+
+function holdsResults(journal: Journal, { free = [] }: JobSpec): boolean {
+  return journal.types().some((type) => !['note', 'warning', ...free].includes(type));
+}
+
+function removeIfEmpty(folder: string): void {
+  try {
+    rmdirSync(folder);
+  } catch (error) {
+    if (codeOf(error) !== 'ENOTEMPTY') throw error;
+  }
+}

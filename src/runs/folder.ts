@@ -1,0 +1,78 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { InputError } from '../base/errors.js';
+import { hashOf } from '../base/hash.js';
+import { canonicalJson, isObject } from '../base/json.js';
+import { checkVersion, readJson } from '../base/read.js';
+import { shorten } from '../base/strings.js';
+import { type Journal, readJournal } from './journal.js';
+
+export const RUN_FORMAT = 1;
+export const HEADER_FILE = 'run.json';
+export const JOURNAL_FILE = 'journal.jsonl';
+
+const Header = z.object({
+  format: z.literal('omni-run'),
+  version: z.number().int(),
+  /** What made the folder, such as `eval` or `persona`. */
+  kind: z.string(),
+  release: z.string(),
+  command: z.string(),
+  settings: z.record(z.string(), z.unknown()),
+});
+export type Header = z.infer<typeof Header>;
+
+export function isJobFolder(folder: string): boolean {
+  return existsSync(join(folder, HEADER_FILE));
+}
+
+export function readHeader(folder: string): Header {
+  if (!isJobFolder(folder)) {
+    const fault = existsSync(folder) ? `is not a run: it has no ${HEADER_FILE}` : 'does not exist';
+    throw new InputError(`${folder} ${fault}. Name a folder that an evaluation wrote.`);
+  }
+  const path = join(folder, HEADER_FILE);
+  checkVersion(path, readJson(path, z.object({ version: z.number() })).version, RUN_FORMAT);
+  return readJson(path, Header);
+}
+
+/** A job's folder, to read. With `kind`, another kind is refused. */
+export function readJob(folder: string, kind?: string): { header: Header; journal: Journal } {
+  const header = readHeader(folder);
+  if (kind !== undefined && header.kind !== kind) {
+    throw new InputError(`${folder} is a run of "${header.kind}", and this needs one of "${kind}". Name another.`);
+  }
+  return { header, journal: readJournal(join(folder, JOURNAL_FILE)) };
+}
+
+/** `runs/<parts>-<hash of the settings>`: the same command finds it again, and another never does. */
+export function defaultFolder(parts: readonly (string | number)[], settings: object): string {
+  const slugs = parts.map((part) =>
+    String(part)
+      .replace(/[^\p{L}\p{N}.]+/gu, '-')
+      .slice(-32)
+      .replace(/^[-.]+|[-.]+$/g, ''),
+  );
+  return join('runs', [...slugs.filter(Boolean), hashOf(settings).slice(0, 8)].join('-'));
+}
+
+/**
+ * Each setting that differs, in words, such as `--budget (32000 there, 16000 here)`. `names` gives the flag for a
+ * setting's dotted path, where that is not the path's last part.
+ */
+export function differences(there: unknown, here: unknown, names: Readonly<Record<string, string>> = {}): string[] {
+  const show = (value: unknown): string => (value === undefined ? 'unset' : shorten(canonicalJson(value), 40));
+  const walk = (a: unknown, b: unknown, path: readonly string[]): string[] => {
+    if (canonicalJson(a) === canonicalJson(b)) return [];
+    const name = names[path.join('.')];
+    if (name === undefined && isObject(a) && isObject(b)) {
+      return [...new Set([...Object.keys(a), ...Object.keys(b)])].flatMap((key) =>
+        walk(a[key], b[key], [...path, key]),
+      );
+    }
+    const flag = `--${path.at(-1)?.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+    return [`${name ?? flag} (${show(a)} there, ${show(b)} here)`];
+  };
+  return walk(there, here, []);
+}

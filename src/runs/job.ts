@@ -1,0 +1,200 @@
+import { Deferred, Failure, InputError, Stop } from '../base/errors.js';
+import type { Feedback } from '../base/feedback.js';
+import { counted } from '../base/strings.js';
+import { openGateway } from '../models/gateway.js';
+import type { Gateway, Log, RoleEstimate, Spending } from '../models/types.js';
+import { loadTokenizer } from '../text/tokenizer.js';
+import { claimFolder, type JobSpec } from './claim.js';
+import { createPool, type Pool } from './pool.js';
+
+export type { JobSpec };
+export interface JobOptions extends Spending, Feedback {}
+
+export const DEFAULT_CONCURRENCY = 8;
+/** Past this many failures in a row the fault is not in the requests, and going on would only waste time or money. */
+const MOST_FAILURES_IN_A_ROW = 50;
+
+/** What the work of any benchmark or study is given. */
+export interface Job {
+  readonly folder: string;
+  readonly journal: Log;
+  readonly models: Gateway;
+  readonly dryRun: boolean;
+  readonly concurrency: number;
+  /** Aborted when the job is stopping. */
+  readonly signal: AbortSignal;
+  /** Runs one piece of work. One that fails or is deferred gives undefined, and stays open. */
+  attempt<T>(make: () => T | Promise<T>): Promise<T | undefined>;
+  /** The journal's record under a type and key. If there is none, `make` is attempted and its result recorded. */
+  once<T>(type: string, key: string, make: () => T | Promise<T>): Promise<T | undefined>;
+  /** Runs `work` on each item, `width` at once (by default, enough to keep the models busy). A label shows progress. */
+  each<T>(
+    items: readonly T[],
+    work: (item: T) => Promise<unknown>,
+    options?: { label?: string; width?: number },
+  ): Promise<void>;
+  /** For work that is not a plain list. An error in a task stops the job. */
+  pool(width: number): Pool;
+  /** Starts a count, and returns how to advance it. */
+  progress(label: string, total: number): (steps?: number) => void;
+  /** Each is kept in the journal, under the type `warning` or `note` with the message as its key. */
+  warn(message: string): void;
+  note(message: string): void;
+}
+
+export interface JobResult {
+  folder: string;
+  /** `waiting`: requests are out in a batch or a file. `failed`: some work is left open. All but `done` resume. */
+  state: 'done' | 'dry-run' | 'waiting' | 'failed' | 'stopped' | 'interrupted';
+  /** Why it is not done, in one line. */
+  reason?: string;
+  /** In a dry run, by role. */
+  estimate?: Record<string, RoleEstimate>;
+}
+
+/**
+ * Fills a journal. `work` must skip what the journal holds, since it runs again on a resume and after each round of a
+ * batch. `finish` runs last, still under the lock and even after a stop, to write what is derived; not in a dry run.
+ */
+export async function runJob(
+  spec: JobSpec,
+  options: JobOptions,
+  work: (job: Job) => Promise<void>,
+  finish?: (journal: Log, result: JobResult) => void | Promise<void>,
+): Promise<JobResult> {
+  const { journal, release } = await claimFolder(spec, options.dryRun ?? false);
+  let refused = false;
+  try {
+    if (journal.damaged) {
+      options.onNotice?.(
+        `${counted(journal.damaged, 'damaged line')} of the journal could not be read, and will be redone.`,
+      );
+    }
+    const result = await fill(spec.folder, journal, options, work);
+    if (!options.dryRun) await finish?.(journal, result);
+    return result;
+  } catch (error) {
+    refused = error instanceof InputError;
+    throw error;
+  } finally {
+    release(refused);
+  }
+}
+
+async function fill(
+  folder: string,
+  journal: Log,
+  options: JobOptions,
+  work: (job: Job) => Promise<void>,
+): Promise<JobResult> {
+  const { onNotice, onProgress, signal: interrupt, ...spending } = options;
+  const { dryRun = false, concurrency = DEFAULT_CONCURRENCY } = spending;
+  // A stop lets requests in flight finish, since they are paid for. Only the user's interrupt reaches the gateway.
+  const halt = new AbortController();
+  const stop = (error: unknown): void => halt.abort(error);
+  const onInterrupt = (): void => stop(new Stop('Interrupted.', 130));
+  if (interrupt?.aborted) onInterrupt();
+  interrupt?.addEventListener('abort', onInterrupt);
+
+  const told = new Set<string>();
+  const record = (type: string, message: string): void => {
+    if (journal.get(type, message) === undefined) journal.put(type, message, true);
+  };
+  const warn = (message: string): void => {
+    if (!told.has(message)) onNotice?.(message);
+    told.add(message);
+    record('warning', message);
+  };
+  const tokenizer = await loadTokenizer();
+  const models = openGateway({
+    ...spending,
+    concurrency,
+    folder,
+    log: journal,
+    warn,
+    notice: (message) => onNotice?.(message),
+    countTokens: tokenizer.count,
+    signal: interrupt ?? new AbortController().signal,
+  });
+
+  let failures = { count: 0, inARow: 0, last: '' };
+  const job: Job = {
+    folder,
+    journal,
+    models,
+    dryRun,
+    concurrency,
+    signal: halt.signal,
+    warn,
+    note: (message) => record('note', message),
+    pool: (width) => createPool(width, stop),
+    async attempt(make) {
+      halt.signal.throwIfAborted();
+      try {
+        const made = await make();
+        failures.inARow = 0;
+        return made;
+      } catch (error) {
+        if (error instanceof Deferred) return undefined;
+        if (!(error instanceof Failure)) throw error;
+        failures = { count: failures.count + 1, inARow: failures.inARow + 1, last: error.message };
+        if (failures.inARow < MOST_FAILURES_IN_A_ROW) return undefined;
+        throw new Stop(`Stopped after ${failures.inARow} failures in a row. The last: ${error.message}`);
+      }
+    },
+    once: <T>(type: string, key: string, make: () => T | Promise<T>) =>
+      job.attempt(async () => {
+        const kept = journal.get<T>(type, key);
+        if (kept !== undefined) return kept;
+        const made = await make();
+        journal.put(type, key, made);
+        return made;
+      }),
+    async each(items, each, { label, width = 2 * concurrency } = {}) {
+      const advance = label === undefined ? undefined : job.progress(label, items.length);
+      const pool = job.pool(width);
+      const running: Promise<void>[] = [];
+      for (const item of items) {
+        if (halt.signal.aborted) break;
+        const { done } = await pool.start(async () => {
+          halt.signal.throwIfAborted();
+          await each(item);
+          advance?.();
+        });
+        running.push(done);
+      }
+      await Promise.all(running);
+      halt.signal.throwIfAborted();
+    },
+    progress(label, total) {
+      let done = 0;
+      const advance = (steps = 1): void => {
+        done += steps;
+        onProgress?.({ label, done, total, failed: failures.count, cost: models.spent() });
+      };
+      advance(0);
+      return advance;
+    },
+  };
+
+  try {
+    for (;;) {
+      failures = { count: 0, inARow: 0, last: '' };
+      await work(job);
+      halt.signal.throwIfAborted();
+      if (dryRun) return { folder, state: 'dry-run', estimate: models.estimate() };
+      const requests = await models.flush();
+      if (requests === 'waiting') return { folder, state: 'waiting', reason: 'Some requests are still out.' };
+      if (requests === 'done') break;
+    }
+    if (failures.count === 0) return { folder, state: 'done' };
+    const reason = `${counted(failures.count, 'piece')} of work failed. The last: ${failures.last}`;
+    return { folder, state: 'failed', reason };
+  } catch (error) {
+    if (!(error instanceof Stop)) throw error;
+    return { folder, state: error.exitCode === 130 ? 'interrupted' : 'stopped', reason: error.message };
+  } finally {
+    interrupt?.removeEventListener('abort', onInterrupt);
+    await models.close();
+  }
+}

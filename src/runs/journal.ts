@@ -1,0 +1,126 @@
+import { closeSync, existsSync, fdatasyncSync, ftruncateSync, openSync, readSync, writeSync } from 'node:fs';
+import { remembered } from '../base/collections.js';
+import { fileError } from '../base/files.js';
+import { isObject } from '../base/json.js';
+import type { Log } from '../models/types.js';
+
+const CHUNK_BYTES = 2 ** 22;
+const NEWLINE = 10;
+/** Each record reaches the system at once, which outlives a kill. Reaching the disk is slower, and is for power cuts. */
+const SYNC_EVERY_MS = 2000;
+
+/** An append-only file of `{type, key, value}` lines, indexed in memory. */
+export interface Journal extends Log {
+  types(): string[];
+  /** Whole lines that could not be read. Their work counts as not done. */
+  readonly damaged: number;
+  close(): void;
+}
+
+type Records = Map<string, Map<string, unknown>>;
+
+/** A view that never writes: what is put stays in memory. It is safe beside a running job. */
+export function readJournal(path: string): Journal {
+  const { records, damaged } = scan(path);
+  return indexed(records, damaged, { append: () => {}, close: () => {} });
+}
+
+/** For the one process that holds the folder's lock. A torn last line is cut off. */
+export function openJournal(path: string): Journal {
+  const { records, damaged, wholeBytes } = scan(path);
+  let size = wholeBytes;
+  let syncedAt = Date.now();
+  let file: number;
+  try {
+    file = openSync(path, 'a');
+    ftruncateSync(file, size);
+  } catch (error) {
+    throw fileError(error, path);
+  }
+  return indexed(records, damaged, {
+    append(line) {
+      const bytes = Buffer.from(line);
+      try {
+        for (let written = 0; written < bytes.length; ) written += writeSync(file, bytes, written);
+        size += bytes.length;
+        if (Date.now() - syncedAt > SYNC_EVERY_MS) {
+          fdatasyncSync(file);
+          syncedAt = Date.now();
+        }
+      } catch (error) {
+        // Part of a line would spoil the next record too.
+        ftruncateSync(file, size);
+        throw fileError(error, path);
+      }
+    },
+    close() {
+      try {
+        fdatasyncSync(file);
+      } catch (error) {
+        throw fileError(error, path);
+      } finally {
+        closeSync(file);
+      }
+    },
+  });
+}
+
+function indexed(records: Records, damaged: number, file: { append(line: string): void; close(): void }): Journal {
+  return {
+    damaged,
+    types: () => [...records.keys()],
+    get: <T>(type: string, key: string) => records.get(type)?.get(key) as T | undefined,
+    all: <T>(type: string) => (records.get(type) ?? new Map()) as ReadonlyMap<string, T>,
+    put(type, key, value) {
+      file.append(`${JSON.stringify({ type, key, value })}\n`);
+      remembered(records, type, () => new Map()).set(key, value);
+    },
+    close: file.close,
+  };
+}
+
+function scan(path: string): { records: Records; damaged: number; wholeBytes: number } {
+  const found = { records: new Map() as Records, damaged: 0, wholeBytes: 0 };
+  for (const line of wholeLines(path)) {
+    found.wholeBytes += line.length + 1;
+    const text = line.toString().trim();
+    const record = parseRecord(text);
+    if (record) remembered(found.records, record.type, () => new Map()).set(record.key, record.value);
+    else if (text) found.damaged += 1;
+  }
+  return found;
+}
+
+function parseRecord(text: string): { type: string; key: string; value: unknown } | undefined {
+  try {
+    const record: unknown = JSON.parse(text);
+    if (!isObject(record) || typeof record.type !== 'string' || typeof record.key !== 'string') return undefined;
+    return { type: record.type, key: record.key, value: record.value };
+  } catch {
+    return undefined;
+  }
+}
+
+/** Read in chunks, since a journal can be longer than a string. */
+function* wholeLines(path: string): Generator<Buffer> {
+  if (!existsSync(path)) return;
+  let file: number;
+  try {
+    file = openSync(path, 'r');
+  } catch (error) {
+    throw fileError(error, path);
+  }
+  try {
+    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+    let rest = Buffer.alloc(0);
+    for (let length = readSync(file, chunk); length > 0; length = readSync(file, chunk)) {
+      rest = Buffer.concat([rest, chunk.subarray(0, length)]);
+      for (let end = rest.indexOf(NEWLINE); end >= 0; end = rest.indexOf(NEWLINE)) {
+        yield rest.subarray(0, end);
+        rest = rest.subarray(end + 1);
+      }
+    }
+  } finally {
+    closeSync(file);
+  }
+}
