@@ -1,0 +1,39 @@
+import { readdirSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { codeOf, messageOf, OmniError } from '../src/base/errors.js';
+import { VERSION } from '../src/base/paths.js';
+import { tell } from './feedback.js';
+
+const program = new Command('omni')
+  .description('Tells whether a user simulator can be trusted.')
+  .version(VERSION)
+  .exitOverride()
+  .configureOutput({ outputError: (message) => tell(message.trim().replace(/^error: /, 'omni: ')) });
+
+for (const file of readdirSync(new URL('commands', import.meta.url)).filter((name) => name.endsWith('.js'))) {
+  const command = (await import(`./commands/${file}`)) as { register(program: Command): void };
+  command.register(program);
+}
+
+// A reader such as `head` may leave before the output ends.
+process.stdout.on('error', (error) => {
+  if (codeOf(error) !== 'EPIPE') throw error;
+  process.exit();
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = report(error);
+}
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  if (process.env.OMNI_DEBUG) console.error(error);
+  if (error instanceof OmniError) {
+    tell(`omni: ${error.message}`);
+    return error.exitCode;
+  }
+  tell(`omni: unexpected error: ${messageOf(error)}. Run it again with OMNI_DEBUG=1 to see where.`);
+  return 1;
+}

@@ -1,0 +1,75 @@
+import { type Command, Option } from 'commander';
+import type { Endpoint, Spending } from '../src/models/types.js';
+import { amount, collect, jsonObject, positiveInteger, positiveNumber, wholeNumber } from './parse.js';
+
+type Flags = Readonly<Record<string, unknown>>;
+
+const ENDPOINT_FLAGS = [
+  ['baseUrl', 'base-url <url>', 'a compatible server'],
+  ['keyEnv', 'key-env <name>', 'the variable that holds its key'],
+  ['revision', 'revision <text>', 'tells apart models served under one name'],
+  ['temperature', 'temperature <number>', 'sampling temperature', amount],
+  ['topP', 'top-p <number>', 'nucleus sampling', amount],
+  ['maxTokens', 'max-tokens <count>', 'the cap on a reply', positiveInteger],
+  ['reasoning', 'reasoning <effort>', 'reasoning effort, such as low or high'],
+  ['extra', 'extra <json>', 'fields to add to each request', jsonObject],
+] as const;
+
+/**
+ * The flags that shape a model's replies. With no role they are the main model's (`--base-url`); with one they carry
+ * its name (`--judge-base-url`), and only the server is listed in the help. Add `--model` or `--judge` itself apart.
+ */
+export function addEndpointFlags(command: Command, role?: string): Command {
+  for (const [key, flag, about, parse] of ENDPOINT_FLAGS) {
+    const option = role
+      ? new Option(`--${role}-${flag}`, `the ${role}'s server; the other model flags take this prefix too`)
+      : new Option(`--${flag}`, about);
+    if (parse) option.argParser<unknown>(parse);
+    command.addOption(option.hideHelp(role !== undefined && key !== 'baseUrl').helpGroup('Models:'));
+  }
+  return command;
+}
+
+/**
+ * The endpoint that those flags describe, or undefined where `--model` (or the role's own flag) is absent. A role with
+ * no server of its own uses `--base-url`, unless that serves another provider's model.
+ */
+export function endpointOf(flags: Flags, role?: string): Endpoint | undefined {
+  const model = flags[role ?? 'model'];
+  if (typeof model !== 'string') return undefined;
+  const own = (key: string): unknown => flags[role ? role + key.charAt(0).toUpperCase() + key.slice(1) : key];
+  const entries = ENDPOINT_FLAGS.map(([key]) => [key, own(key)]).filter(([, value]) => value !== undefined);
+  const endpoint: Endpoint = { model, ...Object.fromEntries(entries) };
+  const providerOf = (name: unknown): string | undefined => /^(openai|anthropic):/.exec(String(name))?.[1];
+  const shares =
+    providerOf(model) !== undefined && (providerOf(flags.model) ?? providerOf(model)) === providerOf(model);
+  if (!role || endpoint.baseUrl !== undefined || typeof flags.baseUrl !== 'string' || !shares) return endpoint;
+  return { ...(typeof flags.keyEnv === 'string' && { keyEnv: flags.keyEnv }), ...endpoint, baseUrl: flags.baseUrl };
+}
+
+export function addSpendingFlags(command: Command): Command {
+  return command
+    .optionsGroup('Cost and speed:')
+    .option('--dry-run', 'send nothing; print the requests, tokens and cost')
+    .option('--max-cost <dollars>', 'stop, resumable, before the whole run passes this', amount)
+    .option('--prices <file>', 'prices that override the built-in ones')
+    .option('--concurrency <count>', 'requests in flight (default: 8)', positiveInteger)
+    .option('--rpm <count>', 'requests a minute, for each server', positiveNumber)
+    .option('--tpm <count>', 'tokens a minute, for each server', positiveNumber)
+    .option('--timeout <seconds>', 'the wait for one reply', positiveNumber)
+    .option('--retries <count>', 'further tries of a failed request', wholeNumber)
+    .option('--no-cache', 'neither read nor write the shared cache')
+    .option('--batch', "use the provider's batch API, at its lower price")
+    .option('--no-wait', 'with --batch: submit or collect, then exit')
+    .option('--requests-out <file>', 'write the open requests as batch JSON Lines, and send none')
+    .option('--results-in <file>', 'read batch results back (repeatable)', collect)
+    .optionsGroup('Options:');
+}
+
+export function spendingOf(flags: Flags): Spending {
+  const { dryRun, maxCost, prices, concurrency, rpm, tpm, timeout, retries } = flags as Spending;
+  const { cache, batch, wait, requestsOut, resultsIn } = flags as Spending;
+  const spending = { dryRun, maxCost, prices, concurrency, rpm, tpm, timeout, retries };
+  const all = { ...spending, cache, batch, wait, requestsOut, resultsIn };
+  return Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
+}

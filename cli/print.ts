@@ -1,0 +1,43 @@
+import type { Report } from '../reports/report.js';
+import type { JobResult } from '../src/runs/job.js';
+import { tell } from './feedback.js';
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+}
+
+/** With `--json` the data, and otherwise its view. */
+export async function print(
+  json: boolean | undefined,
+  data: unknown,
+  view: () => Report | Promise<Report>,
+): Promise<void> {
+  if (json) return printJson(data);
+  const { renderTerminal } = await import('../reports/terminal.js');
+  process.stdout.write(`${renderTerminal(await view()).trimEnd()}\n`);
+}
+
+export async function printEstimate(
+  json: boolean | undefined,
+  roles: NonNullable<JobResult['estimate']>,
+): Promise<void> {
+  const { dryRunReport, totalOf } = await import('../reports/dry-run.js');
+  await print(json, { dryRun: true, ...totalOf(roles), roles }, () => dryRunReport(roles));
+}
+
+/** For a job that is not done: says why and how to resume, and sets the exit code. */
+export function endJob({ state, reason, folder }: Pick<JobResult, 'state' | 'reason' | 'folder'>): void {
+  if (state === 'done' || state === 'dry-run') return;
+  if (reason) tell(`omni: ${reason}`);
+  tell(`Finished work is kept in ${folder}. To resume, run the same command again: ${commandLine()}`);
+  process.exitCode = state === 'interrupted' ? 130 : 1;
+}
+
+/** This command as a shell would take it again, without any password or query in a server's address. */
+export function commandLine(): string {
+  const bare = (word: string): string =>
+    word.replace(/(https?:\/\/)[^/@]*@/, '$1').replace(/(https?:\/\/[^?\s]*)\?\S*/, '$1');
+  const quoted = (word: string): string =>
+    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+  return ['omni', ...process.argv.slice(2).map(bare).map(quoted)].join(' ');
+}

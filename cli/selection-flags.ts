@@ -1,0 +1,44 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { PROTOCOLS, type SelectionOptions, SPLITS } from '../src/tasks/selection.js';
+import { list, positiveInteger, share, tokens, wholeNumber } from './parse.js';
+
+function days(text: string): [string, string] {
+  const [, first, last] = /^(\d{4}-\d\d-\d\d)(?:\.\.|,|:)(\d{4}-\d\d-\d\d)$/.exec(text.trim()) ?? [];
+  if (first && last) return [first, last];
+  throw new InvalidArgumentError('Use a first and a last day, such as 2025-09-01..2025-09-30.');
+}
+
+function shard(text: string): { index: number; count: number } {
+  const [index = 0, count = 0] = /^\d+\/\d+$/.test(text) ? text.split('/').map(Number) : [];
+  if (index >= 1 && index <= count) return { index, count };
+  throw new InvalidArgumentError('Use I/N, with I from 1 to N, such as 2/8.');
+}
+
+/** The flags that decide which events are targets. */
+export function addSelectionFlags(command: Command): Command {
+  const protocol = new Option('--protocol <name>', 'official for OmniBehavior data, else strict').choices(PROTOCOLS);
+  return command
+    .optionsGroup('Targets:')
+    .addOption(protocol)
+    .option('--users <count>', 'the most users', positiveInteger)
+    .option('--targets <count>', 'for each user, or "all" (default: 30)', (text) =>
+      text === 'all' ? text : positiveInteger(text),
+    )
+    .option('--scenario <names>', "keep only these scenarios' targets", list)
+    .addOption(new Option('--split <name>', 'a fixed part of the users').choices(SPLITS))
+    .option('--history <days>', 'the history period, as FIRST..LAST', days)
+    .option('--test <days>', 'the test period, as FIRST..LAST', days)
+    .option('--history-share <share>', "strict: the share of each user's timeline that is history", share)
+    .option('--min-history <tokens>', 'keep only users with this much past before their first target', tokens)
+    .option('--shard <i/n>', 'take one part of the users', shard)
+    .option('--seed <number>', 'seeds every draw (default: 42)', wholeNumber)
+    .option('--skip-bad', 'leave out records that cannot be read, and count them')
+    .optionsGroup('Options:');
+}
+
+export function selectionOf(flags: Readonly<Record<string, unknown>>): SelectionOptions & { skipBad?: boolean } {
+  const { protocol, users, targets, split, history, test, historyShare, minHistory, shard, seed } =
+    flags as SelectionOptions;
+  const { scenario: scenarios, skipBad } = flags as { scenario?: string[]; skipBad?: boolean };
+  return { protocol, users, targets, scenarios, split, history, test, historyShare, minHistory, shard, seed, skipBad };
+}

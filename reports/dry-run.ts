@@ -1,0 +1,62 @@
+import { sumBy } from '../src/base/collections.js';
+import { counted } from '../src/base/strings.js';
+import type { RoleEstimate } from '../src/models/types.js';
+import type { Cell, Report } from './report.js';
+
+type Estimate = Omit<RoleEstimate, 'model'>;
+
+export function totalOf(roles: Readonly<Record<string, RoleEstimate>>): Estimate {
+  const all = Object.values(roles);
+  return {
+    requests: sumBy(all, (role) => role.requests),
+    cached: sumBy(all, (role) => role.cached),
+    inputTokens: sumBy(all, (role) => role.inputTokens),
+    outputTokens: sumBy(all, (role) => role.outputTokens),
+    cost: all.some((role) => role.cost === null) ? null : sumBy(all, (role) => role.cost ?? 0),
+    upperBound: all.some((role) => role.upperBound),
+  };
+}
+
+function rowOf(name: string, model: string, { requests, cached, inputTokens, outputTokens, cost }: Estimate): Cell[] {
+  const price: Cell = cost === null ? 'unknown' : { value: cost, style: 'dollars', digits: cost < 1 ? 4 : 2 };
+  return [name, model, requests, cached, inputTokens, outputTokens, price];
+}
+
+export function dryRunReport(roles: Readonly<Record<string, RoleEstimate>>): Report {
+  const total = totalOf(roles);
+  const entries = Object.entries(roles);
+  const bounded = entries.filter(([, role]) => role.upperBound).map(([name]) => name);
+  const unpriced = [...new Set(entries.filter(([, role]) => role.cost === null).map(([, role]) => role.model))];
+  const cost = total.cost === null ? 'an unknown cost' : `at most about $${total.cost.toFixed(total.cost < 1 ? 4 : 2)}`;
+  const rows = entries.map(([name, role]) => rowOf(name, role.model, role));
+  return {
+    title: 'Dry run: nothing was sent',
+    verdict: [
+      entries.length === 0
+        ? 'This would call no model, and cost nothing.'
+        : `This would send ${counted(total.requests, 'request')} with ${counted(total.inputTokens, 'input token')}, for ${cost}.`,
+    ],
+    notices: [
+      ...(bounded.length
+        ? [`Some prompts rest on replies not yet made, so these figures are an upper bound: ${bounded.join(', ')}.`]
+        : []),
+      ...(unpriced.length ? [`The price of ${unpriced.join(', ')} is unknown. Give it with --prices FILE.`] : []),
+    ],
+    sections:
+      entries.length === 0
+        ? []
+        : [
+            {
+              title: 'Requests',
+              blocks: [
+                {
+                  kind: 'table',
+                  columns: ['Role', 'Model', 'To send', 'Cached', 'Input tokens', 'Most output', 'Cost'],
+                  rows: rows.length > 1 ? [...rows, rowOf('total', '', total)] : rows,
+                  note: 'The cost assumes that every reply fills its cap, and that no prefix is billed at the cached rate.',
+                },
+              ],
+            },
+          ],
+  };
+}
