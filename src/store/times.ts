@@ -42,7 +42,8 @@ function dateSql(date: string, order: DateOrder | undefined): string {
   const readings = (order ? [order] : DATE_ORDERS).map((each) => either([NUMBERED[each]]));
   return `CASE WHEN regexp_full_match(${date}, '\\d{4}-\\d+-\\d+') THEN ${parsed(date, [NUMBERED.ymd])}
     WHEN regexp_full_match(${date}, '\\d{8}') THEN ${parsed(date, ['%Y%m%d'])}
-    WHEN regexp_matches(${date}, '[a-z]-\\d') THEN ${either(NAMED_MONTHS)}
+    WHEN NOT regexp_matches(${date}, '\\d') THEN NULL
+    WHEN regexp_matches(${date}, '[a-z]') THEN ${either(NAMED_MONTHS)}
     ELSE ${withValue('days', `list_distinct([${readings.join(', ')}])`, 'CASE WHEN len(days) = 1 THEN days[1] END')} END`;
 }
 

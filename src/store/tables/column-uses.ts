@@ -1,0 +1,108 @@
+import { InputError } from '../../base/errors.js';
+import type { Question, Taxonomy } from '../../trace/taxonomy.js';
+import type { Recipe } from './recipe.js';
+import { type Column, findColumn, keyOf, quoted, requireColumn, type Table } from './table.js';
+
+export interface OutcomeColumn {
+  /** Names its action and its question. */
+  name: string;
+  kind: Question['kind'];
+  column: Column;
+  /** Makes a number a yes or a no, such as `>= 4`. */
+  test?: string;
+}
+
+/** What each column of a log is for. Any other is hidden. */
+export interface Uses {
+  user: Column;
+  time: Column;
+  scenario: Column | undefined;
+  item: Column | undefined;
+  action: Column | undefined;
+  outcomes: OutcomeColumn[];
+  /** By their keys in a scene. */
+  scene: { key: string; column: Column }[];
+}
+
+const FLAG_OF = { binary: 'flags', number: 'amounts', text: 'texts' } as const;
+const TEST = /^([^=<>]+?)\s*=\s*([^=<>]+?)\s*([<>]=?)\s*(-?\d+(?:\.\d+)?)$/;
+
+function outcomesOf(table: Table, recipe: Recipe, mayLack: boolean): OutcomeColumn[] {
+  return (['binary', 'number', 'text'] as const).flatMap((kind) =>
+    (recipe[FLAG_OF[kind]] ?? []).flatMap((given) => {
+      const derived = kind === 'binary' && !findColumn(table, given) ? TEST.exec(given) : null;
+      const [, name = given, from = given, sign, bound] = derived ?? [];
+      if (mayLack && !findColumn(table, from)) return [];
+      const column = requireColumn(table, from, `--${FLAG_OF[kind]}`);
+      return [{ name, kind, column, ...(sign ? { test: `${sign} ${bound}` } : {}) }];
+    }),
+  );
+}
+
+/** The columns that a taxonomy's questions are about. Where a number and a yes share one, it is the number. */
+function outcomesAsked(table: Table, taxonomy: Taxonomy, known: readonly OutcomeColumn[]): OutcomeColumn[] {
+  const questions = taxonomy.scenarios.flatMap((scenario) => scenario.questions);
+  const found = new Map<string, OutcomeColumn>();
+  for (const { action: name, kind } of questions) {
+    const column = findColumn(table, name);
+    if (!column || known.some((outcome) => outcome.name === name)) continue;
+    if (!found.has(name) || kind === 'number') found.set(name, { name, kind, column });
+  }
+  return [...found.values()];
+}
+
+function checkApart(table: Table, uses: readonly (readonly [string, Column | undefined])[]): void {
+  for (const [index, [flag, column]] of uses.entries()) {
+    const earlier = column && uses.slice(0, index).find(([, other]) => other === column);
+    if (column && earlier) {
+      throw new InputError(
+        `${table.name}: the column ${quoted(column.name)} is in both ${earlier[0]} and ${flag}. Give it one use.`,
+      );
+    }
+  }
+}
+
+/** With `mayLack`, an outcome, hidden or shown column that the table does not have is passed over. */
+export function usesOf(table: Table, recipe: Recipe, taxonomy: Taxonomy | undefined, mayLack: boolean): Uses {
+  const named = (flag: 'scenario' | 'item' | 'action'): Column | undefined =>
+    recipe[flag] === undefined ? undefined : requireColumn(table, recipe[flag], `--${flag}`);
+  const listed = (flag: 'hide' | 'show'): Column[] =>
+    (recipe[flag] ?? []).flatMap((name) =>
+      mayLack && !findColumn(table, name) ? [] : [requireColumn(table, name, `--${flag}`)],
+    );
+  const needed = (flag: 'user' | 'time'): Column => {
+    const names = quoted(table.columns.map(({ name }) => name).join(', '));
+    if (recipe[flag] === undefined)
+      throw new InputError(`${table.name} needs --${flag} COLUMN, or a --preset. Its columns are ${names}.`);
+    return requireColumn(table, recipe[flag], `--${flag}`);
+  };
+  const [user, time] = [needed('user'), needed('time')];
+  const [scenario, item, action] = [named('scenario'), named('item'), named('action')];
+  const outcomes = outcomesOf(table, recipe, mayLack);
+  if (taxonomy) outcomes.push(...outcomesAsked(table, taxonomy, outcomes));
+  if (outcomes.length === 0 && !action) {
+    throw new InputError(
+      `${table.name} needs an outcome to predict. Name its columns with --flags, --amounts, --texts or --action.`,
+    );
+  }
+  const [hidden, shown] = [listed('hide'), listed('show')];
+  checkApart(table, [
+    ['--user', user],
+    ['--time', time],
+    ['--scenario', scenario],
+    ['--item', item],
+    ['--action', action],
+    ...outcomes.filter(({ test }) => !test).map(({ kind, column }) => [`--${FLAG_OF[kind]}`, column] as const),
+  ]);
+  const taken = new Set([user, time, scenario, action, ...hidden, ...outcomes.map(({ column }) => column)]);
+  const isShown = (column: Column): boolean =>
+    recipe.show ? shown.includes(column) : !/^unnamed[_:]|^__index_level_\d+__$/i.test(column.name);
+  const fields = {
+    columns: (taxonomy?.scenarios ?? []).flatMap((each) => each.fields.map(({ key }) => ({ name: key, sql: '' }))),
+  };
+  const scene = table.columns
+    .filter((column) => !taken.has(column) && isShown(column))
+    .map((column) => ({ key: findColumn(fields, column.name)?.name ?? keyOf(column.name), column }))
+    .sort((a, b) => (a.key < b.key ? -1 : 1));
+  return { user, time, scenario, item, action, outcomes, scene };
+}

@@ -1,0 +1,170 @@
+import { basename, resolve } from 'node:path';
+import { sumBy } from '../../base/collections.js';
+import { InputError } from '../../base/errors.js';
+import type { Feedback } from '../../base/feedback.js';
+import type { JsonObject } from '../../base/json.js';
+import { parseWith, readJson } from '../../base/read.js';
+import type { Language } from '../../trace/event.js';
+import { Taxonomy } from '../../trace/taxonomy.js';
+import type { Manifest } from '../types.js';
+import { type Draft, writeDataset } from '../write.js';
+import { type Uses, usesOf } from './column-uses.js';
+import { eventsSql } from './events-sql.js';
+import type { Skipped, SkippedRow } from './faults.js';
+import { findingsOf } from './findings.js';
+import { checkTaxonomy } from './given-taxonomy.js';
+import { inferTaxonomy } from './infer-taxonomy.js';
+import { type Leak, leaksIn } from './leaks.js';
+import { openTables, stemOf, tableFiles } from './open.js';
+import { openQuery } from './query.js';
+import { readRows } from './read-rows.js';
+import { type Preset, presetFiles, presetNamed, Recipe } from './recipe.js';
+import { profilesSql, withItems } from './side-tables.js';
+import { findColumn, quoted, requireColumn, type Table, type Workspace } from './table.js';
+
+export interface TableOptions extends Recipe, Feedback {
+  /** `kuairand`, `movielens`, `taobao` or `locomo`. Other options replace its own. */
+  preset?: string | undefined;
+  /** A file that replaces the inferred taxonomy. */
+  taxonomy?: string | undefined;
+  /** Leaves out the rows that cannot be read. Without it, the first one stops the import. */
+  skipBad?: boolean | undefined;
+  name?: string | undefined;
+  language?: Language | undefined;
+  synthetic?: boolean | undefined;
+}
+
+export interface ImportedTable {
+  manifest: Manifest;
+  /** Columns that are neither an outcome nor part of a scene. */
+  hidden: string[];
+  skippedRows: SkippedRow[];
+  leaks: Leak[];
+}
+
+interface Reading {
+  recipe: Recipe;
+  skipped: Skipped;
+  notice(message: string): void;
+  signal: AbortSignal | undefined;
+}
+
+/** Users are stored a few at a time, so that each sort fits in memory. */
+const ROWS_PER_PART = 500_000;
+
+function recipeOf(
+  source: string,
+  options: TableOptions,
+  preset: Preset | undefined,
+): { recipe: Recipe; files: string[] } {
+  const given = parseWith(
+    Recipe,
+    Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)),
+    'The options',
+  );
+  if (!preset) return { recipe: given, files: tableFiles(source) };
+  const { files, items } = presetFiles(source, preset);
+  return { recipe: { ...preset.recipe, ...(items && { items }), ...given }, files };
+}
+
+async function openLog(name: string, files: readonly string[], space: Workspace, reading: Reading): Promise<Table> {
+  const { recipe } = reading;
+  const { user, time, scenario, item, action, flags = [], amounts = [], texts = [] } = recipe;
+  const expected = [user, time, scenario, item, action, ...flags, ...amounts, ...texts].filter(
+    (each) => each !== undefined,
+  );
+  const options = { ...reading, ...recipe, expected };
+  const log = recipe.sql
+    ? await openQuery({ name, files }, recipe.sql, space, options)
+    : await openTables(name, files, space, options);
+  log.notes.forEach(reading.notice);
+  if (recipe.items === undefined) return log;
+  if (item === undefined) throw new InputError('--items needs --item, the column to join by. Add it.');
+  return withItems(log, requireColumn(log, item, '--item'), recipe.items, space, options);
+}
+
+async function usersSql(rows: string, uses: Uses, draft: Draft, reading: Reading): Promise<string> {
+  const { profiles, encoding } = reading.recipe;
+  await draft.db.run(`CREATE TABLE log_users AS SELECT DISTINCT user_id FROM ${rows}`);
+  if (profiles === undefined) return `SELECT user_id, '' AS profile, NULL AS extra FROM log_users`;
+  const described = await profilesSql(profiles, uses.user.name, 'FROM log_users', draft, { ...reading, encoding });
+  return `SELECT user_id, profile, NULL AS extra FROM log_users LEFT JOIN (${described}) USING (user_id)`;
+}
+
+function hiddenIn(table: Table, { user, time, scenario, item, action, outcomes, scene }: Uses): string[] {
+  const used = new Set([user, time, scenario, item, action, ...[...outcomes, ...scene].map(({ column }) => column)]);
+  return table.columns.filter((column) => !used.has(column)).map(({ name }) => name);
+}
+
+/** Builds a dataset from a table, or from a folder of them. */
+export async function importTable(source: string, out: string, options: TableOptions): Promise<ImportedTable> {
+  const preset = options.preset === undefined ? undefined : presetNamed(options.preset);
+  const { recipe, files } = recipeOf(source, options, preset);
+  const given = options.taxonomy === undefined ? undefined : readJson(options.taxonomy, Taxonomy);
+  const skipped: Skipped = { allowed: options.skipBad ?? false, counts: {}, rows: [] };
+  const reading: Reading = {
+    recipe,
+    skipped,
+    notice: (message) => options.onNotice?.(message),
+    signal: options.signal,
+  };
+  let hidden: string[] = [];
+  let leaks: Leak[] = [];
+  const manifest = await writeDataset(out, async (draft) => {
+    const table = await openLog(source, files, draft, reading);
+    for (const [column, notice] of Object.entries(preset?.notices ?? {}))
+      if (findColumn(table, column)) reading.notice(notice);
+    const uses = usesOf(table, recipe, given, preset?.hasLayouts ?? false);
+    const scenario = preset?.scenario.key ?? 'log';
+    const rows = await readRows(table, uses, recipe, draft, {
+      taxonomy: given,
+      scenario,
+      period: preset?.period,
+      skipped,
+    });
+    options.signal?.throwIfAborted();
+    const findings = await findingsOf(draft.db, rows, uses);
+    const total = sumBy(findings.scenarios, (each) => each.rows);
+    if (total === 0) {
+      const [first] = skipped.rows;
+      const cause = first
+        ? `no good row: ${first.place} has ${first.reason}. Check the options`
+        : 'a header and no rows. Export it again';
+      throw new InputError(`${table.name} has ${cause}.`);
+    }
+    if (given) checkTaxonomy(options.taxonomy ?? '', given, uses, findings);
+    const taxonomy = given ?? inferTaxonomy(uses, findings, preset);
+    for (const [index, { name }] of findings.outcomes.entries()) {
+      if (findings.scenarios.every(({ known }) => !known[index]))
+        reading.notice(`${quoted(name)} is empty, so it is never asked.`);
+    }
+    [hidden, leaks] = [hiddenIn(table, uses), leaksIn(taxonomy, uses, findings)];
+    const users = await usersSql(rows, uses, draft, reading);
+    const parts = Math.ceil(total / ROWS_PER_PART);
+    for (let part = 0; part < parts; part++) {
+      options.signal?.throwIfAborted();
+      options.onProgress?.({ label: 'events', done: Math.round((total * part) / parts), total });
+      const share = `WHERE hash(user_id) % ${parts} = ${part}`;
+      await draft.add(taxonomy, {
+        users: `FROM (${users}) ${share}`,
+        events: eventsSql(`(FROM ${rows} ${share})`, uses, findings, taxonomy),
+      });
+    }
+    options.onProgress?.({ label: 'events', done: total, total });
+    const paths = Object.entries({ items: recipe.items, profiles: recipe.profiles });
+    const recorded = {
+      ...recipe,
+      ...Object.fromEntries(paths.map(([key, path]) => [key, path && basename(path)])),
+      preset: options.preset,
+    };
+    return {
+      name: options.name ?? options.preset ?? stemOf(resolve(source)),
+      taxonomy,
+      source: { format: 'table', folder: false, options: recorded as JsonObject },
+      skipped: skipped.counts,
+      synthetic: options.synthetic ?? preset?.synthetic ?? false,
+      ...(options.language && { language: options.language }),
+    };
+  });
+  return { manifest, hidden, skippedRows: skipped.rows, leaks };
+}

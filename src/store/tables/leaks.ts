@@ -1,0 +1,102 @@
+import { sampleCorrelation } from 'simple-statistics';
+import { at, groupBy, sumBy } from '../../base/collections.js';
+import type { Json } from '../../base/json.js';
+import type { Taxonomy } from '../../trace/taxonomy.js';
+import type { Uses } from './column-uses.js';
+import type { Findings } from './findings.js';
+
+/** A scene column that all but gives an outcome away. */
+export interface Leak {
+  column: string;
+  question: string;
+  /** From 0 to 1: the AUC for a yes-or-no question, and the rank correlation for a number. */
+  strength: number;
+}
+
+const SUSPICIOUS = 0.95;
+/** With fewer rows of either answer, chance alone can separate them. */
+const FEWEST = 10;
+
+/** Ranks from 1. Ties share their mean. */
+function ranksOf(values: readonly number[]): number[] {
+  const sorted = Float64Array.from(values).sort();
+  const ranks = new Map<number, number>();
+  for (let start = 0, end = 0; start < sorted.length; start = end) {
+    while (end < sorted.length && sorted[end] === sorted[start]) end++;
+    ranks.set(at(sorted, start), (start + end + 1) / 2);
+  }
+  return values.map((value) => ranks.get(value) ?? 0);
+}
+
+/** Each row's guess is the mean outcome of its value in the other half of the rows, so a unique id guesses nothing. */
+function guessesByValue(values: readonly Json[], truths: readonly number[]): number[] {
+  const mean = sumBy(truths, Number) / truths.length;
+  const guesses = truths.map(() => mean);
+  for (const rows of groupBy(values.keys(), (row) => values[row]).values()) {
+    if (rows.length < 2) continue;
+    const halves = [0, 1].map((half) => rows.filter((_, place) => place % 2 === half));
+    const means = halves.map((half) => sumBy(half, (row) => at(truths, row)) / half.length);
+    for (const [place, row] of rows.entries()) guesses[row] = at(means, 1 - (place % 2));
+  }
+  return guesses;
+}
+
+/** How well guesses order the truths, or undefined where the truths vary too little to tell. */
+function agreementWith(
+  truths: readonly number[],
+  isBinary: boolean,
+): ((guesses: readonly number[]) => number) | undefined {
+  const yes = truths.filter((truth) => truth !== truths[0]).length;
+  if (Math.min(yes, isBinary ? truths.length - yes : truths.length / 2) < FEWEST) return undefined;
+  const truthRanks = ranksOf(truths);
+  if (!isBinary) return (guesses) => sampleCorrelation(ranksOf(guesses), truthRanks) || 0;
+  const positives = sumBy(truths, Number);
+  return (guesses) => {
+    const rankSum = sumBy(ranksOf(guesses).entries(), ([row, rank]) => rank * at(truths, row));
+    return (rankSum - (positives * (positives + 1)) / 2) / (positives * (truths.length - positives));
+  };
+}
+
+function strengthOf(
+  values: readonly Json[],
+  truths: readonly number[],
+  agreement: (guesses: readonly number[]) => number,
+): number {
+  const guesses = [
+    guessesByValue(values, truths),
+    guessesByValue(
+      values.map((value) => value === null),
+      truths,
+    ),
+  ];
+  if (values.some((value) => typeof value === 'number')) {
+    const numbers = values.map((value) => (typeof value === 'number' ? value : -Number.MAX_VALUE));
+    guesses.push(
+      numbers,
+      numbers.map((value) => -value),
+    );
+  }
+  return Math.max(...guesses.map(agreement));
+}
+
+/** Tries each scene column alone on each question: by its order, its values, and whether it is filled. */
+export function leaksIn(taxonomy: Taxonomy, uses: Uses, { outcomes, sample }: Findings): Leak[] {
+  return taxonomy.scenarios.flatMap(({ key, questions, fields }) =>
+    questions.flatMap((question) => {
+      const index = outcomes.findIndex(({ name, kind }) => name === question.action && kind === question.kind);
+      const rows = sample.filter((row) => row.scenario === key && typeof row.outcomes[index] === 'number');
+      const truths = rows.map((row) => Number(row.outcomes[index]));
+      const agreement = agreementWith(truths, question.kind === 'binary');
+      if (!agreement) return [];
+      return uses.scene.flatMap(({ key: field, column }, place) => {
+        if (!fields.some((each) => each.key === field || each.key.includes('*'))) return [];
+        const strength = strengthOf(
+          rows.map(({ scene }) => scene[place] ?? null),
+          truths,
+          agreement,
+        );
+        return strength >= SUSPICIOUS ? [{ column: column.name, question: question.key, strength }] : [];
+      });
+    }),
+  );
+}

@@ -1,0 +1,171 @@
+import { InputError, messageOf } from '../../base/errors.js';
+import { oneLine } from '../../base/strings.js';
+import type { Taxonomy } from '../../trace/taxonomy.js';
+import { literal } from '../sql.js';
+import { dateOrderOf, timeSql } from '../times.js';
+import { flagSql, idSql, roundedIdSql, unknownSql } from './cells.js';
+import type { Uses } from './column-uses.js';
+import { checkRows, type Skipped } from './faults.js';
+import { isCode } from './field-roles.js';
+import type { Recipe } from './recipe.js';
+import { kept } from './scratch.js';
+import { amountSql, type Survey, surveyColumns, typedSql } from './survey.js';
+import { type Column, keyOf, quoted, type Table, type Workspace } from './table.js';
+
+export interface RowOptions {
+  taxonomy: Taxonomy | undefined;
+  /** The key of the one scenario of a table with no column for it. */
+  scenario: string;
+  period: readonly [string, string] | undefined;
+  skipped: Skipped;
+}
+
+interface Check {
+  fails: string;
+  reason: string;
+  cell?: Column;
+  fix?: string;
+}
+
+const OUT_OF_PERIOD = 'a time outside the period of the data set';
+
+async function timeOf(
+  table: Table,
+  { sql, name }: Column,
+  recipe: Recipe,
+  { db }: Workspace,
+): Promise<ReturnType<typeof timeSql>> {
+  const { timeFormat: format, timeZone: zone } = recipe;
+  const { order, ambiguous } =
+    recipe.dateOrder || format ? { order: recipe.dateOrder } : await dateOrderOf(db, table.from, sql);
+  if (ambiguous) {
+    throw new InputError(
+      `${table.name}: ${quoted(ambiguous)} in ${quoted(name)} could be day first or month first. Give --date-order dmy, mdy or ymd.`,
+    );
+  }
+  if (format) {
+    await db.run(`SELECT ${timeSql('text', { format }).time} FROM (SELECT '' AS text)`).catch((error: unknown) => {
+      throw new InputError(
+        `--time-format ${quoted(format)} is not a strptime pattern (${oneLine(messageOf(error))}). Correct it.`,
+      );
+    });
+  }
+  return timeSql(sql, { dateOrder: order, zone, format });
+}
+
+/** A value as a key, so that `Buy` and `buy` are one. */
+function keySql(cell: string): string {
+  return `replace(lower(${idSql(cell)}), ' ', '_')`;
+}
+
+function scenarioSql(column: Column | undefined, { taxonomy, scenario }: RowOptions): string {
+  if (!column) return literal(taxonomy?.scenarios[0]?.key ?? scenario);
+  if (!taxonomy) return keySql(column.sql);
+  const cases = taxonomy.scenarios.flatMap(({ key, names }) =>
+    [key, ...names].map((name) => `WHEN ${literal(name.toLowerCase().replaceAll(' ', '_'))} THEN ${literal(key)}`),
+  );
+  return `CASE ${keySql(column.sql)} ${cases.join(' ')} END`;
+}
+
+function checksOf({ user, time, scenario, item, outcomes }: Uses, { taxonomy, period }: RowOptions): Check[] {
+  const checks: (Check | undefined)[] = [
+    { fails: 'user_id IS NULL', reason: 'no user' },
+    ...[user, item].map(
+      (cell) =>
+        cell && {
+          fails: roundedIdSql(cell.sql),
+          reason: `an id in ${quoted(cell.name)} that a spreadsheet has rounded`,
+          cell,
+          fix: 'Export the column as text',
+        },
+    ),
+    { fails: `${time.sql} IS NULL`, reason: 'no time' },
+    period && {
+      fails: `time IS NULL OR time NOT BETWEEN '${period[0]}' AND '${period[1]}'`,
+      reason: OUT_OF_PERIOD,
+      cell: time,
+    },
+    {
+      fails: 'time IS NULL',
+      reason: 'a time that cannot be read',
+      cell: time,
+      fix: 'Mend it, give --time-format (seconds, milliseconds, spreadsheet or a strptime pattern)',
+    },
+    scenario && {
+      fails: 'scenario IS NULL',
+      reason: taxonomy ? 'a scenario that the taxonomy lacks' : 'no scenario',
+      cell: scenario,
+    },
+    ...outcomes.map(({ kind, column, test }, index) => ({
+      fails: `CASE WHEN o${index} IS NULL THEN NOT ${unknownSql(column.sql)} END`,
+      reason: `a value in ${quoted(column.name)} that is not ${kind === 'binary' && !test ? 'yes or no' : 'a number'}`,
+      cell: column,
+      ...(kind === 'binary' && !test
+        ? { fix: `Mend it, test a number as in --flags "NAME=${oneLine(column.name)}>0"` }
+        : {}),
+    })),
+  ];
+  return checks.filter((check) => check !== undefined);
+}
+
+/** SQL for a JSON object of the values that are not NULL. */
+export function objectSql(entries: readonly (readonly [key: string, value: string])[]): string {
+  const parts = entries.map(([key, value]) => `${literal(`${JSON.stringify(key)}:`)} || to_json(${value})::VARCHAR`);
+  return `'{' || concat_ws(',', ${['NULL', ...parts].join(', ')}) || '}'`;
+}
+
+/**
+ * Reads every cell once. It gives the good rows, for a FROM clause: `line`, `user_id`, `time`, `time_text`,
+ * `time_precision`, `scenario`, `item`, `action`, `extra`, the outcomes `o0`… and the scene `f0`….
+ */
+export async function readRows(
+  table: Table,
+  uses: Uses,
+  recipe: Recipe,
+  space: Workspace,
+  options: RowOptions,
+): Promise<string> {
+  const { db } = space;
+  const { user, time, item, action, outcomes, scene } = uses;
+  const amounts = outcomes.filter(({ kind, test }) => kind === 'number' || test).map(({ column }) => column);
+  const typed = scene.filter(({ key, column }) => column !== item && !isCode(key)).map(({ column }) => column);
+  const surveys = await surveyColumns(db, table, [...new Set([...amounts, ...typed])], {
+    amounts,
+    decimal: recipe.decimal,
+  });
+  const read = await timeOf(table, time, recipe, space);
+  const values = [
+    `${idSql(user.sql)} AS user_id, ${read.time} AS time, ${time.sql} AS time_text, ${read.precision} AS time_precision`,
+    `${scenarioSql(uses.scenario, options)} AS scenario, ${item ? idSql(item.sql) : 'NULL::VARCHAR'} AS item`,
+    `${action ? `CASE WHEN lower(${action.sql}) = 'none' THEN '' WHEN NOT ${unknownSql(action.sql)} THEN ${keySql(action.sql)} END` : 'NULL::VARCHAR'} AS action`,
+    ...scene.map(({ column }, index) => {
+      const survey = surveys.get(column);
+      return `${survey ? typedSql(survey) : idSql(column.sql)} AS f${index}`;
+    }),
+  ];
+  for (const [index, { kind, column, test = '' }] of outcomes.entries()) {
+    const value =
+      amounts.includes(column) && (kind === 'number' || test)
+        ? `(${await amountSql(db, table, surveys.get(column) as Survey, 'Give --decimal point or --decimal comma.')}) ${test}`
+        : kind === 'binary'
+          ? flagSql(column.sql)
+          : column.sql;
+    values.push(`${value} AS o${index}`);
+  }
+  const checks = checksOf(uses, options);
+  const firstFailed = (told: (check: Check) => string): string =>
+    `CASE ${checks.map((check) => `WHEN ${check.fails} THEN ${told(check)}`).join(' ')} END`;
+  const record = table.columns.filter((column) => column !== user && column !== time);
+  const extra = objectSql(
+    record.map(({ name, sql }) => [keyOf(name), sql] as const).sort(([a], [b]) => (a < b ? -1 : 1)),
+  );
+  const from = await kept(
+    space,
+    `SELECT * EXCLUDE (fault, failed, ${table.columns.map(({ sql }) => sql).join(', ')}), coalesce(fault, failed) AS fault,
+      CASE WHEN fault IS NULL AND failed IS NOT NULL THEN ${firstFailed(({ cell }) => cell?.sql ?? 'NULL')} END AS culprit, ${extra} AS extra
+    FROM (SELECT *, ${firstFailed(({ reason }) => literal(reason))} AS failed FROM (SELECT *, ${values.join(', ')} FROM ${table.from}))`,
+  );
+  const fixes = Object.fromEntries(checks.flatMap(({ reason, fix }) => (fix ? [[reason, fix]] : [])));
+  await checkRows(db, { ...table, from }, options.skipped, { culprit: 'culprit', fixes, expected: OUT_OF_PERIOD });
+  return `(FROM ${from} WHERE fault IS NULL)`;
+}
