@@ -21,6 +21,8 @@ export interface Fault {
   /** The error's code and type, or a system code such as `ECONNRESET`. */
   code?: string | undefined;
   param?: string | undefined;
+  /** The server's own words. */
+  said?: string | undefined;
   retryAfterMs?: number | undefined;
 }
 

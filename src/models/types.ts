@@ -108,6 +108,8 @@ export interface Endpoint {
 export interface Spending {
   /** Sends nothing, and counts what would be sent. */
   dryRun?: boolean;
+  /** Shared by dry runs that share a cache: what an earlier one counted is cached for a later one. */
+  counted?: Set<string>;
   /** US dollars for the whole run, resumes included. */
   maxCost?: number;
   /** A file of prices that override the built-in ones. */
@@ -119,8 +121,11 @@ export interface Spending {
   /** Seconds for one request. */
   timeout?: number;
   retries?: number;
-  /** With false, replies are kept only in the run's own folder, so that a resume still pays for nothing twice. */
-  cache?: boolean;
+  /**
+   * With false, replies are kept only in the run's own folder, so that a resume still pays for nothing twice.
+   * A string is a folder to use in place of the user's cache.
+   */
+  cache?: boolean | string;
   /** Uses the provider's batch API. With `wait` false, it submits or collects, and returns. */
   batch?: boolean;
   wait?: boolean;
@@ -139,6 +144,8 @@ export interface RoleUsage extends Usage {
   cost: number | null;
   /** The most US dollars that may also be billed: for open batches, and requests cut off by a kill or a timeout. */
   unsettled?: number;
+  /** Where some replies came from the cache: what the role would have used had it paid for those too. */
+  alone?: Pick<Usage, 'input' | 'output'> & { cost: number | null };
 }
 
 /** What one role would use. */
@@ -150,7 +157,10 @@ export interface RoleEstimate {
   inputTokens: number;
   /** The most that the replies may hold. */
   outputTokens: number;
+  /** US dollars with replies of that size, and no prefix read from a provider's cache. */
   cost: number | null;
+  /** The prompts' part of `cost`. Most replies are far below their cap, so a bill lies between the two. */
+  inputCost?: number | null;
   /** Some prompts rest on replies not yet made, so the input figures are upper bounds. */
   upperBound: boolean;
 }

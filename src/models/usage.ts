@@ -1,4 +1,5 @@
 import { groupBy, sumBy } from '../base/collections.js';
+import type { JsonObject } from '../base/json.js';
 import type { Log, RoleUsage, Usage } from './types.js';
 
 /** The log's type of record for money. */
@@ -6,7 +7,7 @@ export const CHARGE = 'charge';
 
 /**
  * `held`: sent, with no reply yet or ever, so it may cost up to `held`. `paid`: the server replied.
- * `free`: the server refused it. `cached`: another run paid for it.
+ * `free`: the server refused it. `cached`: another run paid for it, and `cost` is what it would have cost.
  */
 export interface Charge {
   role: string;
@@ -17,30 +18,48 @@ export interface Charge {
   cost?: number;
   /** The most that it can cost, kept for as long as `cost` is unknown. */
   held?: number;
+  batch?: boolean;
+}
+
+function totals(charges: readonly Charge[]): Usage & { cost: number | null } {
+  const known = (field: keyof Usage): number => charges.filter(({ usage }) => usage?.[field] !== undefined).length;
+  const sum = (field: keyof Usage): Usage => ({ [field]: sumBy(charges, ({ usage }) => usage?.[field] ?? 0) });
+  return {
+    ...(known('input') === charges.length && sum('input')),
+    ...(known('output') === charges.length && sum('output')),
+    // Some servers leave these out of a reply that used no prefix cache.
+    ...(known('cacheRead') > 0 && sum('cacheRead')),
+    ...(known('cacheWrite') > 0 && sum('cacheWrite')),
+    cost: charges.every(({ cost }) => cost !== undefined) ? sumBy(charges, ({ cost }) => cost ?? 0) : null,
+  };
 }
 
 function roleUsage(charges: readonly Charge[]): RoleUsage {
-  const paid = charges.filter((charge) => charge.state === 'paid');
-  const total = (field: keyof Usage): number => sumBy(paid, (charge) => charge.usage?.[field] ?? 0);
-  const usage: RoleUsage = {
+  const paid = charges.filter(({ state }) => state === 'paid');
+  const cached = charges.filter(({ state }) => state === 'cached');
+  const unsettled = sumBy(charges, ({ held }) => held ?? 0);
+  const { input, output, cost } = totals([...paid, ...cached]);
+  return {
     model: charges.at(-1)?.model ?? '',
     requests: paid.length,
-    cached: charges.filter((charge) => charge.state === 'cached').length,
-    cost: paid.every((charge) => charge.cost !== undefined) ? sumBy(paid, (charge) => charge.cost ?? 0) : null,
+    cached: cached.length,
+    ...totals(paid),
+    ...(unsettled > 0 && { unsettled }),
+    ...(cached.length > 0 && { alone: { input, output, cost } }),
   };
-  for (const field of ['input', 'output'] as const) {
-    if (paid.every((charge) => charge.usage?.[field] !== undefined)) usage[field] = total(field);
-  }
-  // Some servers leave these out of a reply that used no prefix cache.
-  for (const field of ['cacheRead', 'cacheWrite'] as const) {
-    if (paid.some((charge) => charge.usage?.[field] !== undefined)) usage[field] = total(field);
-  }
-  const unsettled = sumBy(charges, (charge) => charge.held ?? 0);
-  return unsettled > 0 ? { ...usage, unsettled } : usage;
 }
 
 /** What each role used, over all of a run's sittings. */
 export function usageOf(log: Pick<Log, 'all'>): Record<string, RoleUsage> {
   const byRole = groupBy(log.all<Charge>(CHARGE).values(), (charge) => charge.role);
   return Object.fromEntries([...byRole].map(([role, charges]) => [role, roleUsage(charges)]));
+}
+
+/** The log's type of record for the parameters that went out. */
+export const SENT = 'sent';
+
+/** By role, each set of parameters that its replies were really made with. */
+export function sentOf(log: Pick<Log, 'all'>): Record<string, JsonObject[]> {
+  const byRole = groupBy(log.all<{ role: string; parameters: JsonObject }>(SENT).values(), ({ role }) => role);
+  return Object.fromEntries([...byRole].map(([role, rows]) => [role, rows.map(({ parameters }) => parameters)]));
 }

@@ -1,0 +1,77 @@
+import type { Call, ChatCall } from './call.js';
+import type { Ledger } from './ledger.js';
+import { costOf, mostCostOf, type Price } from './prices.js';
+import type { GatewayOptions, Request, Usage } from './types.js';
+import { CHARGE, type Charge } from './usage.js';
+
+/** Until a server has counted a long prompt, it is taken to count up to this many tokens for each of ours. */
+const UNSEEN_RATIO = 2;
+const MARGIN = 1.1;
+const LONG_PROMPT = 500;
+const TOKENS_FOR_A_MESSAGE = 8;
+
+/** One role's dealings with the ledger, at its model's price. */
+export interface Account {
+  price: Price | undefined;
+  ledger: Ledger;
+  /** The most that a call can cost; undefined with no price. */
+  most(call: Call | ChatCall, batch?: boolean): number | undefined;
+  charge(state: Charge['state'], fields?: Partial<Charge>): Charge;
+  /** Records a reply. With no usage, what was held for it stays held. */
+  settle(id: string, usage: Usage, sent: { inputTokens: number; held?: number | undefined; batch?: boolean }): void;
+  /** True if the reply to a request is another run's, which is then counted once. */
+  borrow(key: string, usage: Usage): boolean;
+}
+
+export function writesPrefix({ messages, tools }: Request): boolean {
+  return (
+    Boolean(tools?.length) ||
+    messages.some(({ content }) => typeof content !== 'string' && content.some((part) => part.cache))
+  );
+}
+
+/** Providers bill a schema, tools and the frame of each message as input too. */
+function framingTokens({ messages, schema, tools }: Request): number {
+  return messages.length * TOKENS_FOR_A_MESSAGE + (schema || tools ? JSON.stringify([schema, tools]).length / 2 : 0);
+}
+
+export function openAccount(
+  who: { role: string; model: string },
+  price: Price | undefined,
+  ledger: Ledger,
+  { log, dryRun }: GatewayOptions,
+): Account {
+  const charge: Account['charge'] = (state, fields) => ({ ...who, state, ...fields });
+  let ratio: number | undefined;
+
+  // Replies from before the price was given count towards a limit too.
+  for (const [id, earlier] of price && !dryRun ? [...log.all<Charge>(CHARGE)] : []) {
+    const due = earlier.role === who.role && earlier.model === who.model && earlier.cost === undefined;
+    const cost = price && due && earlier.usage ? costOf(price, earlier.usage, earlier.batch) : undefined;
+    if (cost !== undefined) ledger.put(id, { ...earlier, cost });
+  }
+
+  return {
+    price,
+    ledger,
+    charge,
+    most(call, batch = false) {
+      const request = 'request' in call ? call.request : undefined;
+      const input =
+        (call.inputTokens + (request ? framingTokens(request) : 0)) *
+        (ratio === undefined ? UNSEEN_RATIO : Math.max(ratio, 1) * MARGIN);
+      return price && mostCostOf(price, input, call.outputCap, request !== undefined && writesPrefix(request), batch);
+    },
+    settle(id, usage, { inputTokens, held, batch }) {
+      if (usage.input && inputTokens >= LONG_PROMPT) ratio = Math.max(ratio ?? 0, usage.input / inputTokens);
+      const cost = price && costOf(price, usage, batch);
+      ledger.put(id, charge('paid', { usage, ...(cost === undefined ? { held } : { cost }), ...(batch && { batch }) }));
+    },
+    borrow(key, usage) {
+      if (ledger.paidFor(key)) return false;
+      const id = `${key}/cache`;
+      if (!log.get(CHARGE, id)) ledger.put(id, charge('cached', { usage, cost: price && costOf(price, usage) }));
+      return true;
+    },
+  };
+}

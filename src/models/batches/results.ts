@@ -1,0 +1,62 @@
+import { OmniError } from '../../base/errors.js';
+import type { JsonObject } from '../../base/json.js';
+import type { Answer, Sent } from '../call.js';
+import type { Channel } from '../channel.js';
+import { BadReply, PromptTooLong } from '../errors.js';
+import type { Form } from '../form.js';
+import { errorFor } from '../providers/faults.js';
+import { readReply } from '../providers/index.js';
+import type { BatchResult } from '../providers/types.js';
+
+/** What must be known of a request when its result comes, perhaps days later. */
+export interface Ticket {
+  inputTokens: number;
+  held?: number | undefined;
+  hasTools?: boolean | undefined;
+}
+
+interface Origin extends Ticket {
+  /** Marks the charge, so that a result read twice is paid for once. */
+  tag: string;
+  batch: boolean;
+  sent: Sent;
+  form: Form;
+  body(): JsonObject;
+}
+
+/** A reply; `adapted` if the request should go again in another form; or why it failed. */
+export type Outcome = Answer | 'adapted' | OmniError;
+
+/** Reads, pays for and keeps one result of a batch. */
+export function takeResult(channel: Channel, { key, status, body }: BatchResult, origin: Origin): Outcome {
+  const { address, wire, account, store, shaper, options } = channel;
+  const id = `${key}/${origin.tag}`;
+  let answer: Answer;
+  try {
+    if (status !== 200) throw errorFor(address, status, body);
+    answer = { ...readReply(address, wire, body, origin.hasTools ?? false), sent: origin.sent };
+  } catch (error) {
+    if (!(error instanceof OmniError)) throw error;
+    if (error instanceof BadReply && error.usage.input) account.settle(id, error.usage, origin);
+    if (error instanceof PromptTooLong) {
+      options.log.put('too-long', key, { message: error.message, limit: error.limit, count: error.count });
+      return error;
+    }
+    try {
+      return shaper.learn(error, key, origin.form, origin.body) ? 'adapted' : error;
+    } catch (refusal) {
+      // The other results of the batch are paid for, and must still be kept.
+      if (refusal instanceof OmniError) return refusal;
+      throw refusal;
+    }
+  }
+  account.settle(id, answer.usage, origin);
+  store.put(key, answer);
+  return answer;
+}
+
+/** A later sitting builds the long prompt first, and must hear of its refusal without sending it again. */
+export function refuseIfTooLong({ options }: Channel, key: string): void {
+  const refusal = options.log.get<{ message: string; limit?: number; count?: number }>('too-long', key);
+  if (refusal) throw new PromptTooLong(refusal.message, refusal);
+}

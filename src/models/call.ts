@@ -1,0 +1,32 @@
+import type { JsonObject } from '../base/json.js';
+import type { Change } from './form.js';
+import type { Reply, Request, Usage } from './types.js';
+
+/** What the wrappers need to know of a request, whether for a reply or for vectors. */
+export interface Call {
+  key: string;
+  inputTokens: number;
+  /** The most tokens that the reply may hold. */
+  outputCap: number;
+}
+
+export interface ChatCall extends Call {
+  request: Request;
+}
+
+export interface Billed {
+  usage: Usage;
+}
+
+/** How a request went out: its parameters, and where they depart from those asked for. */
+export interface Sent {
+  parameters: JsonObject;
+  changes: readonly Change[];
+}
+
+export interface Answer extends Reply {
+  sent: Sent;
+}
+
+/** Each wrapper takes one of these and gives another. */
+export type Send<C extends Call = ChatCall, R = Answer> = (call: C) => Promise<R>;

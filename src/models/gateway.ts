@@ -1,0 +1,139 @@
+import { join } from 'node:path';
+import { remembered } from '../base/collections.js';
+import { Deferred, Stop } from '../base/errors.js';
+import { canonicalJson } from '../base/json.js';
+import { cachePath } from '../base/paths.js';
+import { addressOf } from './address.js';
+import { flushQueues } from './batches/flush.js';
+import { openOffline } from './batches/offline.js';
+import { openQueue, type Queue } from './batches/queue.js';
+import type { Send } from './call.js';
+import { cachedEmbedder, type EmbedCall } from './embeddings/embedder.js';
+import { localVectors } from './embeddings/local.js';
+import { remoteVectors } from './embeddings/remote.js';
+import { openVectorStore, type VectorStore } from './embeddings/vector-store.js';
+import { counting, emptyEstimate, tally } from './estimate.js';
+import { haltOn } from './halt.js';
+import { identityOf, requestKey } from './identity.js';
+import { liveSender } from './live.js';
+import { FREE } from './prices.js';
+import { wireFor } from './providers/index.js';
+import { openReplyStore } from './reply-store.js';
+import { openRoutes } from './routes.js';
+import { shaperFor } from './shaper.js';
+import type { Embedder, Endpoint, Gateway, GatewayOptions, Model, RoleEstimate } from './types.js';
+import { caching } from './wrappers/caching.js';
+import { watching } from './wrappers/watching.js';
+
+export function openGateway(options: GatewayOptions): Gateway {
+  const { dryRun, log, warn, countTokens, counted = new Set<string>() } = options;
+  const halt = haltOn(options.signal);
+  const routes = openRoutes(options, halt);
+  const offline = openOffline(options);
+  const models = new Map<string, Promise<Model>>();
+  const embedders = new Map<string, Promise<Embedder>>();
+  const estimates = new Map<string, RoleEstimate>();
+  const queues: Queue[] = [];
+  const vectorStores: VectorStore[] = [];
+  const inFlight = new Set<Promise<unknown>>();
+
+  function tracked<T>(work: Promise<T>): Promise<T> {
+    inFlight.add(work);
+    return work.finally(() => inFlight.delete(work));
+  }
+  /** Where things of one kind are kept: the shared cache first, unless it is off. */
+  function foldersFor(shared: boolean, ...parts: readonly string[]): [string, ...string[]] {
+    const own = join(options.folder, ...parts);
+    const { cache = true } = options;
+    return shared && cache ? [cache === true ? cachePath(...parts) : join(cache, ...parts), own] : [own];
+  }
+  const countedBefore = (key: string): boolean => counted.size === counted.add(key).size;
+  const estimateFor = (role: string, model: string): RoleEstimate =>
+    remembered(estimates, role, () => emptyEstimate(model));
+
+  async function openModel(role: string, endpoint: Endpoint, sequential: boolean): Promise<Model> {
+    const given = addressOf(role, endpoint);
+    const byFile = !sequential && offline.covers(role, given);
+    // Whoever ran a file of requests, it may not have been the server that the cache would credit.
+    const address = byFile ? { ...given, hosted: false } : given;
+    const store = openReplyStore(foldersFor(!byFile, 'replies'), warn);
+    const route = routes.to(role, endpoint, address, byFile);
+    const wire = await wireFor(address);
+    const shaper = shaperFor(address, endpoint, route.identity, wire, log);
+    const channel = { ...route, wire, shaper, store };
+    const queue = openQueue(channel);
+    queues.push(queue);
+    const batch = Boolean(options.batch) && !sequential;
+
+    let send: Send;
+    if (dryRun) {
+      send = counting({
+        estimate: estimateFor(role, endpoint.model),
+        store,
+        price: route.account.price,
+        batch,
+        isCovered: (key) => queue.isOut(key) || countedBefore(key),
+      });
+    } else {
+      const uncached = queue.guard(batch ? undefined : byFile ? offline.sender(channel) : liveSender(channel));
+      send = watching(caching(uncached, store, route.account), { role, model: endpoint.model }, options);
+    }
+    return {
+      async send(request) {
+        if (request.provisional && !dryRun) throw new Deferred();
+        const key = requestKey(route.identity, request);
+        const call = { key, request, inputTokens: request.inputTokens, outputCap: shaper.outputCap(key, request) };
+        const { sent: _, ...reply } = await tracked(send(call));
+        return reply;
+      },
+    };
+  }
+
+  async function openEmbedder(endpoint: Endpoint): Promise<Embedder> {
+    const local = /^local:(.+)/.exec(endpoint.model)?.[1];
+    const route = local ? undefined : routes.to('embedder', endpoint, addressOf('embedder', endpoint));
+    const make = route ? remoteVectors(route, endpoint.extra) : localVectors(local ?? '', endpoint.extra, halt);
+    const identity = route?.identity ?? identityOf(endpoint, undefined);
+    const store = openVectorStore(foldersFor(true, 'embeddings', identity));
+    vectorStores.push(store);
+    if (!dryRun) return cachedEmbedder({ store, countTokens, make: (call) => tracked(make(call)) });
+
+    const estimate = estimateFor('embedder', endpoint.model);
+    async function count(call: EmbedCall): Promise<never> {
+      tally(estimate, call, route ? route.account.price : FREE, false);
+      throw new Deferred();
+    }
+    const seen = new Set<string>();
+    function isDue(digest: Buffer, kept: boolean): boolean {
+      const key = identity.slice(0, 8) + digest.toString('base64', 0, 9);
+      if (seen.size === seen.add(key).size) return false;
+      if (!kept && !countedBefore(key)) return true;
+      estimate.cached++;
+      return false;
+    }
+    return cachedEmbedder({ store, countTokens, make: count, isDue });
+  }
+
+  return {
+    model: (role, endpoint, { sequential = false } = {}) =>
+      remembered(models, canonicalJson([role, endpoint, sequential]), () => openModel(role, endpoint, sequential)),
+    embedder: (endpoint) => remembered(embedders, canonicalJson(endpoint), () => openEmbedder(endpoint)),
+    async flush() {
+      if (dryRun) return 'done';
+      const written = offline.flush();
+      const state = await flushQueues(queues, halt, options);
+      return written ? 'waiting' : state;
+    },
+    estimate: () => Object.fromEntries(estimates),
+    spent: routes.spent,
+    async close() {
+      halt.stop(new Stop('The run has ended.'));
+      await Promise.allSettled(inFlight);
+      await routes.close();
+      for (const store of vectorStores) store.close();
+      for (const queue of queues) queue.discard();
+      offline.discard();
+      halt.dispose();
+    },
+  };
+}

@@ -1,0 +1,29 @@
+import { createHash } from 'node:crypto';
+import { hashOf } from '../base/hash.js';
+import { canonicalJson } from '../base/json.js';
+import type { Endpoint, Message, Request } from './types.js';
+
+const KEY_LENGTH = 32;
+
+export function textOf(content: Message['content']): string {
+  return typeof content === 'string' ? content : content.map((part) => part.text).join('');
+}
+
+/** All of an endpoint but its key counts, so a new setting cannot be forgotten. */
+export function identityOf(endpoint: Endpoint, baseUrl: string | undefined): string {
+  return hashOf({ ...endpoint, baseUrl, keyEnv: undefined }).slice(0, KEY_LENGTH);
+}
+
+/** Names a request's reply in the cache, the log and a batch. How its text is split and marked does not count. */
+export function requestKey(identity: string, request: Request): string {
+  const { messages, inputTokens: _count, prefixGroup: _group, provisional: _provisional, ...rest } = request;
+  const hash = createHash('sha256').update(identity);
+  hash.update(canonicalJson({ ...rest, repeat: rest.repeat || undefined, logprobs: rest.logprobs || undefined }));
+  for (const { content, ...fields } of messages) {
+    // The long texts go in as they are, which is several times quicker than as JSON.
+    const texts = typeof content === 'string' ? [content] : content.map((part) => part.text);
+    hash.update(canonicalJson([fields, texts.reduce((length, text) => length + text.length, 0)]));
+    for (const text of texts) hash.update(text);
+  }
+  return hash.digest('hex').slice(0, KEY_LENGTH);
+}

@@ -1,0 +1,89 @@
+import { Deferred, Stop } from '../base/errors.js';
+import { type Halt, latch } from './halt.js';
+import type { Log } from './types.js';
+import { CHARGE, type Charge } from './usage.js';
+
+/** A run's money, over all its sittings. A charge's id is its request's key, a slash and a mark of the try. */
+export interface Ledger {
+  put(id: string, charge: Charge): void;
+  /** An id for the next try of a request. */
+  nextId(key: string): string;
+  /** This run paid for a reply to the request. */
+  paidFor(key: string): boolean;
+  /** Waits until an amount fits under the limit, and records it. The function given back ends its flight. */
+  reserve(id: string, charge: Charge): Promise<() => void>;
+  /** Sets an amount aside for a batch not yet submitted, if it fits. A negative amount gives it back. */
+  setAside(amount: number): boolean;
+  limitReached(): Stop;
+  spent(): number | null;
+}
+
+const dollars = (amount: number): string => `$${amount >= 1 ? amount.toFixed(2) : Number(amount.toPrecision(3))}`;
+const keyOf = (id: string): string => id.slice(0, id.indexOf('/'));
+
+export function openLedger(log: Log, limit: number | undefined, halt: Halt): Ledger {
+  const paid = new Set<string>();
+  const totals = { cost: 0, held: 0, unknown: 0, batches: 0 };
+  let aside = 0;
+  let inFlight = 0;
+  let landing = latch();
+
+  function count(id: string, charge: Charge | undefined, sign: 1 | -1): void {
+    if (!charge || charge.state === 'cached') return;
+    totals.cost += sign * (charge.cost ?? 0);
+    totals.held += sign * (charge.held ?? 0);
+    if (charge.state === 'held' && charge.batch) totals.batches += sign;
+    if (charge.state === 'paid' && charge.cost === undefined) totals.unknown += sign;
+    if (charge.state === 'paid') paid.add(keyOf(id));
+  }
+  for (const [id, charge] of log.all<Charge>(CHARGE)) count(id, charge, 1);
+
+  function put(id: string, charge: Charge): void {
+    const earlier = log.get<Charge>(CHARGE, id);
+    log.put(CHARGE, id, charge);
+    count(id, earlier, -1);
+    count(id, charge, 1);
+  }
+  const fits = (amount: number): boolean =>
+    limit === undefined || amount <= 0 || totals.cost + totals.held + aside + amount <= limit;
+
+  function limitReached(): Stop {
+    const unsure = totals.held > 1e-9 ? `, and up to ${dollars(totals.held)} more on requests with no known bill` : '';
+    return new Stop(
+      `The next request could pass the spending limit of ${dollars(limit ?? 0)}: ${dollars(totals.cost)} is spent${unsure}. Raise --max-cost to go on.`,
+    );
+  }
+
+  return {
+    put,
+    limitReached,
+    paidFor: (key) => paid.has(key),
+    spent: () => (totals.unknown > 0 ? null : totals.cost),
+    nextId(key) {
+      let attempt = 0;
+      while ((log.get<Charge>(CHARGE, `${key}/${attempt}`)?.state ?? 'free') !== 'free') attempt++;
+      return `${key}/${attempt}`;
+    },
+    async reserve(id, charge) {
+      // Most requests cost less than was held for them, so room may open as they land.
+      while (!fits(charge.held ?? 0)) {
+        if (inFlight > 0) await halt.until(landing.opened);
+        else if (aside > 1e-9 || totals.batches > 0) throw new Deferred();
+        else throw halt.stop(limitReached());
+      }
+      halt.check();
+      if (charge.held) put(id, charge);
+      inFlight++;
+      return () => {
+        inFlight--;
+        landing.open();
+        landing = latch();
+      };
+    },
+    setAside(amount) {
+      if (!fits(amount)) return false;
+      aside += amount;
+      return true;
+    },
+  };
+}

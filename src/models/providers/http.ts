@@ -1,0 +1,87 @@
+import { Readable } from 'node:stream';
+import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
+import { isObject } from '../../base/json.js';
+import type { Address } from '../address.js';
+import { BadReply } from '../errors.js';
+import { jsonIn } from '../json-reply.js';
+
+export const MAX_REPLY_BYTES = 16 * 2 ** 20;
+const BULK_SILENCE_MS = 300_000;
+
+/** The SDKs add headers from the environment, such as an organisation's id. Other servers get only these, and their key. */
+const PLAIN_HEADERS = /^(?:accept|content-type|user-agent|anthropic-version)$/;
+
+export interface Transport {
+  fetch: typeof fetch;
+  bulkFetch: typeof fetch;
+  close(): Promise<void>;
+}
+
+function dispatcherFor(url: URL): Dispatcher {
+  // Zero lifts the runtime's limits of 300 s, which leaves the SDK's timeout to decide.
+  const options = { headersTimeout: 0, bodyTimeout: 0 };
+  const loopback = /^(?:localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\])$/.test(url.hostname);
+  const proxied = Object.keys(process.env).some((name) => /^https?_proxy$/i.test(name));
+  return proxied && !loopback ? new EnvHttpProxyAgent(options) : new Agent(options);
+}
+
+async function readWhole(body: Dispatcher.ResponseData['body']): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body) {
+    size += chunk.length;
+    if (size > MAX_REPLY_BYTES) throw new BadReply('The reply was over the limit of 16 MB.');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+/** The SDKs keep only an error in their own shape, and other servers have other shapes. */
+function errorBody(text: string): string {
+  const value = /^\s*[{[]/.test(text) && text.length < 2 ** 20 ? [jsonIn(text)].flat()[0] : undefined;
+  if (isObject(value) && isObject(value.error)) return JSON.stringify(value);
+  return JSON.stringify({ error: isObject(value) ? value : { message: text.slice(0, 2000) } });
+}
+
+/** A `fetch` for the SDKs that talks to one server, follows no redirect, and has no time limit of its own. */
+export function openTransport(address: Address, key: string | undefined): Transport {
+  const base = new URL(address.baseUrl);
+  const dispatcher = dispatcherFor(base);
+
+  async function send(input: string | URL | Request, init: RequestInit = {}, bulk: boolean): Promise<Response> {
+    const given = new URL(String(input));
+    // Behind a proxy, a batch's results are given at the provider's own host, which must not get the proxy's key.
+    const url = given.origin === base.origin ? given : new URL(address.baseUrl + given.pathname + given.search);
+    const headers = Object.fromEntries(
+      [...(init.headers instanceof Headers ? init.headers : new Headers(init.headers))].filter(
+        ([name]) => address.trusted || PLAIN_HEADERS.test(name),
+      ),
+    );
+    if (key && !address.trusted) {
+      headers.authorization = `Bearer ${key}`;
+      if (address.provider === 'anthropic') headers['x-api-key'] = key;
+    }
+    let body: string | Buffer | undefined = typeof init.body === 'string' ? init.body : undefined;
+    if (init.body && body === undefined) {
+      const encoded = new Response(init.body);
+      headers['content-type'] = encoded.headers.get('content-type') ?? headers['content-type'] ?? '';
+      body = Buffer.from(await encoded.arrayBuffer());
+    }
+    const method = (init.method ?? 'GET') as Dispatcher.HttpMethod;
+    const bodyTimeout = bulk ? BULK_SILENCE_MS : 0;
+    const response = await request(url, { method, headers, body, signal: init.signal, dispatcher, bodyTimeout });
+    const status = response.statusCode;
+    const head = {
+      status,
+      headers: Object.entries(response.headers).map(([name, value]): [string, string] => [name, String(value)]),
+    };
+    if (bulk && status === 200) return new Response(Readable.toWeb(response.body) as ReadableStream, head);
+    const text = await readWhole(response.body);
+    return new Response([204, 205, 304].includes(status) ? null : status < 300 ? text : errorBody(text), head);
+  }
+
+  // With `Response` in sight, OpenAI's SDK does not make a trial call to find it.
+  const fetcher = (bulk: boolean): typeof fetch =>
+    Object.assign((input: string | URL | Request, init?: RequestInit) => send(input, init, bulk), { Response });
+  return { fetch: fetcher(false), bulkFetch: fetcher(true), close: () => dispatcher.destroy() };
+}

@@ -1,0 +1,73 @@
+import { openAsBlob } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { Readable } from 'node:stream';
+import type { ReadableStream } from 'node:stream/web';
+import OpenAI from 'openai';
+import { jsonIn } from '../json-reply.js';
+import { resultLine } from './openai-wire.js';
+import type { BatchResult, Client, Connection } from './types.js';
+
+const BULK_TIMEOUT_MS = 3_600_000;
+
+export function connect({ address, key, timeoutMs, signal, fetch, bulkFetch }: Connection): Client {
+  const live = new OpenAI({
+    baseURL: address.baseUrl,
+    // The SDK will not start without a key, so it gets a stand-in and is told to send none.
+    apiKey: key ?? 'none',
+    defaultHeaders: key ? {} : { authorization: null },
+    adminAPIKey: null,
+    maxRetries: 0,
+    logLevel: 'off',
+    timeout: timeoutMs,
+    fetch,
+  });
+  const bulk = live.withOptions({ fetch: bulkFetch, timeout: BULK_TIMEOUT_MS });
+
+  /** The SDK never takes its listener off a signal, so each call gets one of its own. */
+  async function post(path: string, body: unknown): Promise<unknown> {
+    const own = new AbortController();
+    const abort = (): void => own.abort();
+    signal.addEventListener('abort', abort);
+    return live.post(path, { body, signal: own.signal }).finally(() => signal.removeEventListener('abort', abort));
+  }
+
+  async function* results(files: readonly (string | null | undefined)[]): AsyncIterable<BatchResult> {
+    for (const file of files) {
+      const body = file ? (await bulk.files.content(file, { signal })).body : null;
+      if (!body) continue;
+      for await (const line of createInterface({ input: Readable.fromWeb(body as ReadableStream) })) {
+        const result = resultLine.safeParse(jsonIn(line));
+        if (result.success) yield result.data;
+      }
+    }
+  }
+
+  return {
+    chat: (body) => post('/chat/completions', body),
+    embed: (body) => post('/embeddings', body),
+    async submit(path, tag) {
+      const file = new File([await openAsBlob(path)], `${tag}.jsonl`);
+      const { id: input_file_id } = await bulk.files.create({ file, purpose: 'batch' }, { signal });
+      const batch = await live.batches.create(
+        { input_file_id, endpoint: '/v1/chat/completions', completion_window: '24h', metadata: { omni_eval: tag } },
+        { signal },
+      );
+      return batch.id;
+    },
+    async *list() {
+      for await (const { id, created_at, metadata } of live.batches.list({ limit: 100 }, { signal })) {
+        yield { id, created: created_at * 1000, mark: { tag: metadata?.omni_eval } };
+      }
+    },
+    async look(id) {
+      const batch = await live.batches.retrieve(id, { signal });
+      const { completed = 0, failed = 0 } = batch.request_counts ?? {};
+      return {
+        ended: ['completed', 'failed', 'expired', 'cancelled'].includes(batch.status),
+        done: completed + failed,
+        failure: batch.status === 'completed' ? undefined : (batch.errors?.data?.[0]?.message ?? batch.status),
+        results: () => results([batch.output_file_id, batch.error_file_id]),
+      };
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { isObject } from '../../base/json.js';
+import { BadReply } from '../errors.js';
+import type { Reply, Usage } from '../types.js';
+
+/** A usage figure. One that is missing or senseless is unknown. */
+export const tokenCount = z.number().nonnegative().optional().catch(undefined);
+
+/** The figures that are known. No prompt has zero tokens, so a server that says so is not counting. */
+export function usageFrom(figures: Record<keyof Usage, number | undefined>): Usage {
+  if (figures.input === 0) return {};
+  return Object.fromEntries(Object.entries(figures).filter(([, count]) => count !== undefined));
+}
+
+const ERROR_OPENING =
+  /^(?:\[(?:\w+ )?error\]|(?:(?:api|http|server|upstream|request|connection|proxy) ?)?error(?: code)?(?: ?[:：]| \(?[45]\d\d\b)|(?:http )?(?:[45]\d\d:? )?(?:internal server error|bad gateway|service unavailable|gateway time-?out|too many requests|rate limit (?:exceeded|reached)|upstream connect error)|<!doctype html|<html|traceback \(most recent)/i;
+
+/** Some proxies send an error with status 200, in the place of the model's words. */
+export function readsAsError(text: string): boolean {
+  if (ERROR_OPENING.test(text)) return true;
+  if (!/^\{\s*"(?:error|type|object)"/.test(text)) return false;
+  try {
+    const value: unknown = JSON.parse(text);
+    const fields = ['error', 'type', 'object', 'message', 'code', 'status', 'param', 'request_id'];
+    if (!isObject(value) || !Object.keys(value).every((field) => fields.includes(field))) return false;
+    return Boolean(value.error) || value.object === 'error';
+  } catch {
+    return false;
+  }
+}
+
+interface Ending {
+  /** The output cap ended it. */
+  cut: boolean;
+  /** It reasoned outside its text. */
+  reasoned: boolean;
+  /** Why the provider withheld or broke off the answer. */
+  withheld?: string | undefined;
+}
+
+/** Takes out a `<think>` part, and refuses what is not a whole answer. */
+export function wholeReply(reply: Reply, { cut, reasoned, withheld }: Ending): Reply {
+  // Some chat templates write the opening tag themselves, so a reply may hold only the closing one.
+  const closed = reply.text.lastIndexOf('</think>');
+  const text = (closed < 0 ? reply.text : reply.text.slice(closed + '</think>'.length)).trim();
+  const unclosed = text.includes('<think>');
+  if (withheld) throw new BadReply(`The model gave no answer (${withheld}).`, reply.usage);
+  if (cut) {
+    const part = reasoned || unclosed || closed >= 0 ? 'thoughts' : 'answer';
+    throw new BadReply('The reply was cut by the output cap. Raise it with --max-tokens.', reply.usage, part);
+  }
+  if (unclosed) throw new BadReply('The reply ended inside <think>, with no answer.', reply.usage);
+  if (!text && !reply.toolCalls?.length) throw new BadReply('The reply was empty.', reply.usage);
+  return { ...reply, text };
+}

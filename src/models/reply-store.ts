@@ -1,0 +1,68 @@
+import { readFileSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
+import { messageOf } from '../base/errors.js';
+import { writeAtomic } from '../base/files.js';
+import type { Answer } from './call.js';
+
+const VERSION = 1;
+
+export interface ReplyStore {
+  get(key: string): Answer | undefined;
+  put(key: string, answer: Answer): void;
+}
+
+const fileFor = (folder: string, key: string): string => join(folder, key.slice(0, 2), `${key}.jsonl`);
+
+function readEntry(file: string, key: string): Answer | undefined {
+  try {
+    const [head = '', body = ''] = readFileSync(file, 'utf8').split('\n');
+    const { version, key: owner, crc } = JSON.parse(head);
+    return version === VERSION && owner === key && crc === crc32(body) ? JSON.parse(body) : undefined;
+  } catch {
+    // Missing or damaged: either is a miss.
+    return undefined;
+  }
+}
+
+/** Pruning goes by the time of last use. */
+export function touch(file: string): void {
+  try {
+    utimesSync(file, new Date(), new Date());
+  } catch {
+    // A cache that cannot be written still serves.
+  }
+}
+
+/**
+ * One file for each reply, written by rename, so that any number of processes can share a folder. It reads from all
+ * of `folders`, and writes to the first that takes the file.
+ */
+export function openReplyStore(folders: readonly string[], warn: (message: string) => void): ReplyStore {
+  let warned = false;
+  return {
+    get(key) {
+      for (const folder of folders) {
+        const answer = readEntry(fileFor(folder, key), key);
+        if (answer) touch(fileFor(folder, key));
+        if (answer) return answer;
+      }
+      return undefined;
+    },
+    put(key, answer) {
+      const body = JSON.stringify(answer);
+      const entry = `${JSON.stringify({ version: VERSION, key, crc: crc32(body) })}\n${body}\n`;
+      for (const folder of folders) {
+        try {
+          writeAtomic(fileFor(folder, key), entry);
+          return;
+        } catch (error) {
+          if (folder === folders.at(-1)) throw error;
+          if (!warned)
+            warn(`The cache cannot be written, so replies are kept in the run's folder. ${messageOf(error)}`);
+          warned = true;
+        }
+      }
+    },
+  };
+}

@@ -1,0 +1,102 @@
+import { remembered } from '../base/collections.js';
+import { InputError } from '../base/errors.js';
+import { openAccount } from './account.js';
+import { type Address, keyFor } from './address.js';
+import type { Route } from './channel.js';
+import type { Halt } from './halt.js';
+import { identityOf } from './identity.js';
+import { openLedger } from './ledger.js';
+import { priceBook } from './prices.js';
+import { type Link, linkTo } from './providers/index.js';
+import type { Endpoint, GatewayOptions } from './types.js';
+import { usageOf } from './usage.js';
+import { pacing } from './wrappers/pacing.js';
+import { DEFAULT_RETRIES, retrier } from './wrappers/retrying.js';
+import { DEFAULT_CONCURRENCY, type Limiter, slots } from './wrappers/slots.js';
+
+const DEFAULT_TIMEOUT_S = 600;
+/** The longest that a timer can run. */
+const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+
+/** Gives each role its route. Roles share one ledger, and those on one server share its limits. */
+export interface Routes {
+  /** Refuses a missing key, or an unknown price under a spending limit. An `offline` role reaches no server. */
+  to(role: string, endpoint: Endpoint, address: Address, offline?: boolean): Route;
+  spent(): number | null;
+  close(): Promise<void>;
+}
+
+function checkLimits({ concurrency, retries, rpm, tpm, timeout, maxCost }: GatewayOptions): void {
+  const faults = {
+    '--concurrency takes a whole number above 0':
+      concurrency !== undefined && !(Number.isInteger(concurrency) && concurrency > 0),
+    '--retries takes a whole number, 0 or more': retries !== undefined && !(Number.isInteger(retries) && retries >= 0),
+    '--rpm, --tpm and --timeout take a number above 0': [rpm, tpm, timeout].some(
+      (value) => value !== undefined && !(value > 0),
+    ),
+    '--max-cost takes US dollars, 0 or more': maxCost !== undefined && !(maxCost >= 0),
+  };
+  const fault = Object.entries(faults).find(([, found]) => found)?.[0];
+  if (fault) throw new InputError(`${fault}.`);
+}
+
+export function openRoutes(options: GatewayOptions, halt: Halt): Routes {
+  checkLimits(options);
+  const { log, maxCost, dryRun, notice, concurrency = DEFAULT_CONCURRENCY, retries = DEFAULT_RETRIES } = options;
+  const timeoutMs = Math.min(Math.ceil((options.timeout ?? DEFAULT_TIMEOUT_S) * 1000), LONGEST_TIMEOUT_MS);
+  const priceOf = priceBook(options.prices);
+  const ledger = openLedger(log, maxCost, halt);
+  const limiters = new Map<string, Limiter>();
+  const links: Link[] = [];
+  let unpriced = false;
+
+  function limiter(): Limiter {
+    const [inSlots, paced] = [slots(concurrency, halt), pacing(options, halt)];
+    return (next) => inSlots(paced(next));
+  }
+
+  /** A base URL from the environment is no part of a run's settings, so nothing else would notice it change. */
+  function checkServer(role: string, endpoint: Endpoint, { baseUrl }: Address): void {
+    const key = `${role}/${identityOf(endpoint, endpoint.baseUrl)}`;
+    const earlier = log.get<string>('server', key);
+    if (earlier === baseUrl) return;
+    const used = usageOf(log)[role];
+    if (earlier !== undefined && used && used.requests + used.cached > 0) {
+      throw new InputError(
+        `This run's ${role} was at ${earlier}, and is now at ${baseUrl}. Set the base URL's variable as it was, or use a new --out.`,
+      );
+    }
+    log.put('server', key, baseUrl);
+  }
+
+  return {
+    to(role, endpoint, address, offline = false) {
+      const { model } = endpoint;
+      if (!dryRun && !offline) keyFor(address);
+      const price = priceOf(endpoint, address.hosted && !offline);
+      if (!price && maxCost !== undefined && !dryRun && !offline) {
+        const example = JSON.stringify({ models: { [model]: { input: 0.5, output: 2 } } });
+        throw new InputError(
+          `--max-cost needs the price of ${model} at ${address.host}, which is unknown. Give --prices FILE, in US dollars a million tokens, like ${example}.`,
+        );
+      }
+      unpriced ||= !price;
+      if (!dryRun && !offline) checkServer(role, endpoint, address);
+      const link = linkTo(address, timeoutMs, halt);
+      links.push(link);
+      return {
+        role,
+        address,
+        link,
+        halt,
+        options,
+        identity: identityOf(endpoint, address.baseUrl),
+        account: openAccount({ role, model }, price, ledger, options),
+        retry: retrier({ address, retries, halt, notice }),
+        limit: remembered(limiters, address.baseUrl, limiter),
+      };
+    },
+    spent: () => (unpriced ? null : ledger.spent()),
+    close: async () => void (await Promise.all(links.map((link) => link.close()))),
+  };
+}

@@ -1,0 +1,58 @@
+import { Stop } from '../../base/errors.js';
+import type { ChatCall, Send } from '../call.js';
+import { BadReply } from '../errors.js';
+import { type Halt, latch } from '../halt.js';
+import type { Shaper } from '../shaper.js';
+
+/** A refusal comes at once, so a server that is silent for this long is at work on the request. */
+const PATIENCE_MS = 5000;
+
+/**
+ * Sends a request again without what the server refused. The first request of each kind goes alone, so that a refused
+ * form is sent once, however many requests are ready.
+ */
+export function adapting(next: Send, shaper: Shaper, halt: Halt): Send {
+  const accepted = new Set<string>();
+  const trials = new Map<string, Promise<void>>();
+
+  async function send(call: ChatCall, onAccepted: () => void): ReturnType<Send> {
+    for (;;) {
+      const form = shaper.form();
+      const shaped = { ...call, outputCap: shaper.outputCap(call.key, call.request) };
+      try {
+        const answer = await next(shaped);
+        onAccepted();
+        return answer;
+      } catch (error) {
+        const changed = shaper.learn(error, call.key, form, () => shaper.build(shaped).body);
+        if (error instanceof BadReply) onAccepted();
+        if (!changed) throw error;
+      }
+    }
+  }
+
+  return async (call) => {
+    const { schema, logprobs, tools } = call.request;
+    const kind = [schema, logprobs, tools?.length].map(Boolean).join();
+    const accept = (): void => void accepted.add(kind);
+    for (let trial = trials.get(kind); trial && !accepted.has(kind); trial = trials.get(kind)) await halt.until(trial);
+    if (accepted.has(kind)) return send(call, accept);
+
+    const trial = latch();
+    trials.set(kind, trial.opened);
+    const timer = setTimeout(() => {
+      accept();
+      trial.open();
+    }, PATIENCE_MS);
+    try {
+      return await send(call, accept);
+    } catch (error) {
+      // The halt must come before the others wake, or they would each meet the same end.
+      throw error instanceof Stop ? halt.stop(error) : error;
+    } finally {
+      clearTimeout(timer);
+      trials.delete(kind);
+      trial.open();
+    }
+  };
+}
