@@ -1,6 +1,6 @@
 import type { ChatCall, Send } from './call.js';
 import type { Channel } from './channel.js';
-import { readReply } from './providers/index.js';
+import { readingOf, readReply } from './providers/index.js';
 import { adapting } from './wrappers/adapting.js';
 import { prefixesFirst } from './wrappers/prefixes.js';
 import { spending } from './wrappers/spending.js';
@@ -11,7 +11,7 @@ export function liveSender({ address, wire, shaper, link, account, limit, retry,
     link.use(async (client) => {
       // Built last of all, so that it is in the form that the server is by now known to take.
       const { body, sent } = shaper.build(call);
-      return { ...readReply(address, wire, await client.chat(body), Boolean(call.request.tools?.length)), sent };
+      return { ...readReply(address, wire, await client.chat(body), readingOf(call.request)), sent };
     });
   const attempt = adapting(prefixesFirst(limit(spending(once, account)), halt), shaper, halt);
   return (call) => retry(() => attempt(call));

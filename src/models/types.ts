@@ -34,6 +34,8 @@ export interface Request {
   logprobs?: boolean;
   /** Room for the answer itself. The endpoint's `maxTokens` overrides it, and reasoning models get more. */
   maxTokens: number;
+  /** A reply cut by the output cap is still of use, as a summary is, so it is given and kept. */
+  partial?: boolean;
   /** Requests that differ only in this are answered and cached apart. */
   repeat?: number;
   /** Our count of the input, for dry runs, limits and spotting a server that cuts prompts. Not part of the identity. */

@@ -9,6 +9,7 @@ import { counted } from '../../base/strings.js';
 import type { Address } from '../address.js';
 import type { Send } from '../call.js';
 import type { Channel } from '../channel.js';
+import { readingOf } from '../providers/index.js';
 import { resultLine } from '../providers/openai-wire.js';
 import type { GatewayOptions } from '../types.js';
 import { refuseIfTooLong, takeResult } from './results.js';
@@ -63,7 +64,7 @@ export function openOffline({ requestsOut, resultsIn = [], batch, log, notice, w
         const tag = hashOf(result).slice(0, 12);
         const origin = {
           inputTokens,
-          hasTools: Boolean(request.tools?.length),
+          ...readingOf(request),
           tag,
           batch: false,
           sent,

@@ -5,6 +5,7 @@ import { sumBy } from '../../base/collections.js';
 import { Deferred, type OmniError, Stop } from '../../base/errors.js';
 import type { ChatCall, Send } from '../call.js';
 import type { Channel } from '../channel.js';
+import { readingOf } from '../providers/index.js';
 import { BATCH, type Batch, check, submit } from './remote.js';
 import { refuseIfTooLong } from './results.js';
 import { openSpool, type Spool } from './spool.js';
@@ -86,11 +87,11 @@ export function openQueue(channel: Channel): Queue {
     const draft = draftFor(bytes);
     draft.spool.add(line);
     const known = draft.batch.sent.findIndex((other) => JSON.stringify(other) === JSON.stringify(sent));
-    const hasTools = call.request.tools?.length ? true : undefined;
+
     draft.batch.requests[key] = {
       inputTokens,
       held,
-      hasTools,
+      ...readingOf(call.request),
       sent: known < 0 ? draft.batch.sent.push(sent) - 1 : known,
     };
     draft.size++;

@@ -5,14 +5,13 @@ import type { Channel } from '../channel.js';
 import { BadReply, PromptTooLong } from '../errors.js';
 import type { Form } from '../form.js';
 import { errorFor } from '../providers/faults.js';
-import { readReply } from '../providers/index.js';
+import { type Reading, readReply } from '../providers/index.js';
 import type { BatchResult } from '../providers/types.js';
 
 /** What must be known of a request when its result comes, perhaps days later. */
-export interface Ticket {
+export interface Ticket extends Reading {
   inputTokens: number;
   held?: number | undefined;
-  hasTools?: boolean | undefined;
 }
 
 interface Origin extends Ticket {
@@ -34,7 +33,7 @@ export function takeResult(channel: Channel, { key, status, body }: BatchResult,
   let answer: Answer;
   try {
     if (status !== 200) throw errorFor(address, status, body);
-    answer = { ...readReply(address, wire, body, origin.hasTools ?? false), sent: origin.sent };
+    answer = { ...readReply(address, wire, body, origin), sent: origin.sent };
   } catch (error) {
     if (!(error instanceof OmniError)) throw error;
     if (error instanceof BadReply && error.usage.input) account.settle(id, error.usage, origin);

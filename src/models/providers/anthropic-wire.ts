@@ -85,7 +85,7 @@ const message = z.object({
     .nullish(),
 });
 
-function read(response: unknown): Reply {
+function read(response: unknown, partial?: boolean): Reply {
   const { content, stop_reason: reason, usage: used } = message.parse(response);
   const blocks = content ?? [];
   const {
@@ -109,11 +109,15 @@ function read(response: unknown): Reply {
     if (reasoned) reply.native = { content: blocks as JsonObject[] };
   }
   const broken = ['refusal', 'pause_turn', 'model_context_window_exceeded', 'schema_enforcement_failed'];
-  return wholeReply(reply, {
-    cut: reason === 'max_tokens',
-    reasoned,
-    withheld: broken.find((known) => known === reason),
-  });
+  return wholeReply(
+    reply,
+    {
+      cut: reason === 'max_tokens',
+      reasoned,
+      withheld: broken.find((known) => known === reason),
+    },
+    partial,
+  );
 }
 
 export const wire: Wire = {

@@ -127,7 +127,7 @@ const completion = z.object({
     .catch(null),
 });
 
-function read(response: unknown): Reply {
+function read(response: unknown, partial?: boolean): Reply {
   const { choices, usage: used } = completion.parse(response);
   const { prompt_tokens: input, completion_tokens: output, total_tokens: total = 0 } = used ?? {};
   const usage = usageFrom({
@@ -156,11 +156,15 @@ function read(response: unknown): Reply {
     reply.logprobs = logprobs.content.map(({ top_logprobs, ...chosen }) => ({ ...chosen, top: top_logprobs ?? [] }));
   }
   const broken = ['content_filter', 'error', 'abort', 'insufficient_system_resource'].find((known) => known === reason);
-  return wholeReply(reply, {
-    cut: reason === 'length',
-    reasoned: Boolean(reasoning_content || message.reasoning || used?.completion_tokens_details?.reasoning_tokens),
-    withheld: message.refusal ? 'refusal' : broken,
-  });
+  return wholeReply(
+    reply,
+    {
+      cut: reason === 'length',
+      reasoned: Boolean(reasoning_content || message.reasoning || used?.completion_tokens_details?.reasoning_tokens),
+      withheld: message.refusal ? 'refusal' : broken,
+    },
+    partial,
+  );
 }
 
 /** A line of a batch's results, from OpenAI or from `vllm run-batch`. */

@@ -39,13 +39,13 @@ interface Ending {
 }
 
 /** Takes out a `<think>` part, and refuses what is not a whole answer. */
-export function wholeReply(reply: Reply, { cut, reasoned, withheld }: Ending): Reply {
+export function wholeReply(reply: Reply, { cut, reasoned, withheld }: Ending, partial = false): Reply {
   // Some chat templates write the opening tag themselves, so a reply may hold only the closing one.
   const closed = reply.text.lastIndexOf('</think>');
   const text = (closed < 0 ? reply.text : reply.text.slice(closed + '</think>'.length)).trim();
   const unclosed = text.includes('<think>');
   if (withheld) throw new BadReply(`The model gave no answer (${withheld}).`, reply.usage);
-  if (cut) {
+  if (cut && !(partial && text && !unclosed)) {
     const part = reasoned || unclosed || closed >= 0 ? 'thoughts' : 'answer';
     throw new BadReply('The reply was cut by the output cap. Raise it with --max-tokens.', reply.usage, part);
   }

@@ -17,7 +17,7 @@ export interface Shape {
 export interface Wire {
   body(request: Request, shape: Shape): JsonObject;
   /** A whole reply, or a `BadReply`. */
-  read(body: unknown): Reply;
+  read(body: unknown, partial?: boolean): Reply;
   batchLine(key: string, body: JsonObject): string;
   batchLimits: { requests: number; bytes: number };
 }
