@@ -20,3 +20,8 @@ export function eventsSql(rows: string, uses: Uses, { outcomes }: Findings, taxo
     ${objectSql(uses.scene.map(({ key }, index) => [key, `f${index}`]))} AS context,
     '[' || concat_ws(',', ${['NULL', ...actions].join(', ')}) || ']' AS actions FROM ${rows}`;
 }
+
+export function usersSql(rows: string, profiles = `SELECT '' AS user_id, '' AS profile`): string {
+  return `SELECT user_id, profile, NULL AS extra
+    FROM (SELECT DISTINCT user_id FROM ${rows}) LEFT JOIN (${profiles}) USING (user_id)`;
+}

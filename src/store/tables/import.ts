@@ -7,9 +7,9 @@ import { parseWith, readJson } from '../../base/read.js';
 import type { Language } from '../../trace/event.js';
 import { Taxonomy } from '../../trace/taxonomy.js';
 import type { Manifest } from '../types.js';
-import { type Draft, writeDataset } from '../write.js';
+import { writeDataset } from '../write.js';
 import { type Uses, usesOf } from './column-uses.js';
-import { eventsSql } from './events-sql.js';
+import { eventsSql, usersSql } from './events-sql.js';
 import type { Skipped, SkippedRow } from './faults.js';
 import { findingsOf } from './findings.js';
 import { checkTaxonomy } from './given-taxonomy.js';
@@ -49,9 +49,6 @@ interface Reading {
   signal: AbortSignal | undefined;
 }
 
-/** Users are stored a few at a time, so that each sort fits in memory. */
-const ROWS_PER_PART = 500_000;
-
 function recipeOf(
   source: string,
   options: TableOptions,
@@ -83,14 +80,6 @@ async function openLog(name: string, files: readonly string[], space: Workspace,
   return withItems(log, requireColumn(log, item, '--item'), recipe.items, space, options);
 }
 
-async function usersSql(rows: string, uses: Uses, draft: Draft, reading: Reading): Promise<string> {
-  const { profiles, encoding } = reading.recipe;
-  await draft.db.run(`CREATE TABLE log_users AS SELECT DISTINCT user_id FROM ${rows}`);
-  if (profiles === undefined) return `SELECT user_id, '' AS profile, NULL AS extra FROM log_users`;
-  const described = await profilesSql(profiles, uses.user.name, 'FROM log_users', draft, { ...reading, encoding });
-  return `SELECT user_id, profile, NULL AS extra FROM log_users LEFT JOIN (${described}) USING (user_id)`;
-}
-
 function hiddenIn(table: Table, { user, time, scenario, item, action, outcomes, scene }: Uses): string[] {
   const used = new Set([user, time, scenario, item, action, ...[...outcomes, ...scene].map(({ column }) => column)]);
   return table.columns.filter((column) => !used.has(column)).map(({ name }) => name);
@@ -116,7 +105,7 @@ export async function importTable(source: string, out: string, options: TableOpt
       if (findColumn(table, column)) reading.notice(notice);
     const uses = usesOf(table, recipe, given, preset?.hasLayouts ?? false);
     const scenario = preset?.scenario.key ?? 'log';
-    const rows = await readRows(table, uses, recipe, draft, {
+    const { rows, pieces } = await readRows(table, uses, recipe, draft, {
       taxonomy: given,
       scenario,
       period: preset?.period,
@@ -127,10 +116,7 @@ export async function importTable(source: string, out: string, options: TableOpt
     const total = sumBy(findings.scenarios, (each) => each.rows);
     if (total === 0) {
       const [first] = skipped.rows;
-      const cause = first
-        ? `no good row: ${first.place} has ${first.reason}. Check the options`
-        : 'a header and no rows. Export it again';
-      throw new InputError(`${table.name} has ${cause}.`);
+      throw new InputError(`${table.name} has no good row: ${first?.place} has ${first?.reason}. Check the options.`);
     }
     if (given) checkTaxonomy(options.taxonomy ?? '', given, uses, findings);
     const taxonomy = given ?? inferTaxonomy(uses, findings, preset);
@@ -139,15 +125,15 @@ export async function importTable(source: string, out: string, options: TableOpt
         reading.notice(`${quoted(name)} is empty, so it is never asked.`);
     }
     [hidden, leaks] = [hiddenIn(table, uses), leaksIn(taxonomy, uses, findings)];
-    const users = await usersSql(rows, uses, draft, reading);
-    const parts = Math.ceil(total / ROWS_PER_PART);
-    for (let part = 0; part < parts; part++) {
+    const profiles =
+      recipe.profiles &&
+      (await profilesSql(recipe.profiles, uses.user.name, `FROM ${rows}`, draft, { ...reading, ...recipe }));
+    for (const [done, piece] of pieces.entries()) {
       options.signal?.throwIfAborted();
-      options.onProgress?.({ label: 'events', done: Math.round((total * part) / parts), total });
-      const share = `WHERE hash(user_id) % ${parts} = ${part}`;
+      options.onProgress?.({ label: 'events', done: Math.round((total * done) / pieces.length), total });
       await draft.add(taxonomy, {
-        users: `FROM (${users}) ${share}`,
-        events: eventsSql(`(FROM ${rows} ${share})`, uses, findings, taxonomy),
+        users: usersSql(piece, profiles),
+        events: eventsSql(piece, uses, findings, taxonomy),
       });
     }
     options.onProgress?.({ label: 'events', done: total, total });

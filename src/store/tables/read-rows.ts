@@ -8,7 +8,7 @@ import type { Uses } from './column-uses.js';
 import { checkRows, type Skipped } from './faults.js';
 import { isCode } from './field-roles.js';
 import type { Recipe } from './recipe.js';
-import { kept } from './scratch.js';
+import { keptInPieces } from './scratch.js';
 import { amountSql, type Survey, surveyColumns, typedSql } from './survey.js';
 import { type Column, keyOf, quoted, type Table, type Workspace } from './table.js';
 
@@ -27,6 +27,9 @@ interface Check {
   fix?: string;
 }
 
+/** Users are stored a piece at a time, so that each sort fits in memory. */
+const ROWS_PER_PIECE = 400_000;
+const MAX_PIECES = 64;
 const OUT_OF_PERIOD = 'a time outside the period of the data set';
 
 async function timeOf(
@@ -114,9 +117,32 @@ export function objectSql(entries: readonly (readonly [key: string, value: strin
   return `'{' || concat_ws(',', ${['NULL', ...parts].join(', ')}) || '}'`;
 }
 
+/** The rest of the source record: hidden cells, and the spelling of any cell that is stored another way. */
+function extraSql(table: Table, uses: Uses, surveys: ReadonlyMap<Column, Survey>): string {
+  const changedSql = (column: Column): string => {
+    const { sql } = column;
+    const outcome = uses.outcomes.find((each) => each.column === column && !each.test);
+    const field = uses.scene.findIndex((each) => each.column === column);
+    const type = surveys.get(column)?.type;
+    if (column === uses.user) return `${sql} <> user_id`;
+    if (column === uses.time || outcome?.kind === 'text') return 'false';
+    if (outcome?.kind === 'binary') return `${sql} NOT IN ('0', '1')`;
+    if (outcome || (field >= 0 && (type === 'whole' || type === 'number'))) return `TRY_CAST(${sql} AS DOUBLE) IS NULL`;
+    if (column === uses.scenario) return `${sql} <> scenario`;
+    if (column === uses.action) return `${sql} IS DISTINCT FROM action`;
+    return field < 0 ? 'true' : `${sql} IS DISTINCT FROM f${field}::VARCHAR`;
+  };
+  const cells = table.columns.map(
+    (column) => [keyOf(column.name), `CASE WHEN ${changedSql(column)} THEN ${column.sql} END`] as const,
+  );
+  const any = `coalesce(${cells.map(([, cell]) => cell).join(', ')}) IS NOT NULL`;
+  return `CASE WHEN ${any} THEN ${objectSql(cells.sort(([a], [b]) => (a < b ? -1 : 1)))} END`;
+}
+
 /**
  * Reads every cell once. It gives the good rows, for a FROM clause: `line`, `user_id`, `time`, `time_text`,
- * `time_precision`, `scenario`, `item`, `action`, `extra`, the outcomes `o0`… and the scene `f0`….
+ * `time_precision`, `scenario`, `item`, `action`, `extra`, the outcomes `o0`… and the scene `f0`…. `pieces` are
+ * the same rows, with whole users in each.
  */
 export async function readRows(
   table: Table,
@@ -124,7 +150,7 @@ export async function readRows(
   recipe: Recipe,
   space: Workspace,
   options: RowOptions,
-): Promise<string> {
+): Promise<{ rows: string; pieces: string[] }> {
   const { db } = space;
   const { user, time, item, action, outcomes, scene } = uses;
   const amounts = outcomes.filter(({ kind, test }) => kind === 'number' || test).map(({ column }) => column);
@@ -155,17 +181,19 @@ export async function readRows(
   const checks = checksOf(uses, options);
   const firstFailed = (told: (check: Check) => string): string =>
     `CASE ${checks.map((check) => `WHEN ${check.fails} THEN ${told(check)}`).join(' ')} END`;
-  const record = table.columns.filter((column) => column !== user && column !== time);
-  const extra = objectSql(
-    record.map(({ name, sql }) => [keyOf(name), sql] as const).sort(([a], [b]) => (a < b ? -1 : 1)),
-  );
-  const from = await kept(
+  const extra = extraSql(table, uses, surveys);
+  const [size] = await db.query<{ rows: number }>(`SELECT count(*) AS rows FROM ${table.from}`);
+  if (!size?.rows) throw new InputError(`${table.name} has a header and no rows. Export it again.`);
+  const count = Math.min(MAX_PIECES, Math.ceil(size.rows / ROWS_PER_PIECE));
+  const { all: from, pieces } = await keptInPieces(
     space,
     `SELECT * EXCLUDE (fault, failed, ${table.columns.map(({ sql }) => sql).join(', ')}), coalesce(fault, failed) AS fault,
-      CASE WHEN fault IS NULL AND failed IS NOT NULL THEN ${firstFailed(({ cell }) => cell?.sql ?? 'NULL')} END AS culprit, ${extra} AS extra
+      CASE WHEN fault IS NULL AND failed IS NOT NULL THEN ${firstFailed(({ cell }) => cell?.sql ?? 'NULL')} END AS culprit, ${extra} AS extra,
+      hash(user_id) % ${count} AS piece
     FROM (SELECT *, ${firstFailed(({ reason }) => literal(reason))} AS failed FROM (SELECT *, ${values.join(', ')} FROM ${table.from}))`,
   );
   const fixes = Object.fromEntries(checks.flatMap(({ reason, fix }) => (fix ? [[reason, fix]] : [])));
   await checkRows(db, { ...table, from }, options.skipped, { culprit: 'culprit', fixes, expected: OUT_OF_PERIOD });
-  return `(FROM ${from} WHERE fault IS NULL)`;
+  const good = (rows: string): string => `(FROM ${rows} WHERE fault IS NULL)`;
+  return { rows: good(from), pieces: pieces.map(good) };
 }

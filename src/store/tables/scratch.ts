@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { createWriteStream } from 'node:fs';
+import { createWriteStream, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { fileError } from '../../base/files.js';
@@ -8,6 +8,8 @@ import { MAX_ROW_LENGTH, type Workspace } from './table.js';
 
 // A character is at most three bytes, and a chunk may end a row that is already near the limit.
 const MAX_LINE_BYTES = 4 * MAX_ROW_LENGTH;
+
+const PARQUET = 'FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE 16384, DICTIONARY_SIZE_LIMIT 256';
 
 /** Keeps delimited rows that start with their line number, and gives them back for a FROM clause. */
 export async function numberedRows(
@@ -28,6 +30,19 @@ export async function numberedRows(
 /** Runs a query once, and gives its rows back for a FROM clause. They wait on disk, not in memory. */
 export async function kept({ db, scratch }: Workspace, query: string): Promise<string> {
   const file = join(scratch, `${randomUUID()}.parquet`);
-  await db.run(`COPY (${query}) TO ${literal(file)} (FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE 32768)`);
+  await db.run(`COPY (${query}) TO ${literal(file)} (${PARQUET})`);
   return readParquet(file);
+}
+
+/** The same in several pieces, by the column `piece`, so that each can be read without the others. */
+export async function keptInPieces(
+  { db, scratch }: Workspace,
+  query: string,
+): Promise<{ all: string; pieces: string[] }> {
+  const folder = join(scratch, randomUUID());
+  await db.run(`COPY (${query}) TO ${literal(folder)} (${PARQUET}, PARTITION_BY (piece))`);
+  const pieces = readdirSync(folder)
+    .sort()
+    .map((piece) => readdirSync(join(folder, piece)).map((file) => join(folder, piece, file)));
+  return { all: readParquet(...pieces.flat()), pieces: pieces.map((files) => readParquet(...files)) };
 }
