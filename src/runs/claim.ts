@@ -10,6 +10,7 @@ import { lockFolder } from './lock.js';
 export interface JobSpec {
   /** Such as `eval` or `persona`. Commands that read a folder tell it by this. */
   kind: string;
+  /** Empty for a dry run that belongs to no folder. */
   folder: string;
   /** All that shapes the results. Once the folder holds one, a change is refused by name. Never put a key here. */
   settings: object;
@@ -34,7 +35,7 @@ export async function claimFolder(spec: JobSpec, dryRun: boolean): Promise<Claim
   const { folder } = spec;
   const journalPath = join(folder, JOURNAL_FILE);
   if (dryRun) {
-    return { journal: resumes(spec) ? readJournal(journalPath) : readJournal(''), release: () => {} };
+    return { journal: readJournal(folder && resumes(spec) ? journalPath : ''), release: () => {} };
   }
   const existed = existsSync(folder);
   const unlock = await lockFolder(folder);

@@ -23,8 +23,13 @@ export interface Job {
   readonly concurrency: number;
   /** Aborted when the job is stopping. */
   readonly signal: AbortSignal;
-  /** Runs one piece of work. One that fails or is deferred gives undefined, and stays open. */
-  attempt<T>(make: () => T | Promise<T>): Promise<T | undefined>;
+  /** Ends the job with an error, once the work in flight is in. */
+  stop(error: unknown): void;
+  /**
+   * Runs one piece of work. One that fails or is deferred gives undefined, and stays open. A `routine` piece's success
+   * is no sign that the model is answering.
+   */
+  attempt<T>(make: () => T | Promise<T>, options?: { routine?: boolean }): Promise<T | undefined>;
   /** The journal's record under a type and key. If there is none, `make` is attempted and its result recorded. */
   once<T>(type: string, key: string, make: () => T | Promise<T>): Promise<T | undefined>;
   /** Runs `work` on each item, `width` at once (by default, enough to keep the models busy). A label shows progress. */
@@ -125,14 +130,15 @@ async function fill(
     dryRun,
     concurrency,
     signal: halt.signal,
+    stop,
     warn,
     note: (message) => record('note', message),
     pool: (width) => createPool(width, stop),
-    async attempt(make) {
+    async attempt(make, { routine = false } = {}) {
       halt.signal.throwIfAborted();
       try {
         const made = await make();
-        failures.inARow = 0;
+        if (!routine) failures.inARow = 0;
         return made;
       } catch (error) {
         if (error instanceof Deferred) return undefined;

@@ -32,8 +32,8 @@ export interface RunSettings extends Selection {
 
 /** What a simulator was shown for one target. */
 export interface Shown {
-  /** Tokens of the largest prompt. For a simulator that reads no prompt, of the one that a model would get. */
-  tokens: number;
+  /** Tokens of the largest prompt. For a simulator that reads no prompt, of the one that a model would get; null with no budget. */
+  tokens: number | null;
   /** Whole events recalled. */
   events: number;
   /** Events that a stepped window left out, and a sliding one would have held. */

@@ -2,8 +2,8 @@
 export interface RateFigure {
   readonly kind: 'rate';
   readonly question: string;
-  /** `earlier`: the user's events before those that the recall holds whole. */
-  readonly scope: 'earlier';
+  /** `lifetime` is the whole past, the recall's own events included. */
+  readonly scope: 'lifetime';
   readonly count: number;
   readonly mean: number;
 }
@@ -12,7 +12,7 @@ export interface RateFigure {
 export interface InterestFigure {
   readonly kind: 'interest';
   readonly term: string;
-  readonly scope: 'earlier';
+  readonly scope: 'lifetime';
   /** The events that had the term, and how many of them the user acted on. */
   readonly count: number;
   readonly engaged: number;

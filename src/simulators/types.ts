@@ -14,8 +14,10 @@ export interface Recall {
   readonly events: readonly Event[];
   readonly figures?: readonly Figure[];
   readonly notes?: readonly string[];
-  /** Only in a dry run: a note stands in for a reply not yet made, at the most that it could cost. */
-  readonly provisional?: boolean;
+  /** Events that a stepped window left out, and a sliding one would have held. */
+  readonly givenUp?: number;
+  /** Only in a dry run, where the real recall rests on a reply not yet made: the most tokens that it could take. */
+  readonly provisional?: number;
 }
 
 /** What the engine lends a memory or a simulator for a whole run. None of it reaches any user's events. */
@@ -81,6 +83,8 @@ export interface Simulator {
   answer(situation: Situation): Response | Promise<Response>;
   /** Its recall is the whole past, with no memory and no budget. The run says so. */
   readonly wholePast?: boolean;
+  /** How many calls it likes to have open at once, where that is more than the run's concurrency gives. */
+  readonly batch?: number;
   /** No more of this user's targets will come. */
   leave?(person: Person): void | Promise<void>;
   close?(): void | Promise<void>;

@@ -1,0 +1,150 @@
+import { InputError } from '../src/base/errors.js';
+import type { Feedback } from '../src/base/feedback.js';
+import type { JsonObject } from '../src/base/json.js';
+import { counted } from '../src/base/strings.js';
+import type { Endpoint } from '../src/models/types.js';
+import { recordable } from '../src/runs/endpoint.js';
+import type { RunSettings } from '../src/runs/run.js';
+import type { Asking } from '../src/simulators/language/questions.js';
+import { openDataset } from '../src/store/open.js';
+import type { Dataset } from '../src/store/types.js';
+import { resolveSelection } from '../src/tasks/resolve.js';
+import type { SelectionOptions } from '../src/tasks/selection.js';
+import { loadTemplates, type Templates } from '../src/text/templates.js';
+import { DEFAULT_TOKENIZER, loadTokenizer, type Tokenizer } from '../src/text/tokenizer.js';
+import { baselines, memories } from './registry.js';
+
+const DEFAULT_BUDGET = 32_000;
+const PAPER = { protocol: 'official', ask: 'each', temperature: 0.1 } as const;
+
+export interface DataOptions extends Feedback {
+  /** An imported dataset, or OmniBehavior JSON as a file or a folder. Left out, the sample. */
+  data?: string;
+  skipBad?: boolean;
+}
+
+/** What is asked, of whom, and with what memory. Each option is the flag of the same name. */
+export interface SimulationOptions extends DataOptions, SelectionOptions {
+  model?: string | Endpoint;
+  modelOptions?: JsonObject;
+  memory?: string;
+  memoryOptions?: JsonObject;
+  windowStep?: number;
+  sameScenario?: boolean;
+  budget?: number;
+  ask?: Asking;
+  repeats?: number;
+  tokenizer?: string;
+  prompts?: string;
+  summarizer?: string | Endpoint;
+  embedder?: string | Endpoint;
+  paper?: boolean;
+}
+
+/** Options with their defaults filled in, and their files read. */
+export interface Setup {
+  dataset: Dataset;
+  settings: RunSettings;
+  /** As in the settings, with what a request needs and a run may not store. */
+  endpoints: { simulator: Endpoint; summarizer?: Endpoint; embedder?: Endpoint };
+  templates: Templates;
+  tokenizer: Tokenizer;
+}
+
+export function endpointFrom(model: string | Endpoint): Endpoint {
+  return typeof model === 'string' ? { model } : model;
+}
+
+export function isLanguageModel({ model }: Endpoint): boolean {
+  return /^(openai|anthropic):/.test(model);
+}
+
+/** Opens the data for some work, and closes it after. */
+export async function withDataset<T>(options: DataOptions, work: (dataset: Dataset) => Promise<T>): Promise<T> {
+  const { data, skipBad, onNotice, onProgress, signal } = options;
+  const dataset = await openDataset(data, { skipBad, onNotice, onProgress, signal });
+  try {
+    const skipped = skippedNote(dataset);
+    if (skipped) onNotice?.(skipped);
+    return await work(dataset);
+  } finally {
+    dataset.close();
+  }
+}
+
+export function skippedNote({ manifest }: Dataset): string | undefined {
+  const reasons = Object.entries(manifest.skipped);
+  const count = reasons.reduce((sum, [, records]) => sum + records, 0);
+  if (count === 0) return undefined;
+  return `${counted(count, 'bad record')} skipped: ${reasons.map(([reason, records]) => `${reason} (${records})`).join('; ')}.`;
+}
+
+export async function setUp(dataset: Dataset, given: SimulationOptions): Promise<Setup> {
+  const options = given.paper ? asInThePaper(given) : given;
+  const { name, hash, language, synthetic } = dataset.manifest;
+  const { memory = 'truncate', budget = DEFAULT_BUDGET, ask = 'joint', repeats = 1, windowStep } = options;
+  const simulator = endpointFrom(options.model ?? 'baseline:adaptive');
+  checkNames(simulator, memory, options);
+  const { maxTokens: _, ...ownSummarizer } = simulator;
+  const inherited = memory === 'summary' && isLanguageModel(simulator) ? ownSummarizer : undefined;
+  const summarizer = options.summarizer ? endpointFrom(options.summarizer) : inherited;
+  const embedder = options.embedder ? endpointFrom(options.embedder) : undefined;
+  const templates = loadTemplates('simulator', language, options.prompts);
+  const tokenizer = await loadTokenizer(options.tokenizer ?? DEFAULT_TOKENIZER);
+  const memoryOptions = { ...options.memoryOptions, ...(windowStep !== undefined && { step: windowStep }) };
+  const unlessEmpty = (object: JsonObject = {}): JsonObject | undefined =>
+    Object.keys(object).length > 0 ? object : undefined;
+  const { model, revision } = simulator;
+  const settings: RunSettings = {
+    data: { name, hash, language, synthetic },
+    ...resolveSelection(dataset.manifest, options),
+    simulator: isLanguageModel(simulator) ? recordable(simulator) : { model, revision },
+    modelOptions: unlessEmpty(options.modelOptions),
+    memory,
+    memoryOptions: unlessEmpty(memoryOptions),
+    sameScenario: options.sameScenario || undefined,
+    budget,
+    ask,
+    repeats,
+    tokenizer: tokenizer.name,
+    prompts: templates.hash,
+    summarizer: summarizer && recordable(summarizer),
+    embedder: embedder && recordable(embedder),
+    paper: options.paper || undefined,
+  };
+  return { dataset, settings, endpoints: { simulator, summarizer, embedder }, templates, tokenizer };
+}
+
+function checkNames(simulator: Endpoint, memory: string, options: SimulationOptions): void {
+  if (!isLanguageModel(simulator) && !Object.hasOwn(baselines, simulator.model)) {
+    const names = [...Object.keys(baselines), 'openai:NAME', 'anthropic:NAME', 'exec:COMMAND'];
+    throw new InputError(`--model ${simulator.model} is unknown. Use ${names.join(', ')}, or a module's path.`);
+  }
+  if (!Object.hasOwn(memories, memory)) {
+    throw new InputError(
+      `--memory ${memory} is unknown. Use ${Object.keys(memories).join(', ')}, exec:COMMAND, or a module's path.`,
+    );
+  }
+  if (isLanguageModel(simulator) && Object.keys(options.modelOptions ?? {}).length > 0) {
+    throw new InputError(
+      `--model-option is for plug-ins. To add fields to the requests of ${simulator.model}, use --extra.`,
+    );
+  }
+}
+
+function asInThePaper(options: SimulationOptions): SimulationOptions {
+  const model = endpointFrom(options.model ?? 'baseline:adaptive');
+  const given = { protocol: options.protocol, ask: options.ask, temperature: model.temperature };
+  for (const key of ['protocol', 'ask', 'temperature'] as const) {
+    if ((given[key] ?? PAPER[key]) === PAPER[key]) continue;
+    throw new InputError(
+      `--paper sets --${key} ${PAPER[key]}, so it cannot go with --${key} ${given[key]}. Leave one out.`,
+    );
+  }
+  const departure = options.windowStep !== undefined || Object.keys(options.memoryOptions ?? {}).length > 0;
+  if (departure)
+    throw new InputError(
+      "--paper sets the memories' sizes, so it cannot go with --memory-option or --window-step. Leave one out.",
+    );
+  return { ...options, protocol: PAPER.protocol, ask: PAPER.ask, model: { ...model, temperature: PAPER.temperature } };
+}

@@ -1,0 +1,37 @@
+import type { Command } from 'commander';
+import type { TargetPrompt } from '../../api/prompt.js';
+import { tell, withFeedback } from '../feedback.js';
+import { printJson } from '../print.js';
+import { addSelectionFlags } from '../selection-flags.js';
+import { addSimulationFlags, addSubjectFlags, DATA_HELP, simulationOf } from '../simulation-flags.js';
+
+function asText({ target, synthetic, budget, events, requests }: TargetPrompt): string {
+  const blocks = requests.flatMap(({ messages, schema, tokens }, place) => [
+    ...messages.map(({ role, content }) => `──── ${role} ────\n${content}\n`),
+    ...(schema ? [`──── schema ────\n${JSON.stringify(schema)}\n`] : []),
+    `──── ${target}, request ${place + 1} of ${requests.length}: ${tokens} tokens of a budget of ${budget}, with ${events} past events${synthetic ? ' (synthetic data)' : ''} ────\n`,
+  ]);
+  return blocks.join('\n');
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('prompt')
+    .description('show exactly what would be sent for one target')
+    .argument('[data]', DATA_HELP);
+  addSelectionFlags(addSimulationFlags(addSubjectFlags(command)))
+    .option('--target <id>', 'an id from "omni targets" (default: the first)')
+    .option('--json', 'print the requests as JSON')
+    .action(async (data: string | undefined, flags: { target?: string; json?: boolean }) => {
+      const { showPrompt } = await import('../../api/prompt.js');
+      const prompt = await withFeedback((feedback) =>
+        showPrompt({ ...simulationOf(data, flags), target: flags.target, ...feedback }),
+      );
+      if (flags.json) printJson(prompt);
+      else process.stdout.write(asText(prompt));
+      if (prompt.provisional)
+        tell(
+          'Its history rests on summaries or embeddings that no run has made yet, so it is a stand-in, and the count is an upper bound.',
+        );
+    });
+}

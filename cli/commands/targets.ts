@@ -1,0 +1,20 @@
+import type { Command } from 'commander';
+import { jsonLines } from '../../src/base/json.js';
+import { withFeedback } from '../feedback.js';
+import { addSelectionFlags, selectionOf } from '../selection-flags.js';
+import { DATA_HELP } from '../simulation-flags.js';
+
+export function register(program: Command): void {
+  const command = program
+    .command('targets')
+    .description('list the events to predict, with their true answers')
+    .argument('[data]', DATA_HELP);
+  addSelectionFlags(command)
+    .option('--json', 'changes nothing: the output is always JSON Lines')
+    .action(async (data: string | undefined, flags: Record<string, unknown>) => {
+      const { listTargets } = await import('../../api/targets.js');
+      process.stdout.write(
+        jsonLines(await withFeedback((feedback) => listTargets({ data, ...selectionOf(flags), ...feedback }))),
+      );
+    });
+}

@@ -1,0 +1,18 @@
+import { optionsOf } from '../src/simulators/options.js';
+import type { MemoryFactory } from '../src/simulators/types.js';
+import { newestEvents, WindowStep } from '../src/simulators/window.js';
+
+/** A control: a stranger's newest events under the user's own profile. A simulator that scores as well ignores history. */
+export const wrongUser: MemoryFactory = (tools) => {
+  const { step } = optionsOf(tools, '--memory wrong-user', { step: WindowStep });
+  return {
+    follow:
+      () =>
+      async ({ crowd, budget }) => {
+        const past = await crowd.stranger();
+        if (past.length === 0)
+          tools.note('For some targets no other user had a past yet, so wrong-user recalled nothing.');
+        return newestEvents(past, budget, tools.size, step);
+      },
+  };
+};

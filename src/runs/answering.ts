@@ -1,0 +1,139 @@
+import { groupBy } from '../base/collections.js';
+import { Failure, InputError } from '../base/errors.js';
+import { oneLine, shorten } from '../base/strings.js';
+import type { Cue, Recall, Response, Situation } from '../simulators/types.js';
+import type { Plan } from '../tasks/plan.js';
+import type { Case } from '../tasks/target.js';
+import type { Person } from '../trace/event.js';
+import { type Engine, personOf, replay } from './engine.js';
+import type { Job } from './job.js';
+import { answerKey, isSettled, RECORD } from './records.js';
+import type { Shown } from './run.js';
+
+const EVENTS_BEFORE = 3;
+const LONGEST_GLIMPSE = 140;
+/** Requests that wait for a prefix or a backoff hold no slot, so more are kept ready than there are slots. */
+const READY_PER_SLOT = 3;
+
+/** Something else to record for each case, from the same walk through a timeline. */
+export interface Sideline {
+  type: string;
+  /** Whether it is wanted for practice cases too. */
+  practice: boolean;
+  follow(person: Person): (cue: Cue) => Promise<unknown>;
+}
+
+interface Task {
+  case: Case;
+  isPractice: boolean;
+  /** Those not yet answered. */
+  repeats: number[];
+}
+
+/** Refuses, before any request, a budget that cannot hold some target's instructions and scene. */
+export function checkBudget(engine: Engine, cases: readonly Case[]): void {
+  if (engine.simulator?.wholePast) return;
+  let largest = { id: '', tokens: 0 };
+  for (const each of cases.filter(({ questions }) => questions.length > 0)) {
+    const tokens = engine.prompter.frame(personOf(engine, each.user), each);
+    if (tokens > largest.tokens) largest = { id: each.id, tokens };
+  }
+  if (largest.tokens <= engine.settings.budget) return;
+  throw new InputError(
+    `--budget ${engine.settings.budget} cannot hold the instructions and the scene of target ${largest.id}. The smallest budget that would do is ${largest.tokens}.`,
+  );
+}
+
+/** Puts every open case to the simulator, each user's in order. */
+export async function answerCases(job: Job, engine: Engine, plan: Plan, sidelines: readonly Sideline[]): Promise<void> {
+  const { journal } = job;
+  const { simulator } = engine;
+  const sidelinesOf = ({ isPractice, case: { id } }: Task): Sideline[] =>
+    job.dryRun ? [] : sidelines.filter(({ type, practice }) => (practice || !isPractice) && !journal.get(type, id));
+  const taskOf = (each: Case, isPractice: boolean): Task => {
+    const repeats = Array.from({ length: isPractice ? 1 : engine.settings.repeats }, (_, repeat) => repeat);
+    const isOpen = (repeat: number): boolean => !isSettled(journal.get(RECORD.answer, answerKey(each.id, repeat)));
+    return { case: each, isPractice, repeats: repeats.filter(isOpen) };
+  };
+  const tasks = [
+    ...plan.practice.map((each) => taskOf(each, true)),
+    ...plan.cases.map((each) => taskOf(each, false)),
+  ].filter((task) => task.case.questions.length > 0 && (task.repeats.length > 0 || sidelinesOf(task).length > 0));
+  const advance = job.progress('targets', tasks.length);
+  const pool = job.pool(Math.max(READY_PER_SLOT * job.concurrency, simulator?.batch ?? 0));
+  const leaving: Promise<void>[] = [];
+
+  async function ask(situation: Situation): Promise<void> {
+    if (!simulator) return;
+    const response = await simulator.answer(situation);
+    journal.put(RECORD.answer, answerKey(situation.target.id, situation.repeat), compact(response));
+    if (response.failure !== undefined) throw new Failure(response.failure);
+  }
+
+  async function follow(user: string, own: readonly Task[], asking: Promise<void>[]): Promise<void> {
+    const walk = await replay(engine, user);
+    const { person } = walk;
+    const followers = new Map(sidelines.map((sideline) => [sideline, sideline.follow(person)]));
+    for (const task of own) {
+      job.signal.throwIfAborted();
+      const cue = walk.cue(task.case, task.isPractice);
+      const { target, crowd } = cue;
+      for (const sideline of sidelinesOf(task))
+        journal.put(sideline.type, target.id, await followers.get(sideline)?.(cue));
+      const recall = task.repeats.length > 0 ? await job.attempt(() => walk.recall(cue), { routine: true }) : undefined;
+      if (recall && !task.isPractice && !job.dryRun)
+        journal.put(RECORD.shown, target.id, shownOf(engine, person, cue, recall));
+      const started: Promise<void>[] = [];
+      for (const repeat of recall ? task.repeats : []) {
+        const situation = { person, target, recall: recall as Recall, crowd, repeat };
+        const { done } = await pool.start(() => job.attempt(() => ask(situation)));
+        started.push(done);
+        asking.push(done);
+      }
+      asking.push(Promise.all(started).then(() => advance()));
+    }
+  }
+
+  try {
+    const users = [...groupBy(tasks, (task) => task.case.user)];
+    const followUser = async ([user, own]: (typeof users)[number]): Promise<void> => {
+      const asking: Promise<void>[] = [];
+      try {
+        await follow(user, own, asking);
+      } finally {
+        // The lane moves on to another user while this one's last answers come in.
+        leaving.push(
+          Promise.all(asking)
+            .then(() => simulator?.leave?.(personOf(engine, user)))
+            .catch(job.stop),
+        );
+      }
+    };
+    await job.each(users, followUser, { width: engine.lanes });
+  } finally {
+    await Promise.all(leaving);
+  }
+  job.signal.throwIfAborted();
+}
+
+function compact({ probabilities, cached, ...rest }: Response): Response {
+  const hasChances = probabilities !== undefined && Object.keys(probabilities).length > 0;
+  return { ...rest, ...(hasChances && { probabilities }), ...(cached && { cached }) };
+}
+
+function shownOf(
+  { pieces, prompter, simulator }: Engine,
+  person: Person,
+  { target, past }: Cue,
+  recall: Recall,
+): Shown {
+  const before = past.slice(-EVENTS_BEFORE).map((event) => {
+    const lines = pieces.of(event).text.trim().split('\n');
+    const [seen, did] = [lines.slice(0, -1).join(' · '), lines.at(-1) ?? ''].map((text) =>
+      shorten(oneLine(text), LONGEST_GLIMPSE),
+    );
+    return `${seen} ${did}`.trim();
+  });
+  const tokens = simulator?.wholePast ? null : prompter.tokens(person, target, recall);
+  return { tokens, events: recall.events.length, givenUp: recall.givenUp, before };
+}

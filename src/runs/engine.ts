@@ -1,0 +1,66 @@
+import type { Pieces } from '../simulators/language/pieces.js';
+import type { Prompter } from '../simulators/language/prompt.js';
+import type { Cue, Memory, Recall, Simulator } from '../simulators/types.js';
+import type { Dataset } from '../store/types.js';
+import { targetOf } from '../tasks/case.js';
+import { type Protocol, pastWalker } from '../tasks/protocol.js';
+import type { Case } from '../tasks/target.js';
+import type { Person } from '../trace/event.js';
+import type { RunSettings } from './run.js';
+
+/** The parts of one evaluation, joined. */
+export interface Engine {
+  readonly dataset: Dataset;
+  readonly people: ReadonlyMap<string, Person>;
+  readonly settings: RunSettings;
+  readonly protocol: Protocol;
+  readonly pieces: Pieces;
+  readonly prompter: Prompter;
+  readonly memory: Memory;
+  /** Absent in a dry run of a simulator that might spend where the engine cannot see. */
+  readonly simulator: Simulator | undefined;
+  /** How many users to follow at once. Each holds a timeline in memory. */
+  readonly lanes: number;
+  close(): Promise<void>;
+}
+
+/** One user's timeline, walked forward from case to case. */
+export interface Replay {
+  readonly person: Person;
+  /** All that may be known for a case. For a practice case, the crowd holds history periods alone. */
+  cue(next: Case, isPractice?: boolean): Cue;
+  recall(cue: Cue): Promise<Recall>;
+}
+
+export function personOf({ people }: Pick<Engine, 'people'>, user: string): Person {
+  const person = people.get(user);
+  if (!person) throw new RangeError(`The dataset has no user ${user}.`);
+  return person;
+}
+
+export async function replay(engine: Engine, user: string): Promise<Replay> {
+  const { dataset, protocol, prompter, settings } = engine;
+  const person = personOf(engine, user);
+  const pastOf = pastWalker(protocol, await dataset.timeline(user));
+  const everyone = { without: protocol.leftOut, seed: settings.seed };
+  const crowdAt = dataset.crowd(user, everyone);
+  let historyCrowdAt = 'historyShare' in settings.periods ? undefined : crowdAt;
+  const recallFor = engine.memory.follow(person);
+  return {
+    person,
+    cue(next, isPractice = false) {
+      if (isPractice) historyCrowdAt ??= dataset.crowd(user, { ...everyone, ...settings.periods });
+      const target = targetOf(next);
+      return {
+        target,
+        past: pastOf({ ...next.scene, index: next.index }),
+        crowd: ((isPractice && historyCrowdAt) || crowdAt)(next.scene.time),
+        budget: settings.budget - prompter.frame(person, target),
+      };
+    },
+    async recall(cue) {
+      if (engine.simulator?.wholePast) return { events: [...cue.past] };
+      return prompter.fit(person, cue.target, await recallFor(cue));
+    },
+  };
+}

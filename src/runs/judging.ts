@@ -1,0 +1,55 @@
+import { hashOf } from '../base/hash.js';
+import type { Endpoint } from '../models/types.js';
+import { judgeRequests, readMarks } from '../scoring/judge.js';
+import type { Response } from '../simulators/types.js';
+import type { Case } from '../tasks/target.js';
+import type { Templates } from '../text/templates.js';
+import { loadTokenizer } from '../text/tokenizer.js';
+import { recordable } from './endpoint.js';
+import type { Job } from './job.js';
+import { answerKey, type JudgeRecord, marksKey, RECORD } from './records.js';
+
+/** In a dry run it stands in for a message not yet written, at about the length that a reply's cap allows. */
+const LONG_MESSAGE = ' message'.repeat(450);
+
+/**
+ * Checks the judge's key and price now, before the simulator spends anything, and returns the step that marks the
+ * answers. A judge shapes no answer, so a run can gain or change one later.
+ */
+export async function openJudge(
+  job: Job,
+  endpoint: Endpoint,
+  templates: Templates,
+): Promise<(cases: readonly Case[], repeats: number) => Promise<void>> {
+  const { journal } = job;
+  const model = await job.models.model('judge', endpoint);
+  const tokenizer = await loadTokenizer();
+  const identity = hashOf([recordable(endpoint), templates.hash]).slice(0, 12);
+
+  function requestsOf(target: Case, repeat: number) {
+    const response = journal.get<Response>(RECORD.answer, answerKey(target.id, repeat));
+    const provisional = !response && job.dryRun;
+    const unwritten = Object.fromEntries(
+      provisional ? target.questions.map(({ key }) => [key, `${answerKey(target.id, repeat)}${LONG_MESSAGE}`]) : [],
+    );
+    return judgeRequests(target, response ?? { answers: unwritten }, { templates, tokenizer }).map(
+      ({ question, request }) => ({
+        key: marksKey(identity, target.id, repeat, question),
+        request: provisional ? { ...request, provisional } : request,
+      }),
+    );
+  }
+
+  return async (cases, repeats) => {
+    if (journal.get<JudgeRecord>(RECORD.judge, '')?.identity !== identity) {
+      journal.put(RECORD.judge, '', { endpoint: recordable(endpoint), identity } satisfies JudgeRecord);
+    }
+    const open = cases
+      .flatMap((target) => Array.from({ length: repeats }, (_, repeat) => requestsOf(target, repeat)).flat())
+      .filter(({ key }) => journal.get(RECORD.marks, key) === undefined);
+    // A whole reply with no usable marks is recorded as null: asking again would only pay for it twice.
+    const mark = async ({ key, request }: (typeof open)[number]): Promise<unknown> =>
+      job.once(RECORD.marks, key, async () => readMarks((await model.send(request)).text) ?? null);
+    await job.each(open, mark, { label: 'messages judged' });
+  };
+}

@@ -1,0 +1,86 @@
+import { basename, resolve } from 'node:path';
+import { sumBy } from '../base/collections.js';
+import { InputError } from '../base/errors.js';
+import type { Log } from '../models/types.js';
+import type { Marked, Marks } from '../scoring/sheet.js';
+import type { Response } from '../simulators/types.js';
+import type { Case } from '../tasks/target.js';
+import { byBaseline, type TargetFloors } from './floors.js';
+import { type Header, readJob } from './folder.js';
+import { readPlan } from './plan-records.js';
+import { answerKey, isSettled, type JudgeRecord, marksKey, RECORD } from './records.js';
+import type { Run, RunSettings, Shown } from './run.js';
+import { runUsage } from './usage.js';
+
+/** Reads an evaluation from its folder. It needs no dataset, and is safe while the run is still going. */
+export function loadRun(folder: string): Run {
+  const { header, journal } = readJob(folder, 'eval');
+  return runOf(folder, header, journal);
+}
+
+export function runOf(folder: string, header: Header, journal: Log): Run {
+  const plan = readPlan(journal);
+  if (!plan)
+    throw new InputError(
+      `${folder} does not hold all of its targets. Run its command again to finish it: ${header.command}`,
+    );
+  const settings = header.settings as unknown as RunSettings;
+  const { cases, practice, questions, taxonomy } = plan;
+  const judge = journal.get<JudgeRecord>(RECORD.judge, '');
+  const responseTo = ({ id }: Case, repeat = 0): Response | undefined =>
+    journal.get(RECORD.answer, answerKey(id, repeat));
+
+  function marked(target: Case, repeat: number): [string, Marked][] {
+    const response = responseTo(target, repeat);
+    if (!response) return [];
+    const marks = (judge ? target.questions : []).flatMap(({ key }) => {
+      const found = judge && journal.get<Marks | null>(RECORD.marks, marksKey(judge.identity, target.id, repeat, key));
+      return found ? [[key, found] as const] : [];
+    });
+    const { answers, probabilities } = response;
+    return [
+      [
+        target.id,
+        {
+          answers,
+          ...(probabilities && { probabilities }),
+          ...(marks.length > 0 && { marks: Object.fromEntries(marks) }),
+        },
+      ],
+    ];
+  }
+
+  function shownTo(target: Case): [string, Shown][] {
+    const shown = journal.get<Shown>(RECORD.shown, target.id);
+    return shown ? [[target.id, { ...shown, ...responseTo(target)?.sent }]] : [];
+  }
+
+  const repeats = Array.from(
+    { length: settings.repeats },
+    (_, repeat) => new Map(cases.flatMap((each) => marked(each, repeat))),
+  );
+  const isDone = (target: Case, repeat: number): boolean =>
+    target.questions.length === 0 || isSettled(responseTo(target, repeat));
+  return {
+    folder,
+    name: basename(resolve(folder)),
+    release: header.release,
+    command: header.command,
+    settings,
+    taxonomy,
+    questions,
+    cases,
+    predictions: repeats[0] ?? new Map(),
+    repeats,
+    floors: byBaseline(journal.all<TargetFloors>(RECORD.floors)),
+    shown: new Map(cases.flatMap(shownTo)),
+    judge: judge?.endpoint,
+    usage: runUsage(journal, settings.simulator.model),
+    cachedAnswers: sumBy(cases, (each) => responseTo(each)?.cached ?? 0),
+    notes: [...journal.all('note').keys()],
+    warnings: [...journal.all('warning').keys()],
+    complete:
+      practice.every((each) => isDone(each, 0)) &&
+      repeats.every((_, repeat) => cases.every((each) => isDone(each, repeat))),
+  };
+}

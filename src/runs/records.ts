@@ -1,0 +1,59 @@
+import type { Endpoint } from '../models/types.js';
+import type { Response } from '../simulators/types.js';
+import type { Case } from '../tasks/target.js';
+import type { Question, Taxonomy } from '../trace/taxonomy.js';
+
+/** The types of record in an evaluation's journal. docs/runs.md lists their keys and values. */
+export const RECORD = {
+  plan: 'plan',
+  target: 'target',
+  practice: 'practice',
+  floors: 'floors',
+  shown: 'shown',
+  basis: 'basis',
+  answer: 'answer',
+  judge: 'judge',
+  marks: 'marks',
+} as const;
+
+/** Those that no simulator or model had a part in. */
+export const FREE_RECORDS = [
+  RECORD.plan,
+  RECORD.target,
+  RECORD.practice,
+  RECORD.floors,
+  RECORD.shown,
+  RECORD.basis,
+  RECORD.judge,
+];
+
+/** Written after the last target, so a journal that has it has them all. */
+export interface PlanRecord {
+  taxonomy: Taxonomy;
+  questions: Question[];
+  targets: number;
+  practice: number;
+}
+
+export interface JudgeRecord {
+  endpoint: Endpoint;
+  /** Of the endpoint and the judge's templates. It leads each key of its marks, so two judges never mix. */
+  identity: string;
+}
+
+/** A case, with its questions by key. */
+export interface CaseRecord extends Omit<Case, 'id' | 'questions'> {
+  questions: string[];
+}
+
+export function answerKey(id: string, repeat: number): string {
+  return `${id}#${repeat}`;
+}
+
+export function marksKey(identity: string, id: string, repeat: number, question: string): string {
+  return `${identity}/${answerKey(id, repeat)}/${question}`;
+}
+
+export function isSettled(response: Response | undefined): boolean {
+  return response !== undefined && response.failure === undefined;
+}

@@ -1,0 +1,35 @@
+import { sumBy } from '../base/collections.js';
+import type { Log, RoleUsage } from '../models/types.js';
+import { usageOf } from '../models/usage.js';
+import type { Response } from '../simulators/types.js';
+import { RECORD } from './records.js';
+import type { RunUsage } from './run.js';
+
+function total<T>(items: readonly T[], amountOf: (item: T) => number | null | undefined): number | null {
+  const amounts = items.map(amountOf);
+  return amounts.every((amount) => typeof amount === 'number') ? sumBy(amounts, (amount) => amount) : null;
+}
+
+/** What a plug-in said that it spent by itself. */
+function reportedUsage(journal: Log, model: string): RoleUsage | undefined {
+  const usages = [...journal.all<Response>(RECORD.answer).values()].flatMap(({ usage }) => usage ?? []);
+  if (usages.length === 0) return undefined;
+  const [input, output] = [total(usages, (usage) => usage.input), total(usages, (usage) => usage.output)];
+  const cost = total(usages, (usage) => usage.cost);
+  return { model, requests: usages.length, cached: 0, input: input ?? undefined, output: output ?? undefined, cost };
+}
+
+/** What any job used, in all and by role. `plugin` names a simulator that may report usage of its own. */
+export function runUsage(journal: Log, plugin?: string): RunUsage {
+  const reported = plugin === undefined ? undefined : reportedUsage(journal, plugin);
+  const roles = { ...usageOf(journal), ...(reported && { plugin: reported }) };
+  const all = Object.values(roles);
+  return {
+    requests: sumBy(all, (role) => role.requests),
+    cached: sumBy(all, (role) => role.cached),
+    inputTokens: total(all, (role) => role.input),
+    outputTokens: total(all, (role) => role.output),
+    cost: total(all, (role) => role.cost),
+    roles,
+  };
+}

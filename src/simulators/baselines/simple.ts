@@ -1,0 +1,90 @@
+import { drawFor } from '../../base/hash.js';
+import type { Answer, Prediction, Target } from '../../tasks/target.js';
+import { numberIn } from '../../trace/content.js';
+import type { Tallies, Tally } from '../../trace/crowd.js';
+import type { Language, Scene } from '../../trace/event.js';
+import type { Question } from '../../trace/taxonomy.js';
+import { createHabits, type Habit, type Habits } from '../habits.js';
+import { optionsOf } from '../options.js';
+import type { SimulatorFactory } from '../types.js';
+
+/** What a baseline writes for a user who has written nothing yet. */
+export const STOCK_WORDS: Readonly<Record<Language, string>> = { en: 'hello', zh: '你好' };
+
+interface Facts {
+  question: Question;
+  scene: Scene;
+  own: Habit | undefined;
+  crowd: Tally | undefined;
+}
+
+const meanOf = (tally: Tally | undefined): number | undefined => (tally?.count ? tally.sum / tally.count : undefined);
+
+function least({ question }: Facts): number {
+  return question.kind === 'number' ? (question.min ?? 0) : 0;
+}
+
+function most(facts: Facts): number {
+  const { question, scene } = facts;
+  if (question.kind !== 'number') return 1;
+  const whole = typeof question.scale === 'string' ? numberIn(scene.context[question.scale]) : undefined;
+  return whole ?? question.max ?? population(facts);
+}
+
+function population(facts: Facts): number {
+  return meanOf(facts.crowd) ?? least(facts);
+}
+
+/** Each gives the chance of a yes, or a number. One that lacks the user's own record falls back on the crowd's. */
+const RULES = {
+  never: least,
+  always: most,
+  population,
+  'user-rate': (facts) => meanOf(facts.own) ?? population(facts),
+  'repeat-last': (facts) => facts.own?.last ?? least(facts),
+} as const satisfies Record<string, (facts: Facts) => number>;
+
+export type SimpleBaseline = keyof typeof RULES;
+export const SIMPLE_BASELINES = Object.keys(RULES) as SimpleBaseline[];
+
+export interface Evidence {
+  habits: Habits;
+  crowd: Tallies;
+  language: Language;
+  seed: number;
+  repeat: number;
+}
+
+export function simpleAnswers(name: SimpleBaseline, target: Target, evidence: Evidence): Prediction {
+  const { habits, crowd, language, seed, repeat } = evidence;
+  const isPersonal = name === 'user-rate' || name === 'repeat-last';
+  const answers: [string, Answer][] = [];
+  const probabilities: [string, number][] = [];
+  for (const question of target.questions) {
+    const { key, kind } = question;
+    if (kind === 'text') {
+      answers.push([key, (isPersonal && habits.lastWords(question)) || STOCK_WORDS[language]]);
+      continue;
+    }
+    const value = RULES[name]({ question, scene: target.scene, own: habits.of(question), crowd: crowd[key] });
+    const rounded = Number(value.toPrecision(6));
+    if (kind === 'binary') probabilities.push([key, rounded]);
+    const isYes = (): boolean => value >= 1 || (value > 0 && drawFor('answer', seed, target.id, key, repeat) < value);
+    answers.push([key, kind === 'binary' ? isYes() : rounded]);
+  }
+  return { answers: Object.fromEntries(answers), probabilities: Object.fromEntries(probabilities) };
+}
+
+/** As a simulator, a simple baseline sees only the events that its memory recalled. */
+export function simpleBaseline(name: SimpleBaseline): SimulatorFactory {
+  return (tools) => {
+    const { taxonomy, language, seed } = tools;
+    optionsOf(tools, `--model baseline:${name}`, {});
+    return {
+      async answer({ target, recall, crowd, repeat }) {
+        const habits = createHabits(taxonomy).catchUp(recall.events);
+        return simpleAnswers(name, target, { habits, crowd: await crowd.rates(), language, seed, repeat });
+      },
+    };
+  };
+}

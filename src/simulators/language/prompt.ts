@@ -1,0 +1,142 @@
+import { remembered, sumBy } from '../../base/collections.js';
+import { hashOf } from '../../base/hash.js';
+import { oneLine } from '../../base/strings.js';
+import type { Part, Request } from '../../models/types.js';
+import type { Target } from '../../tasks/target.js';
+import type { Event, Person, Scene } from '../../trace/event.js';
+import type { Question } from '../../trace/taxonomy.js';
+import type { Recall } from '../types.js';
+import { fitRecall, type Piece, type Pieces } from './pieces.js';
+import { type Ask, type Asking, createAsker } from './questions.js';
+
+/** What a chat template adds around two messages. */
+const CHAT_TOKENS = 16;
+/** A provider finds a kept prefix only where a part ends, so under a stepped window parts end at fixed events. */
+const EVENTS_IN_A_PART = 16;
+
+export interface PromptStyle {
+  ask: Asking;
+  budget: number;
+  /** Each says that later requests repeat some of this one. Anthropic bills a mark, so none is set in vain. */
+  stepped: boolean;
+  repeated: boolean;
+}
+
+export interface Prompt {
+  questions: readonly Question[];
+  request: Request;
+}
+
+/** Builds prompts with the text that changes least first: instructions, profile, history, scene, questions. */
+export interface Prompter {
+  /** The tokens that the target's largest prompt takes with an empty recall. */
+  frame(person: Person, target: Target): number;
+  /** The recall, cut so that every prompt made from it fits the budget. */
+  fit(person: Person, target: Target, recall: Recall): Recall;
+  /** The tokens in the messages of the largest prompt. */
+  tokens(person: Person, target: Target, recall: Recall): number;
+  prompts(person: Person, target: Target, recall: Recall, repeat?: number): Prompt[];
+}
+
+const textOf = (pieces: readonly Piece[]): string => pieces.map(({ text }) => text).join('');
+const tokensOf = (pieces: readonly Piece[]): number => sumBy(pieces, ({ tokens }) => tokens);
+
+export function createPrompter(pieces: Pieces, style: PromptStyle): Prompter {
+  const { templates, tokenizer } = pieces;
+  const asksOf = createAsker(pieces, style.ask);
+  const instructions = templates.render('instructions');
+  const instructionTokens = tokenizer.count(instructions);
+  // A user's template may start a line with something that joins the line before it.
+  const addsUp = tokenizer.additive && templates.overridden.length === 0;
+  const headings = [pieces.heading('notes'), pieces.heading('events'), pieces.heading('figures')];
+  const profiles = new WeakMap<Person, Piece>();
+  const scenes = new WeakMap<Scene, Piece>();
+
+  const profileOf = (person: Person): Piece =>
+    remembered(profiles, person, () =>
+      pieces.block(templates.render('profile', { profile: oneLine(person.profile).trim() })),
+    );
+  const sceneOf = ({ scene }: Target): Piece =>
+    remembered(scenes, scene, () => pieces.block(pieces.renderer.scene(scene)));
+  const section = (
+    name: 'notes' | 'events' | 'figures',
+    parts: readonly Parameters<Pieces['of']>[0][] = [],
+  ): Piece[] => (parts.length > 0 ? [pieces.heading(name), ...parts.map(pieces.of)] : []);
+
+  /** All of the user's message before the questions. */
+  function bodyOf(person: Person, target: Target, recall: Recall): Piece[] {
+    const history = [...section('notes', recall.notes), ...section('events', recall.events)];
+    return [profileOf(person), ...history, ...section('figures', recall.figures), sceneOf(target)];
+  }
+
+  const counts = new WeakMap<Recall, { target: Target; tokens: number }>();
+  function bodyTokens(person: Person, target: Target, recall: Recall): number {
+    const known = counts.get(recall);
+    if (known?.target === target) return known.tokens;
+    const body = bodyOf(person, target, recall);
+    const tokens = instructionTokens + (addsUp ? tokensOf(body) : tokenizer.count(textOf(body)));
+    counts.set(recall, { target, tokens });
+    return tokens;
+  }
+
+  const largest = (target: Target, sizeOf: (ask: Ask) => number): number =>
+    Math.max(0, ...asksOf(target.questions).map(sizeOf));
+  const endingOf = (target: Target): number =>
+    CHAT_TOKENS + largest(target, (ask) => ask.piece.tokens + ask.schemaTokens);
+
+  function partsOf(body: readonly Piece[], recall: Recall, marksScene: boolean): Part[] {
+    const firstEvent = body.length - 1 - section('figures', recall.figures).length - recall.events.length;
+    const cuts = style.stepped ? partStarts(recall.events).map((place) => firstEvent + place) : [];
+    return [0, ...cuts].map((start, place) => ({
+      text: textOf(body.slice(start, cuts[place])),
+      ...((place === cuts.length - 1 || (place === cuts.length && marksScene)) && { cache: true }),
+    }));
+  }
+
+  return {
+    frame: (person, target) =>
+      instructionTokens + tokensOf([profileOf(person), ...headings, sceneOf(target)]) + endingOf(target),
+    fit(person, target, recall) {
+      let fitted = recall;
+      for (;;) {
+        const excess = bodyTokens(person, target, fitted) + endingOf(target) - style.budget;
+        const size = excess > 0 ? pieces.sizeOf(fitted) : 0;
+        if (size === 0) return fitted;
+        fitted = fitRecall(fitted, size - excess, pieces);
+      }
+    },
+    tokens: (person, target, recall) => bodyTokens(person, target, recall) + largest(target, (ask) => ask.piece.tokens),
+    prompts(person, target, recall, repeat = 0) {
+      const asks = asksOf(target.questions);
+      const parts = partsOf(bodyOf(person, target, recall), recall, asks.length > 1 || style.repeated);
+      const unknown =
+        recall.provisional === undefined ? 0 : recall.provisional - pieces.sizeOf(recall) + tokensOf(headings);
+      return asks.map(({ questions, piece, schema, replyTokens }) => ({
+        questions,
+        request: {
+          messages: [
+            { role: 'system', content: instructions },
+            {
+              role: 'user',
+              content: parts.some(({ cache }) => cache)
+                ? [...parts, { text: piece.text }]
+                : parts.map(({ text }) => text).join('') + piece.text,
+            },
+          ],
+          schema,
+          logprobs: questions.some(({ kind }) => kind === 'binary'),
+          maxTokens: replyTokens,
+          repeat,
+          inputTokens: bodyTokens(person, target, recall) + piece.tokens + unknown,
+          prefixGroup: hashOf(person.id).slice(0, 16),
+          provisional: recall.provisional === undefined ? undefined : true,
+        },
+      }));
+    },
+  };
+}
+
+function partStarts(events: readonly Event[]): number[] {
+  const groups = events.map(({ index }) => Math.floor(index / EVENTS_IN_A_PART));
+  return groups.flatMap((group, place) => (place > 0 && group !== groups[place - 1] ? [place] : []));
+}

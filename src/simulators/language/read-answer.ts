@@ -1,0 +1,111 @@
+import type { Answer } from '../../tasks/target.js';
+import type { Question } from '../../trace/taxonomy.js';
+
+/** Answers come first or last in a reply, so a long one is read only at its ends. */
+const LONGEST_LINE = 400;
+const LEAD_IN = /^(?:(?:the|my|final)\s+)*(?:answer|prediction|答案|回答|预测)\s*(?:is\b|是|为)?\s*[:：]?\s*/i;
+const END = String.raw`\s*(?:$|[.,!;:(—–。，！；：、（]|-\s)`;
+const YES = new RegExp(
+  String.raw`^(?:(?:yes|true|y|1|是的?|对的?|有)${END}|yes\s+(?!or\b|and\s+no\b|/)|会(?!不))`,
+  'i',
+);
+const NO = new RegExp(
+  String.raw`^(?:(?:no|false|n|0|否|不|不是|没有)${END}|no\s+(?:the user|they|he|she)\b|不会)`,
+  'i',
+);
+
+function plainLines(text: string): string[] {
+  const lines = text.split('\n').filter((line) => line.trim());
+  return [lines[0] ?? '', lines.at(-1) ?? ''].map((line) =>
+    line
+      .slice(0, LONGEST_LINE)
+      .normalize('NFKC')
+      .replace(/[*_`"“”「」#>[\]]/g, '')
+      .trim()
+      .replace(/^'|'$/g, '')
+      .replace(LEAD_IN, ''),
+  );
+}
+
+/** The one value that the first and last lines agree on, where they give any. */
+function agreed<T>(text: string, read: (line: string) => T | undefined): T | undefined {
+  const values = new Set(plainLines(text).flatMap((line) => read(line) ?? []));
+  return values.size === 1 ? [...values][0] : undefined;
+}
+
+/** "Not sure", "Nothing" and "No idea" are not a no. */
+export function readYesNo(text: string): boolean | undefined {
+  return agreed(text, (line) => {
+    // "0.8" is a chance, and "1." opens a list.
+    if (/^\d./.test(line)) return undefined;
+    return YES.test(line) || (NO.test(line) ? false : undefined);
+  });
+}
+
+const NUMBER = String.raw`-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:e[+-]?\d+)?|\.\d+`;
+const UNITS: readonly (readonly [RegExp, number])[] = [
+  [/^(?:milliseconds?|ms|毫秒)/, 0.001],
+  [/^(?:hours?|hrs?|h(?![a-z])|个?小时)/, 3600],
+  [/^(?:minutes?|mins?|m(?![a-z])|分)/, 60],
+  [/^(?:seconds?|secs?|s(?![a-z])|秒)/, 1],
+];
+const CHINESE_DIGITS = '零一二三四五六七八九';
+const CHINESE_PLACES: Readonly<Record<string, number>> = { 十: 10, 百: 100, 千: 1000 };
+
+function fromChinese(numeral: string): number {
+  let total = 0;
+  let digit = 0;
+  for (const character of numeral.replaceAll('两', '二')) {
+    const place = CHINESE_PLACES[character];
+    if (place) total += (digit || 1) * place;
+    digit = place ? 0 : CHINESE_DIGITS.indexOf(character);
+  }
+  return total + digit;
+}
+
+function numberInLine(line: string, seconds: boolean): number | undefined {
+  const text = line
+    .toLowerCase()
+    .replace(/[零一二两三四五六七八九十百千]+(?=秒|分|个?小时|[。.]?$)/g, (numeral) => String(fromChinese(numeral)))
+    .replace(/分钟?半/, '分30秒')
+    .replace(/(?<=\d)\s*(?:\/|out of)\s*\d+/, '');
+  const clock = seconds && /^\D*(\d+(?::[0-5]\d){1,2})\D*$/.exec(text)?.[1];
+  if (clock) return clock.split(':').reduce((total, part) => total * 60 + Number(part), 0);
+  if (text.includes('%')) return undefined;
+  const found = [...text.matchAll(new RegExp(NUMBER, 'g'))].map((match) => {
+    const after = text.slice(match.index + match[0].length).trimStart();
+    const unit = seconds ? UNITS.find(([pattern]) => pattern.test(after))?.[1] : undefined;
+    return { value: Number(match[0].replaceAll(',', '')), unit };
+  });
+  // Several numbers are one answer only as a duration, such as "1 min 30 s". A range is no answer.
+  const isDuration = found.every(
+    ({ unit = 0 }, place) => unit > 0 && unit < (found[place - 1]?.unit ?? Number.POSITIVE_INFINITY),
+  );
+  if (found.length === 0 || (found.length > 1 && (!isDuration || /[-~到至]|\b(to|or)\b/.test(text)))) return undefined;
+  const total = found.reduce((sum, { value, unit = 1 }) => sum + value * unit, 0);
+  return Number.isFinite(total) ? total : undefined;
+}
+
+export function readNumber(text: string, seconds = false): number | undefined {
+  const alone = agreed(text, (line) => (/^[\d.]+$/.test(line) ? numberInLine(line, seconds) : undefined));
+  return alone ?? agreed(text, (line) => numberInLine(line, seconds));
+}
+
+function readWords(text: string): string | undefined {
+  return (
+    text
+      .trim()
+      .replace(/^(?:"([^"]*)"|“([^“”]*)”)$/, '$1$2')
+      .trim() || undefined
+  );
+}
+
+/** A value as an answer to a question, or undefined where it does not clearly give one. */
+export function readAnswer(value: unknown, question: Question): Answer | undefined {
+  if (!['string', 'number', 'boolean'].includes(typeof value)) return undefined;
+  if (question.kind === 'binary') return typeof value === 'boolean' ? value : readYesNo(String(value));
+  if (typeof value === 'boolean') return undefined;
+  if (question.kind === 'text') return readWords(String(value));
+  if (typeof value === 'number') return Number.isFinite(value) ? value : undefined;
+  return readNumber(String(value), question.unit === 'seconds');
+}

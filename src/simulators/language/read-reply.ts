@@ -1,0 +1,61 @@
+import { isObject } from '../../base/json.js';
+import { jsonIn } from '../../models/json-reply.js';
+import type { Reply, TokenChoice } from '../../models/types.js';
+import type { Answer, Prediction } from '../../tasks/target.js';
+import type { Question } from '../../trace/taxonomy.js';
+import { readAnswer, readYesNo } from './read-answer.js';
+
+const THOUGHTS_END = '</think>';
+
+/** The answers in a reply: from a JSON object when it was asked for one, and otherwise from its text. */
+export function readReply(reply: Reply, questions: readonly Question[], asJson: boolean): Prediction {
+  const object = asJson || reply.text.includes('{') ? jsonIn(reply.text) : undefined;
+  const answers: [string, Answer][] = [];
+  const probabilities: [string, number][] = [];
+  for (const question of questions) {
+    const { key } = question;
+    const field = isObject(object)
+      ? [key, ...(questions.length === 1 ? ['answer'] : [])].find((name) => Object.hasOwn(object, name))
+      : undefined;
+    // A server that takes no schema may answer a lone question in plain words.
+    const isPlain = !isObject(object) && questions.length === 1 && !reply.text.trimStart().startsWith('{');
+    const value = isObject(object) && field ? object[field] : isPlain && reply.text;
+    const answer = field || isPlain ? readAnswer(value, question) : undefined;
+    if (answer === undefined) continue;
+    answers.push([key, answer]);
+    const chance =
+      typeof answer === 'boolean' && reply.logprobs ? chanceOfYes(reply.logprobs, answer, field) : undefined;
+    if (chance !== undefined) probabilities.push([key, chance]);
+  }
+  return { answers: Object.fromEntries(answers), probabilities: Object.fromEntries(probabilities) };
+}
+
+/** A token may carry the punctuation before its word, as in `":true`. */
+function meaningOf(token: string): boolean | undefined {
+  return readYesNo(token.replace(/^[^\p{L}\p{N}]+/u, '').replace(/[^\p{L}\p{N}]+$/u, ''));
+}
+
+/** Yes against no, among the likeliest tokens at the place where the model gave its answer. */
+function chanceOfYes(tokens: readonly TokenChoice[], answer: boolean, field: string | undefined): number | undefined {
+  const text = tokens.map(({ token }) => token).join('');
+  const afterThoughts = text.includes(THOUGHTS_END) ? text.lastIndexOf(THOUGHTS_END) + THOUGHTS_END.length : 0;
+  const name = field === undefined ? '' : JSON.stringify(field);
+  const nameAt = name ? text.lastIndexOf(name) : afterThoughts;
+  if (nameAt < afterThoughts) return undefined;
+  const wordAt = nameAt + name.length + text.slice(nameAt + name.length).search(/[\p{L}\p{N}]/u);
+  let end = 0;
+  const choice = tokens.find(({ token }) => {
+    end += token.length;
+    return end > wordAt;
+  });
+  if (!choice || meaningOf(choice.token) !== answer) return undefined;
+  const rivals = choice.top.some(({ token }) => token === choice.token) ? choice.top : [choice, ...choice.top];
+  const massOf = (side: boolean): number =>
+    rivals.reduce((mass, { token, logprob }) => mass + (meaningOf(token) === side ? Math.exp(logprob) : 0), 0);
+  const [same, other] = [massOf(answer), massOf(!answer)];
+  // A side that is not listed has at most what the list leaves over, and at most the least likely token's share.
+  const shares = rivals.map(({ logprob }) => Math.exp(logprob));
+  const unlisted = Math.max(0, Math.min(1 - shares.reduce((sum, share) => sum + share, 0), ...shares));
+  const chance = same / (same + (other || unlisted));
+  return Number.isFinite(chance) ? (answer ? chance : 1 - chance) : undefined;
+}

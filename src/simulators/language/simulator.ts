@@ -1,0 +1,70 @@
+import { at, sumBy } from '../../base/collections.js';
+import { Deferred, Failure } from '../../base/errors.js';
+import { PromptTooLong } from '../../models/errors.js';
+import type { Model } from '../../models/types.js';
+import type { Recall, Response, Simulator, Situation } from '../types.js';
+import { fitRecall, type Pieces } from './pieces.js';
+import type { Prompt, Prompter } from './prompt.js';
+import { readReply } from './read-reply.js';
+
+/** How much of a refused prompt to keep when the server does not say what would fit. */
+const BLIND_CUT = 0.75;
+const SAFE_SHARE = 0.97;
+
+interface Parts {
+  model: Model;
+  prompter: Prompter;
+  pieces: Pieces;
+  warn(message: string): void;
+}
+
+/** A language model as a simulator. */
+export function languageSimulator({ model, prompter, pieces, warn }: Parts): Simulator {
+  function shortened(recall: Recall, { request }: Prompt, refusal: PromptTooLong): Recall {
+    const size = pieces.sizeOf(recall);
+    if (size === 0) throw refusal;
+    const { limit, count } = refusal;
+    const told = limit && count ? (SAFE_SHARE * (limit - request.maxTokens)) / count : BLIND_CUT;
+    const share = told > 0 && told < 1 ? told : BLIND_CUT;
+    warn(
+      "The server refused some prompts as too long, so their oldest events were dropped. The run records the sizes really sent. Lower --budget, or pass the model's own --tokenizer.",
+    );
+    return fitRecall(recall, Math.min(size - 1, size - request.inputTokens * (1 - share)), pieces);
+  }
+
+  async function ask(situation: Situation, first: Prompt, place: number): Promise<Response> {
+    let { recall } = situation;
+    for (let prompt = first; ; ) {
+      try {
+        const reply = await model.send(prompt.request);
+        const prediction = readReply(reply, prompt.questions, prompt.request.schema !== undefined);
+        const sent = { tokens: prompt.request.inputTokens, events: recall.events.length };
+        return { ...prediction, sent, cached: reply.cached ? Object.keys(prediction.answers).length : 0 };
+      } catch (error) {
+        if (!(error instanceof PromptTooLong)) throw error;
+        recall = shortened(recall, prompt, error);
+        prompt = at(prompter.prompts(situation.person, situation.target, recall, situation.repeat), place);
+      }
+    }
+  }
+
+  return {
+    async answer(situation) {
+      const prompts = prompter.prompts(situation.person, situation.target, situation.recall, situation.repeat);
+      const results = await Promise.allSettled(prompts.map((prompt, place) => ask(situation, prompt, place)));
+      const errors: unknown[] = results.flatMap((result) => (result.status === 'rejected' ? [result.reason] : []));
+      const fatal = errors.find((error) => !(error instanceof Failure || error instanceof Deferred));
+      const responses = results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
+      const thrown =
+        fatal ?? errors.find((error) => error instanceof Deferred) ?? (responses.length === 0 ? errors[0] : undefined);
+      if (thrown) throw thrown;
+      return {
+        answers: Object.fromEntries(responses.flatMap(({ answers }) => Object.entries(answers))),
+        probabilities: Object.fromEntries(responses.flatMap(({ probabilities = {} }) => Object.entries(probabilities))),
+        sent: responses.map(({ sent }) => sent).sort((a, b) => (b?.tokens ?? 0) - (a?.tokens ?? 0))[0],
+        cached: sumBy(responses, ({ cached = 0 }) => cached),
+        failure: errors.find((error) => error instanceof Failure)?.message,
+      };
+    },
+  };
+}
