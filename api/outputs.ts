@@ -20,5 +20,6 @@ export async function writeOutputs(run: Run, options: { report?: boolean } = {})
     writeAtomic(join(run.folder, 'predictions.calibrated.jsonl'), predictionLines(run, run.calibrated));
   const scores = scoreRun(run);
   writeJson(join(run.folder, 'scores.json'), scores);
+  if (options.report !== false) await (await import('./report.js')).writeRunReport(run, scores);
   return scores;
 }
