@@ -81,7 +81,7 @@ export async function evaluateOn(dataset: Dataset, options: EvaluateOptions): Pr
   let derived: Pick<Evaluation, 'run' | 'scores'> = {};
 
   async function work(job: Job): Promise<void> {
-    engine ??= await openEngine(job, setup);
+    engine ??= await openEngine(job, setup, options);
     const judge =
       options.judge &&
       (await openJudge(job, endpointFrom(options.judge), loadTemplates('judge', manifest.language, options.prompts)));

@@ -28,7 +28,7 @@ export async function eachPrompt(
 ): Promise<void> {
   const spec = { kind: 'prompt', folder: '', settings: {} };
   await runJob(spec, { dryRun: true, signal: options.signal }, async (job) => {
-    const engine = await openEngine(job, setup, true);
+    const engine = await openEngine(job, setup, { signal: options.signal, promptsOnly: true });
     try {
       checkBudget(engine, cases);
       for (const [user, own] of groupBy(cases, (each) => each.user)) {

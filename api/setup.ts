@@ -6,6 +6,7 @@ import type { Endpoint } from '../src/models/types.js';
 import { recordable } from '../src/runs/endpoint.js';
 import type { RunSettings } from '../src/runs/run.js';
 import type { Asking } from '../src/simulators/language/questions.js';
+import { isPlugin, pluginHash } from '../src/simulators/plugins/files.js';
 import { openDataset } from '../src/store/open.js';
 import type { Dataset } from '../src/store/types.js';
 import { resolveSelection } from '../src/tasks/resolve.js';
@@ -39,6 +40,8 @@ export interface SimulationOptions extends DataOptions, SelectionOptions {
   summarizer?: string | Endpoint;
   embedder?: string | Endpoint;
   paper?: boolean;
+  /** More files or folders that a plug-in's answers rest on, such as its weights. */
+  pluginFiles?: readonly string[];
 }
 
 /** Options with their defaults filled in, and their files read. */
@@ -95,10 +98,12 @@ export async function setUp(dataset: Dataset, given: SimulationOptions): Promise
   const unlessEmpty = (object: JsonObject = {}): JsonObject | undefined =>
     Object.keys(object).length > 0 ? object : undefined;
   const { model, revision } = simulator;
+  const hashOfPlugin = (plugin: string): string | undefined =>
+    isPlugin(plugin) ? pluginHash(plugin, options.pluginFiles) : undefined;
   const settings: RunSettings = {
     data: { name, hash, language, synthetic },
     ...resolveSelection(dataset.manifest, options),
-    simulator: isLanguageModel(simulator) ? recordable(simulator) : { model, revision },
+    simulator: Object.hasOwn(baselines, model) ? { model, revision } : recordable(simulator),
     modelOptions: unlessEmpty(options.modelOptions),
     memory,
     memoryOptions: unlessEmpty(memoryOptions),
@@ -108,6 +113,8 @@ export async function setUp(dataset: Dataset, given: SimulationOptions): Promise
     repeats,
     tokenizer: tokenizer.name,
     prompts: templates.hash,
+    plugins:
+      isPlugin(model) || isPlugin(memory) ? { model: hashOfPlugin(model), memory: hashOfPlugin(memory) } : undefined,
     summarizer: summarizer && recordable(summarizer),
     embedder: embedder && recordable(embedder),
     paper: options.paper || undefined,
@@ -116,13 +123,22 @@ export async function setUp(dataset: Dataset, given: SimulationOptions): Promise
 }
 
 function checkNames(simulator: Endpoint, memory: string, options: SimulationOptions): void {
-  if (!isLanguageModel(simulator) && !Object.hasOwn(baselines, simulator.model)) {
+  if (!isLanguageModel(simulator) && !isPlugin(simulator.model) && !Object.hasOwn(baselines, simulator.model)) {
     const names = [...Object.keys(baselines), 'openai:NAME', 'anthropic:NAME', 'exec:COMMAND'];
     throw new InputError(`--model ${simulator.model} is unknown. Use ${names.join(', ')}, or a module's path.`);
   }
-  if (!Object.hasOwn(memories, memory)) {
+  if (!isPlugin(memory) && !Object.hasOwn(memories, memory)) {
     throw new InputError(
       `--memory ${memory} is unknown. Use ${Object.keys(memories).join(', ')}, exec:COMMAND, or a module's path.`,
+    );
+  }
+  for (const [role, user] of [
+    ['summarizer', 'summary'],
+    ['embedder', 'rag'],
+  ] as const) {
+    if (!options[role] || memory === user || isPlugin(memory) || isPlugin(simulator.model)) continue;
+    throw new InputError(
+      `--${role} is for --memory ${user}, and the memory is ${memory}. Add --memory ${user}, or leave it out.`,
     );
   }
   if (isLanguageModel(simulator) && Object.keys(options.modelOptions ?? {}).length > 0) {

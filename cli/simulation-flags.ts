@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import type { EvaluateOptions } from '../api/evaluate.js';
 import type { SimulationOptions } from '../api/setup.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf, spendingOf } from './model-flags.js';
-import { keyValue, positiveInteger, tokens } from './parse.js';
+import { collect, keyValue, positiveInteger, tokens } from './parse.js';
 import { commandLine } from './print.js';
 import { addSelectionFlags, selectionOf } from './selection-flags.js';
 
@@ -43,6 +43,7 @@ export function addSimulationFlags(command: Command): Command {
     )
     .option('--prompts <dir>', 'templates that override the built-in ones')
     .option('--tokenizer <name>', 'o200k_base, cl100k_base, a tokenizer.json or a hub name')
+    .option('--plugin-file <path>', "another file or folder that a plug-in's answers rest on (repeatable)", collect)
     .option('--paper', "the paper's method: official protocol, --ask each, temperature 0.1");
   addEndpointFlags(command)
     .optionsGroup('Models:')
@@ -63,6 +64,7 @@ export function simulationOf(data: string | undefined, flags: Flags): Simulation
     model: endpointOf(flags),
     summarizer: endpointOf(flags, 'summarizer'),
     embedder: endpointOf(flags, 'embedder'),
+    pluginFiles: flags.pluginFile as SimulationOptions['pluginFiles'],
     modelOptions: flags.modelOption as SimulationOptions['modelOptions'],
     memoryOptions: flags.memoryOption as SimulationOptions['memoryOptions'],
   };

@@ -2,8 +2,7 @@ import { at } from '../../src/base/collections.js';
 import { Deferred } from '../../src/base/errors.js';
 import { hashOf } from '../../src/base/hash.js';
 import { oneLine } from '../../src/base/strings.js';
-import type { Model } from '../../src/models/types.js';
-import type { Tools } from '../../src/simulators/types.js';
+import type { LentModel, Tools } from '../../src/simulators/types.js';
 import { cutToTokens } from '../../src/text/tokenizer.js';
 import type { Event, Person } from '../../src/trace/event.js';
 import type { Condenser } from './condensed.js';
@@ -19,7 +18,7 @@ const NOTE_TOKENS = 4;
  */
 export function writtenSummary(
   tools: Tools,
-  model: Model,
+  model: LentModel,
   person: Person,
   sizes: { chunk: number; length: number },
 ): Condenser {
@@ -50,7 +49,6 @@ export function writtenSummary(
         messages: [{ role: 'user', content }],
         maxTokens: sizes.length,
         partial: true,
-        inputTokens: tokenizer.count(content),
         provisional: isProvisional || undefined,
       });
       summary = cutToTokens(oneLine(reply.text).trim(), sizes.length, tokenizer);

@@ -1,5 +1,5 @@
-import { groupBy } from '../base/collections.js';
-import { Failure, InputError } from '../base/errors.js';
+import { groupBy, sumBy } from '../base/collections.js';
+import { Failure, InputError, Stop } from '../base/errors.js';
 import { oneLine, shorten } from '../base/strings.js';
 import type { Cue, Recall, Response, Situation } from '../simulators/types.js';
 import type { Plan } from '../tasks/plan.js';
@@ -60,13 +60,22 @@ export async function answerCases(job: Job, engine: Engine, plan: Plan, sideline
     ...plan.cases.map((each) => taskOf(each, false)),
   ].filter((task) => task.case.questions.length > 0 && (task.repeats.length > 0 || sidelinesOf(task).length > 0));
   const advance = job.progress('targets', tasks.length);
-  const pool = job.pool(Math.max(READY_PER_SLOT * job.concurrency, simulator?.batch ?? 0));
+  const pool = job.pool(READY_PER_SLOT * Math.max(job.concurrency, simulator?.batch ?? 0));
+  let reported = sumBy(journal.all<Response>(RECORD.answer).values(), ({ usage }) => usage?.cost ?? 0);
   const leaving: Promise<void>[] = [];
+
+  /** A plug-in tells its own cost only after the fact, so the limit can stop it only once reached. */
+  function checkLimit(): void {
+    if (reported === 0 || reported + (job.models.spent() ?? 0) < (job.maxCost ?? Number.POSITIVE_INFINITY)) return;
+    throw new Stop(`The plug-in's reported cost has reached --max-cost ${job.maxCost}. Raise it to go on.`);
+  }
 
   async function ask(situation: Situation): Promise<void> {
     if (!simulator) return;
+    checkLimit();
     const response = await simulator.answer(situation);
     journal.put(RECORD.answer, answerKey(situation.target.id, situation.repeat), compact(response));
+    reported += response.usage?.cost ?? 0;
     if (response.failure !== undefined) throw new Failure(response.failure);
   }
 
@@ -100,6 +109,7 @@ export async function answerCases(job: Job, engine: Engine, plan: Plan, sideline
       const asking: Promise<void>[] = [];
       try {
         await follow(user, own, asking);
+        await engine.memory.leave?.(personOf(engine, user));
       } finally {
         // The lane moves on to another user while this one's last answers come in.
         leaving.push(

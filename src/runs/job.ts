@@ -21,6 +21,7 @@ export interface Job {
   readonly models: Gateway;
   readonly dryRun: boolean;
   readonly concurrency: number;
+  readonly maxCost: number | undefined;
   /** Aborted when the job is stopping. */
   readonly signal: AbortSignal;
   /** Ends the job with an error, once the work in flight is in. */
@@ -129,6 +130,7 @@ async function fill(
     models,
     dryRun,
     concurrency,
+    maxCost: spending.maxCost,
     signal: halt.signal,
     stop,
     warn,

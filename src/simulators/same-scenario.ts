@@ -5,6 +5,7 @@ import type { Memory } from './types.js';
 /** Any memory, shown only the events of each target's own scenario. */
 export function sameScenario(memory: Memory): Memory {
   return {
+    leave: (person) => memory.leave?.(person),
     close: () => memory.close?.(),
     follow(person) {
       const pasts = new Map<string, Event[]>();

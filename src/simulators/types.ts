@@ -1,10 +1,10 @@
 import type { JsonObject } from '../base/json.js';
-import type { Embedder, Model, Usage } from '../models/types.js';
+import type { Embedder, Endpoint, Reply, Request, Usage } from '../models/types.js';
 import type { Prediction, Target } from '../tasks/target.js';
 import type { Templates } from '../text/templates.js';
 import type { Tokenizer } from '../text/tokenizer.js';
 import type { Crowd } from '../trace/crowd.js';
-import type { Event, Language, Person } from '../trace/event.js';
+import type { Event, Language, Person, Scene } from '../trace/event.js';
 import type { Taxonomy } from '../trace/taxonomy.js';
 import type { Figure } from './figures.js';
 
@@ -20,6 +20,11 @@ export interface Recall {
   readonly provisional?: number;
 }
 
+/** A model whose requests need only their messages. */
+export interface LentModel {
+  send(request: Pick<Request, 'messages'> & Partial<Request>): Promise<Reply>;
+}
+
 /** What the engine lends a memory or a simulator for a whole run. None of it reaches any user's events. */
 export interface Tools {
   readonly taxonomy: Taxonomy;
@@ -29,12 +34,12 @@ export interface Tools {
   readonly options: JsonObject;
   readonly tokenizer: Tokenizer;
   readonly templates: Templates;
-  /** An event as a prompt shows it. */
-  render(event: Event): string;
+  /** An event or a scene as a prompt shows it. */
+  render(shown: Event | Scene): string;
   /** The tokens that an event, a figure or a note adds to a prompt. */
   size(part: Event | Figure | string): number;
   /** A model behind the run's cache and spending limit. With no name: the summariser, if the run has one. */
-  model(name?: string): Promise<Model | undefined>;
+  model(name?: string | Endpoint): Promise<LentModel | undefined>;
   /** The run's embedder, if it has one. */
   embedder(): Promise<Embedder | undefined>;
   /** Adds a sentence to what the run says of itself. */
@@ -55,6 +60,8 @@ export interface Cue {
 export interface Memory {
   /** Starts on one user. The function is then called for that user's targets, one at a time and in order. */
   follow(person: Person): (cue: Cue) => Recall | Promise<Recall>;
+  /** No more of this user's targets will come. */
+  leave?(person: Person): void | Promise<void>;
   close?(): void | Promise<void>;
 }
 
@@ -83,7 +90,7 @@ export interface Simulator {
   answer(situation: Situation): Response | Promise<Response>;
   /** Its recall is the whole past, with no memory and no budget. The run says so. */
   readonly wholePast?: boolean;
-  /** How many calls it likes to have open at once, where that is more than the run's concurrency gives. */
+  /** How many users it likes to be asked about at once. */
   readonly batch?: number;
   /** No more of this user's targets will come. */
   leave?(person: Person): void | Promise<void>;

@@ -1,0 +1,173 @@
+import { spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import { InputError, Stop } from '../../base/errors.js';
+import { isObject } from '../../base/json.js';
+import { shorten } from '../../base/strings.js';
+
+export const PROTOCOL = 1;
+export const DEFAULT_TIMEOUT_SECONDS = 600;
+const MOST_LINE_BYTES = 64 * 2 ** 20;
+/** After its input ends, a program has this long to exit by itself. */
+const EXIT_WAIT_MS = 3000;
+
+export interface PluginOptions {
+  /** Seconds for one reply. */
+  timeout?: number;
+  /** Gets each line of the program's stderr. */
+  onNotice?: (message: string) => void;
+  signal?: AbortSignal;
+}
+
+/** JSON Lines to and from a program that stays alive. Any fault ends it, and is a `Stop` that names the cause. */
+export interface Channel {
+  /** Its reply to `hello`. */
+  readonly ready: Ready;
+  /** A message that has no reply. */
+  tell(message: object): void;
+  /** Sends a message under a new `id`, and gives the reply that carries that id. */
+  ask<T>(message: object, reply: z.ZodType<T>): Promise<T>;
+  close(): Promise<void>;
+}
+
+const Ready = z.object({
+  protocol: z.number(),
+  /** The most targets that it takes in one message. */
+  batch: z.number().int().positive().default(1),
+  wholePast: z.boolean().default(false),
+  /** It wants each event's text and token count too. */
+  text: z.boolean().default(false),
+});
+export type Ready = z.infer<typeof Ready>;
+
+/** Starts `exec:COMMAND` in a shell, and greets it. `hello` holds its role and whatever that role needs. */
+export async function openChannel(
+  name: string,
+  hello: { role: string; [field: string]: unknown },
+  options: PluginOptions,
+): Promise<Channel> {
+  const command = name.slice('exec:'.length).trim();
+  if (!command) throw new InputError('exec: needs a command, such as "exec:python3 simulator.py".');
+  const { timeout = DEFAULT_TIMEOUT_SECONDS, onNotice, signal } = options;
+  // In a group of its own, so that ending it ends what its shell started, and Ctrl-C reaches us first.
+  const isGroup = process.platform !== 'win32';
+  const child = spawn(command, { shell: true, detached: isGroup });
+  const waiting = new Map<number, { resolve(reply: unknown): void; reject(error: unknown): void }>();
+  let fault: unknown;
+  let lastWords = '';
+  let nextId = 0;
+  let isGone = false;
+
+  function kill(): void {
+    try {
+      if (!isGone && child.pid) process.kill(isGroup ? -child.pid : child.pid, 'SIGKILL');
+    } catch {
+      // It had already ended.
+    }
+  }
+
+  function end(error: unknown): void {
+    fault ??= error;
+    for (const { reject } of waiting.values()) reject(fault);
+    waiting.clear();
+    kill();
+  }
+  const fail = (what: string): void => end(new Stop(`The plug-in "${command}" ${what}`));
+
+  function take(line: string): void {
+    let reply: unknown;
+    try {
+      reply = JSON.parse(line);
+    } catch {
+      return fail(
+        `wrote a line that is not JSON: ${shorten(line, 80)}. Keep stdout for the protocol, and log to stderr.`,
+      );
+    }
+    // The reply to hello may leave its id out.
+    const id = isObject(reply) ? (reply.id ?? 0) : undefined;
+    const asker = typeof id === 'number' ? waiting.get(id) : undefined;
+    if (!asker)
+      return fail(
+        `wrote a line that answers no open message: ${shorten(line, 80)}. Reply once to each message that has an "id", with that id.`,
+      );
+    waiting.delete(id as number);
+    asker.resolve(reply);
+  }
+
+  let unfinished = '';
+  child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
+    const lines = chunk.split('\n');
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? '';
+    for (const line of lines) if (line.trim()) take(line);
+    if (unfinished.length > MOST_LINE_BYTES)
+      fail('wrote a line of over 64 MB. End each reply with a newline, and keep it under that.');
+  });
+  createInterface({ input: child.stderr }).on('line', (line) => {
+    if (line.trim()) lastWords = line.trim();
+    onNotice?.(shorten(line, 2000));
+  });
+  // A program that has ended says more through its exit than through a broken pipe.
+  child.stdin.on('error', () => {});
+  child.on('error', (error) => fail(`could not start (${error.message}). Check the command.`));
+  const closed = new Promise<void>((resolve) => {
+    child.on('close', (code, killer) => {
+      isGone = true;
+      const said = lastWords ? ` Its last words: ${shorten(lastWords, 200)}` : '';
+      if (code === 126 || code === 127)
+        end(new InputError(`The plug-in "${command}" could not start. Check the command.${said}`));
+      else
+        fail(
+          `ended early (${killer ? `signal ${killer}` : `exit code ${code}`}). It must run until its input ends.${said}`,
+        );
+      resolve();
+    });
+  });
+  const onAbort = (): void => end(new Stop('Interrupted.', 130));
+  signal?.addEventListener('abort', onAbort);
+  process.on('exit', kill);
+
+  function tell(message: object): void {
+    if (!fault) child.stdin.write(`${JSON.stringify(message)}\n`);
+  }
+
+  async function ask<T>(message: object, schema: z.ZodType<T>): Promise<T> {
+    if (fault) throw fault;
+    const id = nextId++;
+    const timer = setTimeout(
+      () => fail(`gave no reply in ${timeout} s. Flush stdout after each line, or raise --timeout.`),
+      timeout * 1000,
+    );
+    const reply = await new Promise((resolve, reject) => {
+      waiting.set(id, { resolve, reject });
+      tell({ id, ...message });
+    }).finally(() => clearTimeout(timer));
+    const checked = schema.safeParse(reply);
+    if (checked.success) return checked.data;
+    const [issue] = checked.error.issues;
+    fail(
+      `gave a bad reply, at ${issue?.path.join('.') || 'its top'}: ${issue?.message}. docs/plugins.md has the protocol.`,
+    );
+    throw fault;
+  }
+
+  async function close(): Promise<void> {
+    signal?.removeEventListener('abort', onAbort);
+    child.stdin.end();
+    await Promise.race([closed, sleep(EXIT_WAIT_MS, undefined, { ref: false })]);
+    kill();
+    process.off('exit', kill);
+  }
+
+  try {
+    const ready = await ask({ type: 'hello', protocol: PROTOCOL, ...hello }, Ready);
+    if (ready.protocol === PROTOCOL) return { ready, tell, ask, close };
+    throw new InputError(
+      `The plug-in "${command}" speaks protocol ${ready.protocol}, and this release speaks ${PROTOCOL}. Upgrade the older one.`,
+    );
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,83 @@
+import { existsSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { Deferred, InputError, messageOf, OmniError, Stop } from '../../base/errors.js';
+import { DEFAULT_TIMEOUT_SECONDS, type PluginOptions } from './channel.js';
+import { pluginHash } from './files.js';
+
+/** Where in its own file a plug-in threw, as `, at sim.mjs:12`. */
+function placeIn(path: string, error: unknown): string {
+  const frame = (error instanceof Error ? (error.stack ?? '') : '')
+    .split('\n')
+    .find((line) => line.includes(basename(path)));
+  const line = /:(\d+)(?::\d+\)?)?$/.exec(frame ?? '')?.[1];
+  return line ? `, at line ${line}` : '';
+}
+
+/** Runs a module's code, so that a throw or a hang is a `Stop` that names the module. */
+export async function guarded<T>(path: string, options: PluginOptions, call: () => T | Promise<T>): Promise<T> {
+  const { timeout = DEFAULT_TIMEOUT_SECONDS, signal } = options;
+  let timer: NodeJS.Timeout | undefined;
+  let onAbort = (): void => {};
+  try {
+    const result = call();
+    if (!(result instanceof Promise)) return result;
+    const cutOff = new Promise<never>((_, reject) => {
+      const hung = (): void =>
+        reject(new Stop(`The plug-in ${path} gave no result in ${timeout} s. Mend it, or raise --timeout.`));
+      timer = setTimeout(hung, timeout * 1000);
+      onAbort = () => reject(new Stop('Interrupted.', 130));
+      if (signal) listenersOf(signal).add(onAbort);
+    });
+    return await Promise.race([result, cutOff]);
+  } catch (error) {
+    if (error instanceof OmniError || error instanceof Deferred) throw error;
+    throw new Stop(`The plug-in ${path} failed${placeIn(path, error)}: ${messageOf(error)}`, 1, { cause: error });
+  } finally {
+    clearTimeout(timer);
+    if (signal) listenersOf(signal).delete(onAbort);
+  }
+}
+
+// One listener for a signal, however many calls are open: Node warns of a leak past ten.
+const listeners = new WeakMap<AbortSignal, Set<() => void>>();
+function listenersOf(signal: AbortSignal): Set<() => void> {
+  const known = listeners.get(signal);
+  if (known) return known;
+  const added = new Set<() => void>();
+  listeners.set(signal, added);
+  signal.addEventListener('abort', () => {
+    for (const listener of added) listener();
+  });
+  return added;
+}
+
+/**
+ * Loads a module's export for a role (or its default), calls it with `tools` if it is a function, and checks that the
+ * result has `method`.
+ */
+export async function loadModule<T>(
+  path: string,
+  role: string,
+  method: string,
+  tools: unknown,
+  options: PluginOptions,
+): Promise<T> {
+  if (path.endsWith('.py'))
+    throw new InputError(`${path} is a Python file. Run it as a program: "exec:python3 ${path}".`);
+  if (!existsSync(path)) throw new InputError(`The plug-in ${path} does not exist. Check the path.`);
+  let exports: Record<string, unknown>;
+  try {
+    // The hash makes a program that edits a module between two runs load it again.
+    exports = await import(`${pathToFileURL(resolve(path))}?${pluginHash(path)}`);
+  } catch (error) {
+    const fix = /\.[cm]?ts$/.test(path) ? 'Compile it to JavaScript.' : 'Mend it.';
+    throw new InputError(`The plug-in ${path} did not load${placeIn(path, error)}: ${messageOf(error)}. ${fix}`);
+  }
+  const exported = exports[role] ?? exports.default;
+  const made: unknown = typeof exported === 'function' ? await guarded(path, options, () => exported(tools)) : exported;
+  if (typeof (made as Record<string, unknown> | undefined)?.[method] === 'function') return made as T;
+  throw new InputError(
+    `${path} is not a ${role}. Export by default an object with a function "${method}", or a function that returns one.`,
+  );
+}

@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { Stop } from '../../base/errors.js';
+import { shorten } from '../../base/strings.js';
+import type { Answer, Target } from '../../tasks/target.js';
+import { readAnswer } from '../language/read-answer.js';
+import type { Response, Tools } from '../types.js';
+
+const Count = z
+  .number()
+  .nonnegative()
+  .nullish()
+  .transform((count) => count ?? undefined);
+
+const Result = z.strictObject({
+  answers: z.record(z.string(), z.unknown()).nullish(),
+  probabilities: z.record(z.string(), z.number().min(0).max(1).nullable()).nullish(),
+  usage: z.strictObject({ input: Count, output: Count, cost: Count }).nullish(),
+  /** It could not answer for now. A resume asks again. */
+  failure: z.string().nullish(),
+});
+
+const EXPECTED = {
+  binary: 'true or false (a chance goes under "probabilities")',
+  number: 'a number',
+  text: 'text',
+} as const;
+
+/** Checks what a plug-in gave for a target. A chance with no answer is a yes from one half up. */
+export function responseFrom(name: string, given: unknown, target: Target, tools: Pick<Tools, 'taxonomy'>): Response {
+  const bad = (what: string): Stop =>
+    new Stop(`The plug-in ${name} gave a bad result for target ${target.id}: ${what}.`);
+  const checked = Result.safeParse(given ?? {});
+  if (!checked.success) {
+    const [issue] = checked.error.issues;
+    throw bad(
+      `${[issue?.path.join('.'), issue?.message].filter(Boolean).join(': ')}. Give {answers, probabilities?, usage?}`,
+    );
+  }
+  const { answers, probabilities, usage, failure } = checked.data;
+  const [values, chances] = [new Map(Object.entries(answers ?? {})), new Map(Object.entries(probabilities ?? {}))];
+  const isKnown = (key: string): boolean =>
+    tools.taxonomy.scenarios.some(({ questions }) => questions.some((each) => each.key === key));
+  const unknown = [...values.keys(), ...chances.keys()].find((key) => !isKnown(key));
+  if (unknown)
+    throw bad(
+      `there is no question "${unknown}". This target has ${target.questions.map(({ key }) => key).join(', ')}`,
+    );
+
+  const read: [string, Answer][] = [];
+  const kept: [string, number][] = [];
+  for (const question of target.questions) {
+    const chance = question.kind === 'binary' ? (chances.get(question.key) ?? undefined) : undefined;
+    const value = values.get(question.key) ?? (chance === undefined ? undefined : chance >= 0.5);
+    if (value === undefined || value === '') continue;
+    const answer = readAnswer(value, question);
+    if (answer === undefined)
+      throw bad(
+        `${question.key} is ${shorten(JSON.stringify(value), 40)}. Give ${EXPECTED[question.kind]}, or leave it out`,
+      );
+    read.push([question.key, answer]);
+    if (chance !== undefined) kept.push([question.key, chance]);
+  }
+  return {
+    answers: Object.fromEntries(read),
+    probabilities: Object.fromEntries(kept),
+    usage: usage ?? undefined,
+    failure: failure ?? undefined,
+  };
+}

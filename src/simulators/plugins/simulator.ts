@@ -1,0 +1,106 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { z } from 'zod';
+import { remembered } from '../../base/collections.js';
+import type { Response, Simulator, Situation, Tools } from '../types.js';
+import { openChannel, type PluginOptions } from './channel.js';
+import { guarded, loadModule } from './module.js';
+import { responseFrom } from './results.js';
+import { helloOf, sendEvents, wireTarget } from './wire.js';
+
+/** A simulator from `exec:COMMAND` or a module's path. */
+export function pluginSimulator(name: string, tools: Tools, options: PluginOptions): Promise<Simulator> {
+  return name.startsWith('exec:') ? programSimulator(name, tools, options) : moduleSimulator(name, tools, options);
+}
+
+async function moduleSimulator(path: string, tools: Tools, options: PluginOptions): Promise<Simulator> {
+  const inner = await loadModule<Simulator>(path, 'simulator', 'answer', tools, options);
+  return {
+    wholePast: inner.wholePast === true,
+    answer: async (situation) =>
+      responseFrom(path, await guarded(path, options, () => inner.answer(situation)), situation.target, tools),
+    leave: (person) => guarded(path, options, () => inner.leave?.(person)),
+    close: () => guarded(path, options, () => inner.close?.()),
+  };
+}
+
+interface Waiting {
+  situation: Situation;
+  resolve(response: Response): void;
+  reject(error: unknown): void;
+}
+
+/**
+ * A batch takes one target from each user. A user's next events hold the last target's truth, so they are sent only
+ * once that target is answered.
+ */
+async function programSimulator(name: string, tools: Tools, options: PluginOptions): Promise<Simulator> {
+  const channel = await openChannel(name, helloOf('simulator', tools), options);
+  const { batch, wholePast } = channel.ready;
+  const queues = new Map<string, Waiting[]>();
+  /** By user, the indexes of the events that the program has. */
+  const sent = new Map<string, Set<number>>();
+  let isSending = false;
+
+  async function describe({ person, target, recall, crowd, repeat }: Situation): Promise<object> {
+    const key = person.id;
+    if (!sent.has(key)) channel.tell({ type: 'user', key, user: person });
+    const has = remembered(sent, key, () => new Set<number>());
+    const fresh = wholePast ? recall.events.slice(has.size) : recall.events.filter(({ index }) => !has.has(index));
+    for (const { index } of fresh) has.add(index);
+    sendEvents(channel, key, fresh, tools);
+    const { events, figures = [], notes = [] } = recall;
+    return {
+      key,
+      target: wireTarget(target, tools),
+      recall: wholePast ? undefined : { events: events.map(({ index }) => index), figures, notes },
+      crowd: {
+        rates: await crowd.rates(),
+        item: target.scene.item === undefined ? {} : await crowd.item(target.scene.item),
+      },
+      repeat,
+    };
+  }
+
+  async function sendBatch(): Promise<void> {
+    const taken = [...queues].slice(0, batch).flatMap(([user, queue]) => {
+      // A user with more to ask goes to the back of the line.
+      queues.delete(user);
+      if (queue.length > 1) queues.set(user, queue);
+      return queue.shift() ?? [];
+    });
+    try {
+      const targets: object[] = [];
+      for (const { situation } of taken) targets.push(await describe(situation));
+      const Reply = z.object({ results: z.array(z.unknown()).length(taken.length) });
+      const { results } = await channel.ask({ type: 'predict', targets }, Reply);
+      for (const [place, { situation, resolve }] of taken.entries())
+        resolve(responseFrom(`"${name}"`, results[place], situation.target, tools));
+    } catch (error) {
+      for (const { reject } of taken) reject(error);
+    }
+  }
+
+  async function drain(): Promise<void> {
+    isSending = true;
+    while (queues.size > 0) {
+      // Lets other users' targets arrive and fill the batch.
+      if (queues.size < batch) await nextTurn();
+      await sendBatch();
+    }
+    isSending = false;
+  }
+
+  return {
+    wholePast,
+    batch,
+    answer: (situation) =>
+      new Promise((resolve, reject) => {
+        remembered(queues, situation.person.id, () => []).push({ situation, resolve, reject });
+        if (!isSending) void drain();
+      }),
+    leave({ id }) {
+      if (sent.delete(id)) channel.tell({ type: 'leave', key: id });
+    },
+    close: channel.close,
+  };
+}

@@ -1,0 +1,37 @@
+import type { Target } from '../../tasks/target.js';
+import type { Event } from '../../trace/event.js';
+import { wordsIn } from '../../trace/taxonomy.js';
+import type { Tools } from '../types.js';
+import type { Channel } from './channel.js';
+
+/** Keeps one line well under any reader's limit. */
+const EVENTS_IN_A_MESSAGE = 1000;
+
+export function helloOf(
+  role: string,
+  { options, taxonomy, language, seed }: Tools,
+): { role: string } & Record<string, unknown> {
+  return { role, options, taxonomy, language, seed };
+}
+
+export function sendEvents(channel: Channel, key: string, events: readonly Event[], tools: Tools): void {
+  const dressed = (event: Event): object => ({ ...event, text: tools.render(event), tokens: tools.size(event) });
+  for (let start = 0; start < events.length; start += EVENTS_IN_A_MESSAGE) {
+    const some = events.slice(start, start + EVENTS_IN_A_MESSAGE);
+    channel.tell({ type: 'events', key, events: channel.ready.text ? some.map(dressed) : some });
+  }
+}
+
+export function wireTarget({ id, user, scene, questions }: Target, { language }: Tools): object {
+  return {
+    id,
+    user,
+    scene,
+    questions: questions.map((question) => ({
+      key: question.key,
+      kind: question.kind,
+      text: wordsIn(question.text, language),
+      ...(question.kind === 'number' && { min: question.min, max: question.max }),
+    })),
+  };
+}
