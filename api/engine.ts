@@ -52,7 +52,7 @@ async function openSimulator(parts: Parts): Promise<Simulator | undefined> {
     usesOurModels = true;
   });
   const { pluginSimulator } = await import('../src/simulators/plugins/simulator.js');
-  const simulator = await pluginSimulator(endpoint.model, tools, parts.options);
+  const simulator = await pluginSimulator(endpoint.model, tools, { ...parts.options, concurrency: job.concurrency });
   if (simulator.wholePast) job.note('The simulator asked for each whole past, so no memory and no budget applied.');
   if (!job.dryRun || usesOurModels) return simulator;
   job.warn('A dry run asks nothing of a plug-in that may spend by itself, so what it would spend is not counted.');

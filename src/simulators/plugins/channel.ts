@@ -15,6 +15,8 @@ const EXIT_WAIT_MS = 3000;
 export interface PluginOptions {
   /** Seconds for one reply. */
   timeout?: number;
+  /** How many users a module is asked about at once. */
+  concurrency?: number;
   /** Gets each line of the program's stderr. */
   onNotice?: (message: string) => void;
   signal?: AbortSignal;
@@ -76,23 +78,18 @@ export async function openChannel(
   const fail = (what: string): void => end(new Stop(`The plug-in "${command}" ${what}`));
 
   function take(line: string): void {
-    let reply: unknown;
-    try {
-      reply = JSON.parse(line);
-    } catch {
-      return fail(
-        `wrote a line that is not JSON: ${shorten(line, 80)}. Keep stdout for the protocol, and log to stderr.`,
-      );
-    }
+    const reply = parsed(line);
     // The reply to hello may leave its id out.
-    const id = isObject(reply) ? (reply.id ?? 0) : undefined;
-    const asker = typeof id === 'number' ? waiting.get(id) : undefined;
-    if (!asker)
-      return fail(
+    const id = isObject(reply) ? Number(reply.id ?? 0) : Number.NaN;
+    const asker = waiting.get(id);
+    waiting.delete(id);
+    if (asker) asker.resolve(reply);
+    else if (reply === undefined)
+      fail(`wrote a line that is not JSON: ${shorten(line, 80)}. Keep stdout for the protocol, and log to stderr.`);
+    else
+      fail(
         `wrote a line that answers no open message: ${shorten(line, 80)}. Reply once to each message that has an "id", with that id.`,
       );
-    waiting.delete(id as number);
-    asker.resolve(reply);
   }
 
   let unfinished = '';
@@ -169,5 +166,13 @@ export async function openChannel(
   } catch (error) {
     await close();
     throw error;
+  }
+}
+
+function parsed(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
   }
 }

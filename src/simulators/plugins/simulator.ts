@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { z } from 'zod';
 import { remembered } from '../../base/collections.js';
+import { Stop } from '../../base/errors.js';
 import type { Response, Simulator, Situation, Tools } from '../types.js';
 import { openChannel, type PluginOptions } from './channel.js';
 import { guarded, loadModule } from './module.js';
@@ -14,11 +15,24 @@ export function pluginSimulator(name: string, tools: Tools, options: PluginOptio
 
 async function moduleSimulator(path: string, tools: Tools, options: PluginOptions): Promise<Simulator> {
   const inner = await loadModule<Simulator>(path, 'simulator', 'answer', tools, options);
+  /** By user. A later recall holds an earlier target's truth, so it waits until that target is answered. */
+  const turns = new Map<string, Promise<unknown>>();
   return {
     wholePast: inner.wholePast === true,
-    answer: async (situation) =>
-      responseFrom(path, await guarded(path, options, () => inner.answer(situation)), situation.target, tools),
-    leave: (person) => guarded(path, options, () => inner.leave?.(person)),
+    batch: options.concurrency,
+    async answer(situation) {
+      const ask = (): Promise<unknown> => guarded(path, options, () => inner.answer(situation));
+      const turn = (turns.get(situation.person.id) ?? Promise.resolve()).then(ask, (error: unknown) => {
+        if (error instanceof Stop) throw error;
+        return ask();
+      });
+      turns.set(situation.person.id, turn);
+      return responseFrom(path, await turn, situation.target, tools);
+    },
+    leave(person) {
+      turns.delete(person.id);
+      return guarded(path, options, () => inner.leave?.(person));
+    },
     close: () => guarded(path, options, () => inner.close?.()),
   };
 }
