@@ -1,0 +1,84 @@
+import { statSync } from 'node:fs';
+import { z } from 'zod';
+import { InputError } from '../../base/errors.js';
+import type { Feedback } from '../../base/feedback.js';
+import { isObject } from '../../base/json.js';
+import { MAX_WHOLE_FILE_BYTES, parseJson, parseWith, readText } from '../../base/read.js';
+import { readTable } from '../../store/tables/small.js';
+import type { Case } from '../../tasks/target.js';
+import type { Question, Taxonomy } from '../../trace/taxonomy.js';
+import { authorsEntries, isAuthorsRecord, streamedRecords } from './authors.js';
+import type { Entry } from './entry.js';
+
+/** The kind of cell that holds each kind of answer. */
+export const CELL_KINDS = { binary: 'flag', number: 'number', text: 'text' } as const;
+
+const Values = z.record(z.string(), z.unknown());
+const Line = z.object({
+  id: z.string(),
+  answers: Values.nullable(),
+  probabilities: Values.nullish(),
+  marks: Values.nullish(),
+});
+
+/** The records of our JSON Lines, of the authors' results file, or of a table with a column for each question. */
+export async function readEntries(
+  file: string,
+  targets: { cases: readonly Case[]; questions: readonly Question[]; taxonomy: Taxonomy },
+  feedback: Feedback,
+): Promise<Entry[]> {
+  if (/\.(csv|tsv|parquet)(\.gz)?$/i.test(file)) return tableEntries(file, targets.questions, feedback);
+  const isHuge = (statSync(file, { throwIfNoEntry: false })?.size ?? 0) > MAX_WHOLE_FILE_BYTES;
+  const records = isHuge ? numbered(file, await streamedRecords(file)) : recordsIn(file);
+  if (records.length === 0) throw new InputError(`${file} holds no predictions. Write one line for each target.`);
+  if (isAuthorsRecord(records[0]?.record)) return authorsEntries(records, targets.cases, targets.taxonomy);
+  return records.map(({ place, record }) => {
+    const fields = isObject(record)
+      ? Object.fromEntries(Object.entries(record).map(([key, value]) => [key.trim().toLowerCase(), value]))
+      : record;
+    const { id, answers, probabilities, marks } = parseWith(Line, fields, place);
+    return { place, id: id.trim(), answers: answers ?? {}, probabilities, marks };
+  });
+}
+
+function numbered(file: string, records: readonly unknown[]): { place: string; record: unknown }[] {
+  return records.map((record, index) => ({ place: `${file}, record ${index + 1}`, record }));
+}
+
+function recordsIn(file: string): { place: string; record: unknown }[] {
+  const text = withoutNaN(readText(file));
+  if (text.trimStart().startsWith('[')) return numbered(file, parseJson(text, file) as unknown[]);
+  return text.split('\n').flatMap((line, index) => {
+    const place = `${file}, line ${index + 1}`;
+    return line.trim() ? [{ place, record: parseJson(line, place) }] : [];
+  });
+}
+
+/** Python writes a missing number as NaN, which is not JSON. */
+function withoutNaN(text: string): string {
+  if (!text.includes('NaN')) return text;
+  let isQuoted = false;
+  return text.replace(/\\.|["\n]|NaN/g, (token) => {
+    if (token === '"' || token === '\n') isQuoted = token === '"' && !isQuoted;
+    return token === 'NaN' && !isQuoted ? 'null' : token;
+  });
+}
+
+async function tableEntries(file: string, questions: readonly Question[], feedback: Feedback): Promise<Entry[]> {
+  const binary = questions.filter(({ kind }) => kind === 'binary');
+  const kinds: Record<string, 'flag' | 'number' | 'text'> = Object.fromEntries([
+    ...questions.map(({ key, kind }) => [key, CELL_KINDS[kind]]),
+    ...binary.map(({ key }) => [`${key}_probability`, 'number']),
+    ['id', 'text'],
+  ]);
+  const { rows } = await readTable(file, kinds, { ...feedback, required: ['id'] });
+  const others = [...new Set(rows.flatMap((row) => Object.keys(row.others)))];
+  if (others.length > 0)
+    feedback.onNotice?.(`${file}: these columns name no question, and are not read: ${others.join(', ')}.`);
+  return rows.map(({ place, cells }) => ({
+    place,
+    id: String(cells.id ?? ''),
+    answers: Object.fromEntries(questions.map(({ key }) => [key, cells[key]])),
+    probabilities: Object.fromEntries(binary.map(({ key }) => [key, cells[`${key}_probability`]])),
+  }));
+}
