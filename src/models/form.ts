@@ -59,6 +59,7 @@ export function warningFor(change: Change): string | undefined {
 }
 
 const OUTPUT_LIMIT = /(?:at most|less than or equal to|tokens: \d+ >|range of max_tokens \w+ \w+ \[1,)\W*(\d+)/i;
+const BAD_VALUE = /supported values|expected a value|(?:must|should) be (?:in|between|one of|at |less|greater|')/i;
 const UNSUPPORTED = /support|unknown|unrecogni[sz]ed|not (allowed|permitted|implemented)|extra|instead|unexpected/i;
 
 /** The form to try after a refusal of `body`, or undefined if the error is about something else. */
@@ -79,6 +80,10 @@ export function adapted(form: Form, body: JsonObject, error: ServerError, extra:
     .filter(({ name, place }) => place >= 0 && ADAPTATIONS[name].used(body))
     .sort((a, b) => a.place - b.place)
     .map(({ name }) => name);
+  // Dropping a mistyped setting would spend a whole run on the default.
+  if (change && ['no-temperature', 'no-top-p', 'no-reasoning'].includes(change) && BAD_VALUE.test(text)) {
+    throw new Stop(`${error.message} Correct that setting.`);
+  }
   if (change === 'other-cap-field') {
     const most = Number(OUTPUT_LIMIT.exec(text)?.[1]);
     if (most > 0 && most < Number(body.max_tokens ?? body.max_completion_tokens)) return { ...form, mostOutput: most };

@@ -53,7 +53,8 @@ export function openGateway(options: GatewayOptions): Gateway {
 
   async function openModel(role: string, endpoint: Endpoint, sequential: boolean): Promise<Model> {
     const given = addressOf(role, endpoint);
-    const byFile = !sequential && offline.covers(role, given);
+    // A sequential role takes a round of files for each step, so it goes by file only for want of a server.
+    const byFile = (!sequential || (given.hosted && given.provider === 'openai')) && offline.covers(role, given);
     // Whoever ran a file of requests, it may not have been the server that the cache would credit.
     const address = byFile ? { ...given, hosted: false } : given;
     const store = openReplyStore(foldersFor(!byFile, 'replies'), warn);

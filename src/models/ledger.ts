@@ -14,7 +14,10 @@ export interface Ledger {
   reserve(id: string, charge: Charge): Promise<() => void>;
   /** Sets an amount aside for a batch not yet submitted, if it fits. A negative amount gives it back. */
   setAside(amount: number): boolean;
-  limitReached(): Stop;
+  /** Notes that a request must wait for batches to settle, since its cost does not fit yet. */
+  holdBack(): Deferred;
+  /** Why requests were held back since the last call, if any were. */
+  takeHeldBack(): Stop | undefined;
   spent(): number | null;
 }
 
@@ -26,6 +29,7 @@ export function openLedger(log: Log, limit: number | undefined, halt: Halt): Led
   const totals = { cost: 0, held: 0, unknown: 0, batches: 0 };
   let aside = 0;
   let inFlight = 0;
+  let heldBack = false;
   let landing = latch();
 
   function count(id: string, charge: Charge | undefined, sign: 1 | -1): void {
@@ -54,9 +58,19 @@ export function openLedger(log: Log, limit: number | undefined, halt: Halt): Led
     );
   }
 
+  function holdBack(): Deferred {
+    heldBack = true;
+    return new Deferred();
+  }
+
   return {
     put,
-    limitReached,
+    holdBack,
+    takeHeldBack() {
+      const reason = heldBack ? limitReached() : undefined;
+      heldBack = false;
+      return reason;
+    },
     paidFor: (key) => paid.has(key),
     spent: () => (totals.unknown > 0 ? null : totals.cost),
     nextId(key) {
@@ -68,7 +82,7 @@ export function openLedger(log: Log, limit: number | undefined, halt: Halt): Led
       // Most requests cost less than was held for them, so room may open as they land.
       while (!fits(charge.held ?? 0)) {
         if (inFlight > 0) await halt.until(landing.opened);
-        else if (aside > 1e-9 || totals.batches > 0) throw new Deferred();
+        else if (aside > 1e-9 || totals.batches > 0) throw holdBack();
         else throw halt.stop(limitReached());
       }
       halt.check();

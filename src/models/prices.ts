@@ -17,7 +17,9 @@ const price = z.strictObject({
 const priceFile = z.strictObject({
   version: z.number().default(1),
   date: z.string().optional(),
-  models: z.record(z.string().regex(/^(openai|anthropic):./, 'write a model as openai:NAME or anthropic:NAME'), price),
+  models: z.record(z.string().regex(/^(openai|anthropic):./), price, {
+    error: ({ code }) => (code === 'invalid_key' ? 'write a model as openai:NAME or anthropic:NAME' : undefined),
+  }),
 });
 
 /** US dollars for a million tokens. */

@@ -77,10 +77,7 @@ export function openQueue(channel: Channel): Queue {
       );
       return;
     }
-    if (!account.ledger.setAside(held ?? 0)) {
-      leftOver = account.ledger.limitReached();
-      return;
-    }
+    if (!account.ledger.setAside(held ?? 0)) throw account.ledger.holdBack();
     const { body, sent } = shaper.build(call);
     const line = wire.batchLine(key, body);
     const bytes = Buffer.byteLength(line) + 1;
@@ -115,7 +112,7 @@ export function openQueue(channel: Channel): Queue {
       throw new Deferred();
     },
     async submit() {
-      const [due, reason] = [drafts, leftOver];
+      const [due, reason] = [drafts, account.ledger.takeHeldBack() ?? leftOver];
       [drafts, leftOver] = [[], undefined];
       for (const { spool } of due) spool.end();
       for (const { batch, spool, held } of due) {

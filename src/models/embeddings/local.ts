@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { codeOf, InputError, messageOf } from '../../base/errors.js';
@@ -18,6 +19,14 @@ interface Transformers {
   pipeline(task: 'feature-extraction', model: string, options: JsonObject): Promise<Extractor>;
 }
 
+/** It may be installed beside this package or, where that is global or run by npx, in the user's own project. */
+function importTransformers(): Promise<Transformers> {
+  return import(PACKAGE).catch((error: unknown) => {
+    if (codeOf(error) !== 'ERR_MODULE_NOT_FOUND') throw error;
+    return createRequire(resolve('package.json'))(PACKAGE);
+  });
+}
+
 /** Vectors from an ONNX model in this process, by its name on the Hugging Face hub or its folder. */
 export function localVectors(
   name: string,
@@ -26,9 +35,10 @@ export function localVectors(
 ): (call: EmbedCall) => Promise<Float32Array[]> {
   const { pooling = 'mean', ...settings } = extra ?? {};
   async function load(): Promise<Extractor> {
-    const { pipeline }: Transformers = await import(PACKAGE).catch((error: unknown) => {
-      const why =
-        codeOf(error) === 'ERR_MODULE_NOT_FOUND' ? 'is not installed' : `did not load (${oneLine(messageOf(error))})`;
+    const { pipeline } = await importTransformers().catch((error: unknown) => {
+      const why = codeOf(error)?.endsWith('MODULE_NOT_FOUND')
+        ? 'is not installed'
+        : `did not load (${oneLine(messageOf(error))})`;
       throw new InputError(
         `local:${name} needs ${PACKAGE}, which ${why}. Run: npm install --ignore-scripts ${PACKAGE}`,
       );

@@ -72,7 +72,9 @@ export function errorFor(address: Address, status: number, body: unknown, header
   if (status === 429 && /request too large/i.test(said)) {
     return new Stop(`${message} One prompt is over the account's rate limit. Raise that limit, or lower --budget.`);
   }
-  if (status === 413 || (status !== 429 && TOO_LONG.test(text))) {
+  // With 500, llama.cpp also says that its context is exceeded when other requests have filled it.
+  const blamesPrompt = status < 500 ? status !== 429 : /too (?:long|large)|\d{3}/.test(said);
+  if (status === 413 || (blamesPrompt && TOO_LONG.test(text))) {
     const stated = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
     const limit = stated(fields.n_ctx) ?? firstNumber(LIMITS, said);
     return new PromptTooLong(message, { limit, count: stated(fields.n_prompt_tokens) ?? firstNumber(COUNTS, said) });
