@@ -38,6 +38,14 @@ describe('refused parameters', () => {
     expect(server.requests.at(-1)!.body).toMatchObject({ max_tokens: 8, messages: [{ content: 'A\n\nB' }] });
   });
 
+  it('stops at a mistyped value, and does not drop it', async () => {
+    const { sit } = await setUp(() => ({
+      status: 400,
+      error: { param: 'reasoning_effort', message: "Supported values are: 'low'." },
+    }));
+    await expect((await sit({}, { reasoning: 'lwo' })).send(ask('a'))).rejects.toThrow(/Correct that setting/);
+  });
+
   it('stops at a refused extra field, and fails one request at any other 400', async () => {
     const { sit, server } = await setUp(() => ({ status: 400, error: "Unknown parameter: 'top_k'." }));
     await expect((await sit({}, { extra: { top_k: 1 } })).send(ask('a'))).rejects.toThrow(/top_k out of --extra/);

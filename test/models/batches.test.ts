@@ -1,0 +1,158 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { jsonLines } from '../../src/base/json.js';
+import { wire } from '../../src/models/providers/openai-wire.js';
+import type { GatewayOptions, Request } from '../../src/models/types.js';
+import { usageOf } from '../../src/models/usage.js';
+import { readLines, scratch } from '../support/omni.js';
+import { ask, many, PROVIDERS, priceFile, setUp } from './harness.js';
+
+type Run = Awaited<ReturnType<typeof setUp>>;
+const echo = ({ text }: { text: string }) => text.replace(/\.+$/, '');
+
+/** One sitting, as a job runs it: rounds of work, for as long as a flush brings replies. */
+async function rounds(run: Run, requests: Request[], options: Partial<GatewayOptions> = {}, settings = {}) {
+  const { sendAll, gateway } = await run.sit({ batch: true, ...options }, settings);
+  for (;;) {
+    const texts = await sendAll(requests);
+    const state = await gateway.flush().catch((error: Error) => error.message);
+    if (state === 'again') continue;
+    await gateway.close();
+    return { texts, state };
+  }
+}
+
+describe.each(PROVIDERS)('%s batches', (provider) => {
+  it('submits once, collects in a later sitting, matches by id, and pays half', async () => {
+    const run = await setUp(echo, provider);
+    const options = { wait: false, prices: priceFile() };
+    const requests = [...many(3), ...many(1)];
+    run.server.holdBatches = true;
+    for (const batch of [true, true, false])
+      expect((await rounds(run, requests, { ...options, batch })).state).toBe('waiting');
+    expect(usageOf(run.log).simulator!.unsettled).toBeGreaterThan(1.5);
+    run.server.holdBatches = false;
+    expect(await rounds(run, requests, options)).toEqual({ state: 'done', texts: ['0', '1', '2', '0'] });
+    expect(run.server.batches.map(({ items }) => items.length)).toEqual([3]);
+    expect(usageOf(run.log).simulator).toMatchObject({ requests: 3, cached: 0, cost: expect.closeTo(1.5015) });
+    expect(usageOf(run.log).simulator!.unsettled).toBeUndefined();
+    expect(existsSync(join(run.folder, 'unsent'))).toBe(false);
+  });
+
+  it('leaves failures open, and remembers a prompt that is too long', async () => {
+    const faults = {
+      1: { status: 500 },
+      2: { text: '' },
+      3: { status: 400, error: 'prompt is too long: 9 tokens > 8 maximum' },
+    };
+    const run = await setUp((seen) => faults[echo(seen) as '1'] ?? 'ok', provider);
+    expect((await rounds(run, many(4))).texts).toEqual(['ok', 'ServerError', 'BadReply', 'PromptTooLong']);
+    run.server.script = () => 'later';
+    expect((await rounds(run, many(4))).texts).toEqual(['ok', 'later', 'later', 'PromptTooLong']);
+    expect(run.server.batches.map(({ items }) => items.length)).toEqual([4, 2]);
+  });
+
+  it('finds a batch whose id was lost, among others', async () => {
+    const run = await setUp(echo, provider);
+    run.server.onBatch = ({ api }) => {
+      // Other users of the account submit batches of the same size, one of them nearer in time.
+      for (const gap of [-5, 400, 500]) {
+        const items = [{ custom_id: 'theirs', body: { messages: [{ role: 'user', content: 'theirs' }] } }];
+        const created = [...run.log.all<any>('batch').values()][0].at + (gap < 0 ? 0 : 60_000 + gap);
+        run.server.batches.push({ id: `other${gap}`, api, created, items });
+      }
+      return 'reset';
+    };
+    expect((await rounds(run, many(1), { retries: 0 })).state).toMatch(/could not be submitted/);
+    expect(await rounds(run, many(1))).toEqual({ state: 'done', texts: ['0'] });
+    expect(run.server.batches).toHaveLength(4);
+  });
+});
+
+it('splits at the API’s limits of count and size', async () => {
+  const limits = wire.batchLimits;
+  onTestFinished(() => void Object.assign(wire, { batchLimits: limits }));
+  wire.batchLimits = { requests: 3, bytes: 10_000 };
+  const run = await setUp();
+  await rounds(run, [...[...'abcd'].map((text) => ask(text)), ...many(4)]);
+  expect(run.server.batches.map(({ items }) => items.length)).toEqual([3, 3, 2]);
+});
+
+it('goes again without a refused parameter, and within the account’s queue', async () => {
+  const run = await setUp(({ body }) =>
+    'temperature' in body ? { status: 400, error: 'temperature is not supported' } : 'ok',
+  );
+  run.server.onBatch = (batch) => {
+    const message = 'Enqueued token limit reached for m. Limit: 2,500 enqueued tokens.';
+    if (batch.items.length > 2) batch.failure = { code: 'token_limit_exceeded', message };
+  };
+  expect(await rounds(run, many(4), {}, { temperature: 0 })).toEqual({
+    state: 'done',
+    texts: ['ok', 'ok', 'ok', 'ok'],
+  });
+  expect(run.server.batches.map(({ items }) => items.length)).toEqual([4, 2, 2, 2]);
+});
+
+it('names the cause when a whole batch fails', async () => {
+  const run = await setUp();
+  run.server.onBatch = (batch) => Object.assign(batch, { failure: { code: 'invalid', message: 'No such model.' } });
+  const { send, gateway } = await run.sit({ batch: true });
+  await send(ask('a')).catch(() => {});
+  expect(await gateway.flush()).toBe('again');
+  await expect(send(ask('a'))).rejects.toThrow(/batch_0.*No such model/);
+});
+
+it('submits only what fits the spending limit', async () => {
+  const run = await setUp();
+  expect((await rounds(run, many(20), { maxCost: 4, prices: priceFile() })).state).toMatch(/spending limit of \$4/);
+  expect(run.server.requests).toHaveLength(7);
+});
+
+describe('offline inference', () => {
+  const result = (line: any, content: string) => ({
+    custom_id: line.custom_id,
+    response: {
+      status_code: 200,
+      body: { choices: [{ message: { content } }], usage: { prompt_tokens: 9, completion_tokens: 1 } },
+    },
+    error: null,
+  });
+
+  it('writes requests with no key, reads results back, and writes again those that failed', async () => {
+    const run = await setUp();
+    const [requestsOut, results] = ['requests', 'results'].map((name) => join(scratch(), `${name}.jsonl`));
+    const sit = (options: Partial<GatewayOptions>) =>
+      rounds(run, many(3), { batch: false, ...options }, { baseUrl: undefined });
+    expect((await sit({ requestsOut })).state).toBe('waiting');
+    const lines = readLines(requestsOut!);
+    expect(lines[0]).toMatchObject({
+      method: 'POST',
+      url: '/v1/chat/completions',
+      body: { model: 'm', max_tokens: 10 },
+    });
+    const failed = {
+      custom_id: lines[1].custom_id,
+      response: { status_code: 500 },
+      error: { message: 'Out of memory' },
+    };
+    writeFileSync(results!, jsonLines([result(lines[2], 'two'), failed, result(lines[0], 'zero')]));
+
+    expect(await sit({ resultsIn: [results!] })).toEqual({ state: 'done', texts: ['zero', 'ServerError', 'two'] });
+    expect((await sit({})).texts).toEqual(['zero', 'Failure', 'two']);
+    await sit({ resultsIn: [results!], requestsOut });
+    expect(readLines(requestsOut!)).toEqual([lines[1]]);
+    expect(usageOf(run.log).simulator).toMatchObject({ requests: 2, input: 18, cost: null });
+    expect(existsSync(join(run.cache, 'replies'))).toBe(false);
+    expect(() => run.open({ resultsIn: [requestsOut!] })).toThrow(/line 1.*not a result/);
+  });
+
+  it('says when the results are of other settings', async () => {
+    const run = await setUp();
+    const file = join(scratch(), 'results.jsonl');
+    writeFileSync(file, jsonLines([result({ custom_id: 'other' }, 'Yes')]));
+    expect((await rounds(run, many(1), { batch: false, resultsIn: [file] })).texts).toEqual(['Failure']);
+    expect([...run.warnings]).toEqual([expect.stringContaining('answers an open request')]);
+    expect(run.server.requests).toEqual([]);
+  });
+});
