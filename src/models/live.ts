@@ -1,6 +1,7 @@
 import type { ChatCall, Send } from './call.js';
 import type { Channel } from './channel.js';
-import { readingOf, readReply } from './providers/index.js';
+import { readReply } from './providers/index.js';
+import { readingOf } from './providers/reading.js';
 import { adapting } from './wrappers/adapting.js';
 import { prefixesFirst } from './wrappers/prefixes.js';
 import { spending } from './wrappers/spending.js';

@@ -64,7 +64,7 @@ export interface TokenChoice {
 }
 
 export interface Reply {
-  /** With any `<think>` part taken out. It is empty only beside tool calls. */
+  /** With any `<think>` part taken out. It is empty only in a conversation with tools. */
   text: string;
   toolCalls?: readonly ToolCall[];
   /** For all the tokens that the model wrote, a `<think>` part included. */

@@ -46,6 +46,10 @@ describe.each(PROVIDERS)('%s', (provider) => {
         ? sent.slice(2).map((m: any) => m.tool_call_id)
         : sent[2].content.map((b: any) => b.tool_use_id);
     expect(ids).toEqual(toolCalls.map(({ id }) => id));
+
+    server.script = () => ({ text: null });
+    expect((await send({ ...request, messages, repeat: 1 })).text).toBe('');
+    await expect(send({ ...request, repeat: 1 })).rejects.toThrow(/empty/);
   });
 
   it('sends the usual key only to the usual server, and a named key where it is told', async () => {

@@ -5,7 +5,7 @@ import { sumBy } from '../../base/collections.js';
 import { Deferred, type OmniError, Stop } from '../../base/errors.js';
 import type { ChatCall, Send } from '../call.js';
 import type { Channel } from '../channel.js';
-import { readingOf } from '../providers/index.js';
+import { readingOf } from '../providers/reading.js';
 import { BATCH, type Batch, check, submit } from './remote.js';
 import { refuseIfTooLong } from './results.js';
 import { openSpool, type Spool } from './spool.js';

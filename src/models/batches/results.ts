@@ -5,7 +5,8 @@ import type { Channel } from '../channel.js';
 import { BadReply, PromptTooLong } from '../errors.js';
 import type { Form } from '../form.js';
 import { errorFor } from '../providers/faults.js';
-import { type Reading, readReply } from '../providers/index.js';
+import { readReply } from '../providers/index.js';
+import type { Reading } from '../providers/reading.js';
 import type { BatchResult } from '../providers/types.js';
 
 /** What must be known of a request when its result comes, perhaps days later. */

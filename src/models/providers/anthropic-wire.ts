@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { isObject, type Json, type JsonObject } from '../../base/json.js';
 import { jsonIn } from '../json-reply.js';
 import type { Message, Part, Reply, Request } from '../types.js';
-import { tokenCount, usageFrom, wholeReply } from './reading.js';
+import { type Reading, tokenCount, usageFrom, wholeReply } from './reading.js';
 import type { Shape, Wire } from './types.js';
 
 const MOST_MARKS = 4;
@@ -85,7 +85,7 @@ const message = z.object({
     .nullish(),
 });
 
-function read(response: unknown, partial?: boolean): Reply {
+function read(response: unknown, reading: Reading): Reply {
   const { content, stop_reason: reason, usage: used } = message.parse(response);
   const blocks = content ?? [];
   const {
@@ -116,7 +116,7 @@ function read(response: unknown, partial?: boolean): Reply {
       reasoned,
       withheld: broken.find((known) => known === reason),
     },
-    partial,
+    reading,
   );
 }
 

@@ -3,9 +3,9 @@ import { type Address, keyFor } from '../address.js';
 import { BadReply } from '../errors.js';
 import type { Halt } from '../halt.js';
 import { jsonIn } from '../json-reply.js';
-import type { Reply, Request } from '../types.js';
+import type { Reply } from '../types.js';
 import { errorWithin, fromSdk, printable } from './faults.js';
-import { readsAsError } from './reading.js';
+import { type Reading, readsAsError } from './reading.js';
 import type { Client, Wire } from './types.js';
 
 // An SDK is slow to load, and a dry run or a run from the cache needs none.
@@ -66,19 +66,9 @@ export function readResponse<T>(address: Address, response: unknown, read: (body
   );
 }
 
-/** What of a request bears on the reading of its reply. */
-export interface Reading {
-  /** An agent may well report a tool's error in its own words. */
-  hasTools?: true;
-  partial?: true;
-}
-
-export function readingOf({ tools, partial }: Request): Reading {
-  return { ...(tools?.length && { hasTools: true }), ...(partial && { partial }) };
-}
-
-export function readReply(address: Address, wire: Wire, response: unknown, { hasTools, partial }: Reading): Reply {
-  const reply = readResponse(address, response, (body) => wire.read(body, partial));
-  if (hasTools || !readsAsError(reply.text)) return reply;
+export function readReply(address: Address, wire: Wire, response: unknown, reading: Reading): Reply {
+  const reply = readResponse(address, response, (body) => wire.read(body, reading));
+  // An agent may well report a tool's error in its own words.
+  if (reading.hasTools || !readsAsError(reply.text)) return reply;
   throw new BadReply(`An error came in place of an answer: ${printable(reply.text, address)}`, reply.usage);
 }

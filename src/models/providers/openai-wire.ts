@@ -4,7 +4,7 @@ import { isObject, type Json, type JsonObject } from '../../base/json.js';
 import { BadReply } from '../errors.js';
 import { textOf } from '../identity.js';
 import type { Message, Reply, Request } from '../types.js';
-import { tokenCount, usageFrom, wholeReply } from './reading.js';
+import { type Reading, tokenCount, usageFrom, wholeReply } from './reading.js';
 import type { BatchResult, Shape, Wire } from './types.js';
 
 /** The most that every compatible server gives. */
@@ -127,7 +127,7 @@ const completion = z.object({
     .catch(null),
 });
 
-function read(response: unknown, partial?: boolean): Reply {
+function read(response: unknown, reading: Reading): Reply {
   const { choices, usage: used } = completion.parse(response);
   const { prompt_tokens: input, completion_tokens: output, total_tokens: total = 0 } = used ?? {};
   const usage = usageFrom({
@@ -163,7 +163,7 @@ function read(response: unknown, partial?: boolean): Reply {
       reasoned: Boolean(reasoning_content || message.reasoning || used?.completion_tokens_details?.reasoning_tokens),
       withheld: message.refusal ? 'refusal' : broken,
     },
-    partial,
+    reading,
   );
 }
 

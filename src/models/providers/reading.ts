@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { isObject } from '../../base/json.js';
 import { BadReply } from '../errors.js';
-import type { Reply, Usage } from '../types.js';
+import type { Reply, Request, Usage } from '../types.js';
 
 /** A usage figure. One that is missing or senseless is unknown. */
 export const tokenCount = z.number().nonnegative().optional().catch(undefined);
@@ -29,6 +29,22 @@ export function readsAsError(text: string): boolean {
   }
 }
 
+/** What of a request bears on the reading of its reply. */
+export interface Reading {
+  hasTools?: true;
+  /** It ends with a tool's result, after which a model may have nothing to add. */
+  afterTool?: true;
+  partial?: true;
+}
+
+export function readingOf({ messages, tools, partial }: Request): Reading {
+  return {
+    ...(tools?.length && { hasTools: true }),
+    ...(messages.at(-1)?.role === 'tool' && { afterTool: true }),
+    ...(partial && { partial }),
+  };
+}
+
 interface Ending {
   /** The output cap ended it. */
   cut: boolean;
@@ -39,17 +55,19 @@ interface Ending {
 }
 
 /** Takes out a `<think>` part, and refuses what is not a whole answer. */
-export function wholeReply(reply: Reply, { cut, reasoned, withheld }: Ending, partial = false): Reply {
+export function wholeReply(reply: Reply, { cut, reasoned, withheld }: Ending, reading: Reading): Reply {
   // Some chat templates write the opening tag themselves, so a reply may hold only the closing one.
   const closed = reply.text.lastIndexOf('</think>');
   const text = (closed < 0 ? reply.text : reply.text.slice(closed + '</think>'.length)).trim();
   const unclosed = text.includes('<think>');
+  // An agent that refuses its task has given its answer.
+  if (withheld === 'refusal' && reading.hasTools) return { text: '', usage: reply.usage };
   if (withheld) throw new BadReply(`The model gave no answer (${withheld}).`, reply.usage);
-  if (cut && !(partial && text && !unclosed)) {
+  if (cut && !(reading.partial && text && !unclosed)) {
     const part = reasoned || unclosed || closed >= 0 ? 'thoughts' : 'answer';
     throw new BadReply('The reply was cut by the output cap. Raise it with --max-tokens.', reply.usage, part);
   }
   if (unclosed) throw new BadReply('The reply ended inside <think>, with no answer.', reply.usage);
-  if (!text && !reply.toolCalls?.length) throw new BadReply('The reply was empty.', reply.usage);
+  if (!text && !reply.toolCalls?.length && !reading.afterTool) throw new BadReply('The reply was empty.', reply.usage);
   return { ...reply, text };
 }

@@ -3,6 +3,7 @@ import type { Address } from '../address.js';
 import type { Change } from '../form.js';
 import type { Quirks } from '../quirks.js';
 import type { Endpoint, Reply, Request } from '../types.js';
+import type { Reading } from './reading.js';
 
 /** All but the request that a body depends on. */
 export interface Shape {
@@ -17,7 +18,7 @@ export interface Shape {
 export interface Wire {
   body(request: Request, shape: Shape): JsonObject;
   /** A whole reply, or a `BadReply`. */
-  read(body: unknown, partial?: boolean): Reply;
+  read(body: unknown, reading: Reading): Reply;
   batchLine(key: string, body: JsonObject): string;
   batchLimits: { requests: number; bytes: number };
 }
