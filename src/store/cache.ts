@@ -1,12 +1,12 @@
 import { renameSync, rmSync } from 'node:fs';
 import { fileError, stagingPath } from '../base/files.js';
 import { hashOf } from '../base/hash.js';
-import { cachePath } from '../base/paths.js';
+import { cachePath, VERSION } from '../base/paths.js';
 import { DATASET_VERSION, isDataset } from './layout.js';
 
 /** The cached dataset for all that shapes it, made by `write` on first use. */
 export async function cachedDataset(identity: unknown, write: (out: string) => Promise<unknown>): Promise<string> {
-  const folder = cachePath('datasets', hashOf([DATASET_VERSION, identity]).slice(0, 24));
+  const folder = cachePath('datasets', hashOf([VERSION, DATASET_VERSION, identity]).slice(0, 24));
   if (isDataset(folder)) return folder;
   const staging = stagingPath(folder);
   try {

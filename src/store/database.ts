@@ -1,7 +1,8 @@
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { DuckDBConnection, DuckDBDataChunk, DuckDBResult, DuckDBValueConverter, JS } from '@duckdb/node-api';
-import { stagingPath } from '../base/files.js';
+import { messageOf, Stop } from '../base/errors.js';
+import { fileError, stagingPath } from '../base/files.js';
 import type { SqlValue } from './types.js';
 
 /** An in-memory DuckDB. Calls may overlap, so share tables and views between them, not temporary ones. */
@@ -83,4 +84,16 @@ export async function openDatabase(options: DatabaseOptions = {}): Promise<Datab
     connect: () => instance.connect(),
     close: () => instance.closeSync(),
   };
+}
+
+/** Words an error met in writing `path`, DuckDB's or the file system's. Any other comes back as it is. */
+export function writeError(error: unknown, path: string): unknown {
+  const message = messageOf(error);
+  if (/^IO Error.*(No space left|Disk quota|File too large)/is.test(message)) {
+    return fileError(Object.assign(new Error(message), { code: 'ENOSPC' }), path);
+  }
+  if (message.startsWith('Out of Memory Error')) {
+    return new Stop(`${path} needs more memory or temporary disk space than there is. Free some, or split the data.`);
+  }
+  return fileError(error, path);
 }

@@ -1,14 +1,20 @@
-const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
+// The closing quote is optional: a match that could fail would start again from each escaped quote.
+const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"?`;
 const STRING_OR_NUMBER = new RegExp(String.raw`${STRING}|-?\d[\d.eE+-]*`, 'g');
 const STRING_OR_NON_NUMBER = new RegExp(`${STRING}|NaN|-?Infinity`, 'g');
-const LONG_NUMBER = /[:,[]\s*-?\d{16}/;
 
 /** Noncharacters, which no text holds. */
 const MARK = '\ufdd0\ufdd1';
 const MARKED = new RegExp(String.raw`"${MARK}(-?\d+)"`, 'g');
 
+/** A quick test that is never wrongly false. Most long runs of digits are ids in quotes. */
+function mayHaveLongInteger(text: string): boolean {
+  for (const { index } of text.matchAll(/\d{16,}/g)) if (!/["\w.]/.test(text.charAt(index - 1))) return true;
+  return false;
+}
+
 function quoteLongIntegers(text: string, mark: string): string {
-  if (!LONG_NUMBER.test(text)) return text;
+  if (!mayHaveLongInteger(text)) return text;
   const isLong = (token: string): boolean => /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
   return text.replace(STRING_OR_NUMBER, (token) => (isLong(token) ? `"${mark}${token}"` : token));
 }

@@ -7,7 +7,6 @@ import { cachedDataset } from './cache.js';
 import { openImported } from './dataset.js';
 import { isDataset } from './layout.js';
 import { sourceFiles } from './omnibehavior/files.js';
-import { importOmniBehavior } from './omnibehavior/import.js';
 import type { Dataset } from './types.js';
 
 export interface OpenOptions extends Feedback {
@@ -25,16 +24,19 @@ function importedCopy(source: string, options: OpenOptions): Promise<string> {
   const { traces, seedOffsets, folder } = sourceFiles(source);
   const stamps = [...traces, ...(seedOffsets ? [seedOffsets] : [])].map(stampOf);
   const identity = [stamps, folder, builtInTaxonomy('omnibehavior'), options.skipBad ?? false];
-  return cachedDataset(identity, (out) => importOmniBehavior(source, out, options));
+  return cachedDataset(identity, async (out) => {
+    const { importOmniBehavior } = await import('./omnibehavior/import.js');
+    await importOmniBehavior(source, out, options);
+  });
 }
 
 async function sample(options: OpenOptions): Promise<string> {
   const { sampleIdentity, writeSample } = await import('../trace/sample/index.js');
   return cachedDataset([sampleIdentity(), builtInTaxonomy('omnibehavior')], async (out) => {
-    // One folder down, so that no seed_offsets.json is looked for outside it.
     const home = stagingPath(out);
     const source = join(home, 'sample');
     try {
+      const { importOmniBehavior } = await import('./omnibehavior/import.js');
       writeSample(source);
       await importOmniBehavior(source, out, { ...options, synthetic: true });
     } finally {

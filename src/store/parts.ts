@@ -18,6 +18,10 @@ export interface Rows {
 
 const PARQUET = `FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE ${ROW_GROUP_EVENTS}`;
 
+function digestOf(columns: string): string {
+  return `('0x' || left(sha1(concat_ws(chr(31), ${columns})), 15))::BIGINT`;
+}
+
 export const CREATE_USERS = `
   CREATE TABLE written_users (user_id VARCHAR, profile VARCHAR, events BIGINT, extra JSON, part INTEGER, digest HUGEINT)`;
 
@@ -51,10 +55,10 @@ export async function writeParts(
   await db.run(`
     INSERT INTO written_users
     SELECT user_id, profile, coalesce(events, 0), extra, ${first},
-      coalesce(digest, 0) + md5_number_lower(concat_ws(chr(31), user_id, profile, extra))
+      coalesce(digest, 0) + ${digestOf('user_id, profile, extra')}
     FROM added_users LEFT JOIN (
       SELECT user_id, count(*) AS events,
-        sum(md5_number_lower(concat_ws(chr(31), user_id, event_index, scenario, epoch_ms(time), time_text, item, context, actions, extra))::HUGEINT) AS digest
+        sum(${digestOf('user_id, event_index, scenario, epoch_ms(time), time_text, item, context, actions, extra')}) AS digest
       FROM ${readParquet(file)} GROUP BY user_id
     ) USING (user_id)`);
   return first + 1;

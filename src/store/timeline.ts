@@ -23,7 +23,8 @@ const KEPT_BLOCKS = 3;
 // JSON, many events to a text, is several times quicker to fetch than columns.
 const OUTLINE = `'{"index":', event_index, ',"scenario":', to_json(scenario), ',"time":', epoch_ms(time),
   ',"timeText":', to_json(time_text), ',"precision":"', time_precision, '","tags":', to_json(tags)`;
-const EVENT = `${OUTLINE}, ',"item":' || to_json(item), ',"context":', context, ',"actions":', actions,
+/** With a closing brace, the arguments of a `concat` that gives an Event as JSON. */
+export const EVENT = `${OUTLINE}, ',"item":' || to_json(item), ',"context":', context, ',"actions":', actions,
   ',"outcomes":', to_json(outcomes)`;
 const EVENTS_IN_TEXT = 100;
 

@@ -4,7 +4,7 @@ import { InputError } from '../base/errors.js';
 import { fileError, stagingPath, writeJson } from '../base/files.js';
 import { hashOf } from '../base/hash.js';
 import type { Taxonomy } from '../trace/taxonomy.js';
-import { type Database, openDatabase } from './database.js';
+import { type Database, openDatabase, writeError } from './database.js';
 import { detectLanguage } from './language.js';
 import { DATASET_VERSION, eventsFolder, isDataset, manifestFile, usersFile } from './layout.js';
 import { CREATE_USERS, type Rows, writeParts, writeUsers } from './parts.js';
@@ -35,7 +35,10 @@ async function build(folder: string, scratch: string, fill: Fill): Promise<Manif
     };
     const { name, taxonomy, source, synthetic = false, skipped = {}, ...given } = await fill({ db, scratch, add });
     const { users, events, digest } = await writeUsers(db, usersFile(folder));
-    if (events === 0) throw new InputError(`${name} has no events to import. Check the data and the options.`);
+    if (events === 0) {
+      const cause = Object.keys(skipped).length ? `: all were skipped (${Object.keys(skipped).join(', ')})` : '';
+      throw new InputError(`${name} has no events to import${cause}. Check the data and the options.`);
+    }
     const language = given.language ?? (await detectLanguage(db, folder));
     const hash = hashOf([digest, taxonomy, language, source.folder, source.seedOffsets ?? {}]);
     const version = DATASET_VERSION;
@@ -87,7 +90,7 @@ export async function writeDataset(out: string, fill: Fill): Promise<Manifest> {
     renameSync(folder, target);
     return manifest;
   } catch (error) {
-    throw fileError(error, out);
+    throw writeError(error, out);
   } finally {
     rmSync(staging, { recursive: true, force: true });
   }

@@ -13,6 +13,8 @@ export interface Slice {
   offset: number;
   /** Valid until the cursor moves. A value past a limit has only its start here. */
   bytes: Buffer;
+  /** How many keys it has, at every depth. */
+  keys: number;
   problem?: 'too large' | 'too deep' | 'cut short';
 }
 
@@ -27,6 +29,7 @@ export class Cursor {
   // Within the value being read.
   private depth = 0;
   private deepest = 0;
+  private keys = 0;
   private quoted = false;
 
   constructor(path: string) {
@@ -59,7 +62,7 @@ export class Cursor {
   value(): Slice {
     this.peek();
     const { offset } = this;
-    this.depth = this.deepest = 0;
+    this.depth = this.deepest = this.keys = 0;
     this.quoted = false;
     let problem: Slice['problem'];
     for (;;) {
@@ -67,7 +70,8 @@ export class Cursor {
       if (this.deepest > MAX_DEPTH) problem = 'too deep';
       else if (this.offset - offset > MAX_RECORD_BYTES) problem = 'too large';
       else if (!ended && !this.refill(offset - this.base)) problem = 'cut short';
-      if (ended || problem) return { offset, bytes: this.buffer.subarray(offset - this.base, this.position), problem };
+      if (ended || problem)
+        return { offset, keys: this.keys, bytes: this.buffer.subarray(offset - this.base, this.position), problem };
     }
   }
 
@@ -94,6 +98,7 @@ export class Cursor {
       } else if (byte === QUOTE) quoted = true;
       else if ((byte & ~CASE_BIT) === OPEN) this.deepest = Math.max(this.deepest, ++depth);
       else if ((byte & ~CASE_BIT) === CLOSE && depth > 0) ended = --depth === 0;
+      else if (byte === COLON && depth > 0) this.keys++;
       else if (depth === 0 && (byte === COMMA || byte === COLON || (byte & ~CASE_BIT) === CLOSE)) {
         position--;
         ended = true;

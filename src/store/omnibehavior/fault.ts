@@ -10,6 +10,7 @@ export class Fault extends Error {
     readonly reason: string,
     readonly offset: number,
     message: string,
+    readonly count = 1,
   ) {
     super(message);
   }
@@ -26,6 +27,21 @@ export function malformed(offset: number, cause: string): Fault {
 
 export function cutShort(offset: number): Fault {
   return new Fault('file cut short', offset, 'the JSON ends before it is complete. Download or write the file again');
+}
+
+export function unreadableTime({
+  offset,
+  timeText,
+  count,
+}: {
+  offset: number;
+  timeText: string;
+  count: number;
+}): Fault {
+  const fix = /^\d\d?[./-]\d\d?[./-]\d/.test(timeText)
+    ? 'has no clear day and month. Settle them with `omni import --date-order dmy` or `mdy`'
+    : 'cannot be read. Write it as 2025-09-01 13:45:00';
+  return new Fault('unreadable time', offset, `the time ${shown(timeText)} ${fix}`, count);
 }
 
 function faultIn({ offset, bytes, problem }: Slice, text: string, cause: string): Fault {

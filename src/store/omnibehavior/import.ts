@@ -1,19 +1,13 @@
 import { basename, resolve } from 'node:path';
 import { z } from 'zod';
-import type { Feedback } from '../../base/feedback.js';
 import { readJson } from '../../base/read.js';
 import { builtInTaxonomy } from '../../trace/taxonomy.js';
 import type { Manifest } from '../types.js';
 import { writeDataset } from '../write.js';
 import { sourceFiles } from './files.js';
-import { readTraces } from './read.js';
+import { type ReadOptions, readTraces } from './read.js';
 
-export interface OmniBehaviorOptions
-  extends Feedback,
-    Partial<Pick<Manifest, 'name' | 'taxonomy' | 'language' | 'synthetic'>> {
-  /** Leave bad records out and count them, instead of refusing the data. */
-  skipBad?: boolean;
-}
+export type OmniBehaviorOptions = ReadOptions & Partial<Pick<Manifest, 'name' | 'taxonomy' | 'language' | 'synthetic'>>;
 
 const SeedOffsets = z.record(z.string(), z.number().int());
 
@@ -27,8 +21,8 @@ export async function importOmniBehavior(
   const offsets = seedOffsets ? Object.entries(readJson(seedOffsets, SeedOffsets)) : [];
   const taxonomy = options.taxonomy ?? builtInTaxonomy('omnibehavior');
   return writeDataset(out, async (draft) => {
-    const { ids, skipped } = await readTraces(draft, traces, taxonomy, options);
-    const own = offsets.filter(([id]) => ids.has(id));
+    const { kept, skipped } = await readTraces(draft, traces, taxonomy, options);
+    const own = offsets.filter(([id]) => kept.has(id));
     return {
       name: options.name ?? basename(resolve(source)).replace(/\.jsonl?(\.gz)?$/i, ''),
       taxonomy,

@@ -1,125 +1,124 @@
 import { rmSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import { at } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
 import type { Feedback } from '../../base/feedback.js';
-import type { JsonObject } from '../../base/json.js';
 import type { Taxonomy } from '../../trace/taxonomy.js';
 import { plainFile } from '../bytes.js';
-import { rewriteJson } from '../exact-json.js';
+import type { TimeOptions } from '../times.js';
 import type { Draft } from '../write.js';
+import { startBatch, type UnreadableTimes } from './batch.js';
 import { Cursor, placeOf } from './cursor.js';
-import { Fault, parseSlice, shown } from './fault.js';
-import { eventChecker, folded } from './record.js';
-import { Spool } from './spool.js';
-import { type Step, stepsOf } from './walk.js';
+import { Fault, parseSlice, shown, unreadableTime } from './fault.js';
+import { eventChecker } from './record.js';
+import { type User, userLine } from './user.js';
+import { type Step, usersIn } from './walk.js';
+
+export interface ReadOptions extends Feedback {
+  /** Leave bad records out and count them, instead of refusing the data. */
+  skipBad?: boolean;
+  times?: TimeOptions;
+  /** A TextDecoder's label, for files in neither UTF-8 nor UTF-16. */
+  encoding?: string;
+}
 
 /** Users are stored in batches of about this size, so memory does not grow with their number. */
-const BATCH_BYTES = 24 * 2 ** 20;
+const BATCH_BYTES = 32 * 2 ** 20;
+/** Reading pauses this often, so that the last batch's next query can start and Ctrl-C is heard. */
+const EVENTS_BETWEEN_PAUSES = 512;
 
-interface User {
-  number: number;
-  id: string;
-  file: string;
-  offset: number;
-  /** Its members besides the history, as JSON. */
-  fields: string[];
-  bad: boolean;
-}
-
-function userJson({ id, offset, fields }: User, hasHistory: boolean): string {
-  const missing = (field: string): Fault => new Fault(`missing ${field}`, offset, `the user has no "${field}". Add it`);
-  if (!hasHistory) throw missing('action_history');
-  return rewriteJson(`{${fields.join(',')}}`, (value) => {
-    const entries = Object.entries(value as JsonObject);
-    const profile = entries.find(([key]) => folded(key) === 'user_profile');
-    if (!profile) throw missing('user_profile');
-    const others = entries.filter((entry) => entry !== profile);
-    return { user_id: id, profile: profile[1], extra: others.length ? Object.fromEntries(others) : undefined };
-  });
-}
-
-/** Adds the users of some files to a draft. Gives the ids of those kept, and what was skipped, by reason. */
+/** Adds the users of some files to a draft. Gives those kept, by id, and the count of what was skipped, by reason. */
 export async function readTraces(
   draft: Draft,
   files: readonly string[],
   taxonomy: Taxonomy,
-  options: { skipBad?: boolean } & Feedback,
-): Promise<{ ids: Set<string>; skipped: Record<string, number> }> {
+  options: ReadOptions,
+): Promise<{ kept: Map<string, User>; skipped: Record<string, number> }> {
   const checkEvent = eventChecker(taxonomy);
   const skipped: Record<string, number> = {};
   const users: User[] = [];
   const kept = new Map<string, User>();
-  let batches = 0;
-  let spool = new Spool(draft, taxonomy, batches++);
+  let batch = startBatch(draft, taxonomy, options.times ?? {});
+  let storing: Promise<void> = Promise.resolve();
 
-  async function reject(fault: unknown, file: string, user?: User, position?: number, count = 1): Promise<void> {
+  async function reject(fault: unknown, { file, id }: { file: string; id?: string }, position?: number): Promise<void> {
     if (!(fault instanceof Fault)) throw fault;
-    skipped[fault.reason] = (skipped[fault.reason] ?? 0) + count;
+    skipped[fault.reason] = (skipped[fault.reason] ?? 0) + fault.count;
     if (options.skipBad) return;
-    const place = placeOf(await plainFile(file, draft.scratch), fault.offset);
-    const record = user ? ` (user ${shown(user.id)}${position === undefined ? '' : `, event ${position + 1}`})` : '';
+    const place = placeOf(await plainFile(file, draft.scratch, options.encoding), fault.offset);
+    const record =
+      id === undefined ? '' : ` (user ${shown(id)}${position === undefined ? '' : `, event ${position + 1}`})`;
     throw new InputError(`${file}, ${place}${record}: ${fault.message}, or leave it out with --skip-bad.`);
   }
 
+  /** DuckDB stores one batch while the next is read. */
   async function store(): Promise<void> {
-    await spool.store(({ user, position, offset, timeText, count }) => {
-      const message = `the time ${shown(timeText)} cannot be read. Write it as 2025-09-01 13:45:00`;
-      return reject(new Fault('unreadable time', offset, message), at(users, user).file, users[user], position, count);
-    });
+    await storing;
+    storing = batch.store((first: UnreadableTimes) =>
+      reject(unreadableTime(first), at(users, first.user), first.position),
+    );
+    storing.catch(() => {});
+    batch = startBatch(draft, taxonomy, options.times ?? {});
   }
 
-  function take(step: Step, user: User): void {
-    if (step.kind === 'event') {
-      spool.addEvent({ user: user.number, position: step.position, offset: step.slice.offset }, checkEvent(step.slice));
-    } else if (step.kind === 'field') user.fields.push(`${JSON.stringify(step.key)}:${parseSlice(step.slice).text}`);
-    else if (step.kind === 'end') {
-      spool.addUser(user.number, userJson(user, step.hasHistory));
-      kept.set(user.id, user);
-      user.fields = [];
-    } else if (kept.has(user.id)) {
-      const message = `the same user is already in ${kept.get(user.id)?.file}. Merge the two`;
-      throw new Fault('duplicate user', user.offset, message);
+  /** Reads a user to their end, even one who is left out, so that the next can be found. */
+  async function readUser(user: User, steps: Iterable<Step>): Promise<void> {
+    const members: string[] = [];
+    const twin = kept.get(user.id);
+    if (twin)
+      await reject(new Fault('duplicate user', user.offset, `the same user is in ${twin.file}. Merge the two`), user);
+    let good = !twin;
+    for (const step of steps) {
+      const position = step.kind === 'event' ? step.position : undefined;
+      try {
+        if (!good) continue;
+        if (step.kind === 'event') {
+          batch.addEvent(
+            { user: user.number, position: step.position, offset: step.slice.offset },
+            checkEvent(step.slice),
+          );
+        } else if (step.kind === 'field') members.push(`${JSON.stringify(step.key)}:${parseSlice(step.slice).text}`);
+        else batch.addUser(user.number, userLine(user, members, step.hasHistory));
+      } catch (error) {
+        await reject(error, user, position);
+        good = step.kind === 'event';
+      }
+      if ((position ?? 0) % EVENTS_BETWEEN_PAUSES === 0) await setImmediate();
+      options.signal?.throwIfAborted();
     }
+    if (good) kept.set(user.id, user);
   }
 
-  async function readFile(file: string, cursor: Cursor): Promise<void> {
-    let user: User | undefined;
+  async function readFile(file: string): Promise<void> {
+    const plain = await plainFile(file, draft.scratch, options.encoding);
+    const cursor = new Cursor(plain);
+    let place: { file: string; id?: string } = { file };
     try {
-      for (const step of stepsOf(cursor)) {
-        if (step.kind === 'user') {
-          users.push({ number: users.length, id: step.id, file, offset: step.offset, fields: [], bad: false });
-          user = users.at(-1);
-        }
-        try {
-          if (user && !user.bad) take(step, user);
-        } catch (error) {
-          await reject(error, file, user, step.kind === 'event' ? step.position : undefined);
-          if (user && step.kind !== 'event') user.bad = true;
-        }
-        if (step.kind !== 'end') continue;
-        user = undefined;
-        options.signal?.throwIfAborted();
-        if (spool.bytes < BATCH_BYTES) continue;
-        await store();
-        spool = new Spool(draft, taxonomy, batches++);
+      for (const { id, offset, steps } of usersIn(cursor)) {
+        const user = { number: users.length, id, file, offset };
+        users.push(user);
+        place = user;
+        await readUser(user, steps);
+        place = { file };
+        if (batch.size() >= BATCH_BYTES) await store();
       }
     } catch (error) {
-      await reject(error, file, user);
+      await reject(error, place);
+    } finally {
+      cursor.close();
+      if (plain !== file) rmSync(plain);
     }
   }
 
   try {
-    for (const [index, file] of files.entries()) {
-      options.onProgress?.({ label: 'files', done: index, total: files.length });
-      const plain = await plainFile(file, draft.scratch);
-      const cursor = new Cursor(plain);
-      await readFile(file, cursor).finally(() => cursor.close());
-      if (plain !== file) rmSync(plain);
+    for (const [done, file] of files.entries()) {
+      options.onProgress?.({ label: 'files', done, total: files.length });
+      await readFile(file);
     }
-    if (spool.bytes > 0) await store();
+    if (batch.size() > 0) await store();
   } finally {
-    spool.close();
+    await storing;
   }
   options.onProgress?.({ label: 'files', done: files.length, total: files.length });
-  return { ids: new Set(kept.keys()), skipped };
+  return { kept, skipped };
 }

@@ -1,10 +1,9 @@
 import type { Cursor, Slice } from './cursor.js';
 import { cutShort, Fault, malformed, parseSlice, shown } from './fault.js';
-import { folded } from './record.js';
+import { folded } from './spelling.js';
 
-/** What a file holds, in order. A user's events come between its start and its end. */
+/** What a file holds for one user, in order. */
 export type Step =
-  | { kind: 'user'; id: string; offset: number }
   | { kind: 'event'; slice: Slice; position: number }
   | { kind: 'field'; key: string; slice: Slice }
   | { kind: 'end'; hasHistory: boolean };
@@ -35,6 +34,13 @@ function* members(cursor: Cursor, closing: string): Iterable<number> {
   expect(cursor, closing, `"," or "${closing}"`);
 }
 
+function valueAt(cursor: Cursor): Slice {
+  const slice = cursor.value();
+  // The file's end leaves no next record to go on with, so the fault is the file's.
+  if (slice.problem === 'cut short') parseSlice(slice);
+  return slice;
+}
+
 function keyAt(cursor: Cursor): string {
   if (cursor.peek() !== '"') expect(cursor, '"', 'a name in double quotes');
   const key = String(parseSlice(cursor.value()).value);
@@ -48,7 +54,7 @@ function* stepsOfUser(cursor: Cursor, id: string): Iterable<Step> {
   for (const _ of members(cursor, '}')) {
     const key = keyAt(cursor);
     if (folded(key) !== 'action_history') {
-      yield { kind: 'field', key, slice: cursor.value() };
+      yield { kind: 'field', key, slice: valueAt(cursor) };
       cursor.skipRest();
       continue;
     }
@@ -56,15 +62,18 @@ function* stepsOfUser(cursor: Cursor, id: string): Iterable<Step> {
     hasHistory = true;
     open(cursor, '[', '"action_history"');
     for (const position of members(cursor, ']')) {
-      yield { kind: 'event', slice: cursor.value(), position };
+      yield { kind: 'event', slice: valueAt(cursor), position };
       cursor.skipRest();
     }
   }
   yield { kind: 'end', hasHistory };
 }
 
-/** Reads one object of users, or several one after another. A Fault means that the rest cannot be read. */
-export function* stepsOf(cursor: Cursor): Iterable<Step> {
+/**
+ * Reads one object of users, or several one after another. Take all of a user's steps before the next user. A Fault
+ * means that the rest of the file cannot be read.
+ */
+export function* usersIn(cursor: Cursor): Iterable<{ id: string; offset: number; steps: Iterable<Step> }> {
   if (!cursor.peek()) throw new Fault('empty file', 0, 'the file is empty. Download or write it again');
   do {
     open(cursor, '{', 'the content');
@@ -72,8 +81,7 @@ export function* stepsOf(cursor: Cursor): Iterable<Step> {
       cursor.peek();
       const { offset } = cursor;
       const id = keyAt(cursor);
-      yield { kind: 'user', id, offset };
-      yield* stepsOfUser(cursor, id);
+      yield { id, offset, steps: stepsOfUser(cursor, id) };
     }
   } while (cursor.peek());
 }

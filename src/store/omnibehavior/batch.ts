@@ -1,0 +1,94 @@
+import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Taxonomy } from '../../trace/taxonomy.js';
+import { filePattern, literal, pointer } from '../sql.js';
+import { type TimeOptions, timeSql } from '../times.js';
+import type { Draft } from '../write.js';
+import { MAX_RECORD_BYTES } from './cursor.js';
+import { lineFile } from './line-file.js';
+import type { CheckedEvent } from './record.js';
+
+/** Where an event came from: its user's number, its place in their history, and its place in the file. */
+export interface Origin {
+  user: number;
+  position: number;
+  offset: number;
+}
+
+export type UnreadableTimes = Origin & { timeText: string; count: number };
+
+/** Checked records of whole users, in working files, on their way to DuckDB. */
+export interface Batch {
+  addEvent(origin: Origin, event: CheckedEvent): void;
+  /** Only the events of users added here are stored. */
+  addUser(number: number, line: string): void;
+  size(): number;
+  /** Leaves out the events whose time cannot be read. `onUnreadable` hears of the first, and may throw. */
+  store(onUnreadable: (first: UnreadableTimes) => Promise<void>): Promise<void>;
+}
+
+const PUBLISHED_TIME = /^\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d)?$/;
+// The general reader of times is slow to plan, and each batch plans it again.
+const PUBLISHED_TIME_SQL = {
+  time: 'try_cast(time_text AS TIMESTAMP)',
+  precision: `CASE strlen(time_text) WHEN 10 THEN 'day' ELSE 'second' END`,
+};
+
+const USER_COLUMNS = `record: 'STRUCT(user_id VARCHAR, profile VARCHAR, extra JSON)'`;
+const EVENT_COLUMNS = `position: 'BIGINT', start: 'BIGINT', scenario: 'VARCHAR', time_text: 'VARCHAR',
+  record: 'STRUCT(context JSON, action JSON, extra JSON)'`;
+
+function readLines(path: string, columns: string): string {
+  return `read_json(${filePattern(path)}, columns = {number: 'INTEGER', ${columns}}, format = 'newline_delimited',
+    hive_partitioning = false, maximum_object_size = ${4 * MAX_RECORD_BYTES})`;
+}
+
+function itemSql({ scenarios }: Taxonomy): string {
+  const cases = scenarios.map(
+    ({ key, item }) =>
+      `WHEN ${literal(key)} THEN ${item ? `nullif(context ->> ${literal(pointer(item))}, '')` : 'NULL'}`,
+  );
+  return `CASE scenario ${cases.join(' ')} END`;
+}
+
+export function startBatch(draft: Draft, taxonomy: Taxonomy, times: TimeOptions): Batch {
+  const users = lineFile(join(draft.scratch, randomUUID()));
+  const events = lineFile(join(draft.scratch, randomUUID()));
+  let published = times.zone === undefined && times.format === undefined;
+
+  async function load(): Promise<void> {
+    const { time, precision } = published ? PUBLISHED_TIME_SQL : timeSql('time_text', times);
+    for (const file of [users, events]) file.flush();
+    await draft.db.run(`
+      CREATE OR REPLACE TABLE batch_users AS SELECT number, record.* FROM ${readLines(users.path, USER_COLUMNS)};
+      CREATE OR REPLACE TABLE batch_events AS
+      SELECT * EXCLUDE (record), ${time} AS time, ${precision} AS time_precision,
+        coalesce(record.context, '{}') AS context, coalesce(record.action, '[]') AS actions, record.extra
+      FROM ${readLines(events.path, EVENT_COLUMNS)}`);
+    for (const file of [users, events]) rmSync(file.path);
+  }
+
+  return {
+    addEvent({ user, position, offset }, { scenario, timeText, json }) {
+      published &&= PUBLISHED_TIME.test(timeText);
+      const origin = `"number":${user},"position":${position},"start":${offset}`;
+      const known = `"scenario":${JSON.stringify(scenario.key)},"time_text":${JSON.stringify(timeText)}`;
+      events.write(`{${origin},${known},"record":`, json, '}\n');
+    },
+    addUser: (number, line) => users.write(`{"number":${number},"record":${line}}\n`),
+    size: () => users.size() + events.size(),
+    async store(onUnreadable) {
+      await load();
+      const [unreadable] = await draft.db.query<UnreadableTimes>(`
+        SELECT number AS user, position, start AS offset, time_text AS timeText, count(*) OVER () AS count
+        FROM batch_events SEMI JOIN batch_users USING (number) WHERE time IS NULL ORDER BY number, position LIMIT 1`);
+      if (unreadable) await onUnreadable(unreadable);
+      await draft.add(taxonomy, {
+        users: 'FROM batch_users',
+        events: `SELECT user_id, batch_events.*, ${itemSql(taxonomy)} AS item
+          FROM batch_events JOIN batch_users USING (number) WHERE time IS NOT NULL`,
+      });
+    },
+  };
+}
