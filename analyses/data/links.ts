@@ -1,0 +1,145 @@
+// Retrieval: which earlier events resemble a conversion, or an event drawn at random for comparison.
+import { at, groupBy } from '../../src/base/collections.js';
+import { choose, InputError } from '../../src/base/errors.js';
+import type { Feedback } from '../../src/base/feedback.js';
+import { seeded } from '../../src/base/random.js';
+import { cutText } from '../../src/base/strings.js';
+import type { Dataset } from '../../src/store/types.js';
+import { createBm25 } from '../../src/text/bm25.js';
+import { topicWords } from '../../src/text/interests.js';
+import { contentOf } from '../../src/trace/content.js';
+import { type Event, endOf, PRECISION_MS } from '../../src/trace/event.js';
+import { type Question, scenarioOf, type Taxonomy } from '../../src/trace/taxonomy.js';
+import { drawn } from './draw.js';
+import { type Cohort, type Scanned, scan } from './scan.js';
+import { anyOf, byScenario, engaged, inScenarios, NOT_NOISE, outcome, saidYes } from './sql.js';
+
+export const MOST_LINKS = 20;
+/** What a thing is about shows early in its text; the rest of a transcript only adds chance matches. */
+const LONGEST_TEXT = 400;
+
+export interface LinkSettings {
+  /** The keys of the yes-or-no questions that make an event a conversion. */
+  conversions: readonly string[];
+  /** Days to look back. */
+  window: number;
+  /** An event's BM25 score, as a share of the score of the conversion itself. */
+  minSimilarity: number;
+  seed: number;
+}
+
+export interface Candidate {
+  event: Event;
+  similarity: number;
+}
+
+export interface Proposal {
+  user: string;
+  event: Event;
+  converted: boolean;
+  /** Oldest first. */
+  candidates: Candidate[];
+}
+
+function questionsOf({ scenarios }: Taxonomy): Question[] {
+  return scenarios.flatMap(({ questions }) => questions);
+}
+
+/** The named questions, or else those that the taxonomy marks as conversions. */
+export function conversionKeys({ manifest: { taxonomy, name } }: Dataset, given?: readonly string[]): string[] {
+  const binary = questionsOf(taxonomy).filter(({ kind }) => kind === 'binary');
+  if (binary.length === 0) {
+    throw new InputError(`${name} has no yes-or-no question, so it has no conversions. Import it with --flags.`);
+  }
+  const known = Object.fromEntries(binary.map(({ key }) => [key, key]));
+  if (given) return [...new Set(given)].map((key) => choose('--conversion', key, known));
+  const marked = binary.filter(({ funnel }) => funnel === 'conversion').map(({ key }) => key);
+  if (marked.length > 0) return marked;
+  throw new InputError(`${name} marks no conversion. Name one with --conversion: ${Object.keys(known).join(', ')}.`);
+}
+
+/** They engaged, or stayed longer than they mostly do in that scenario, and showed no dislike. */
+function attended(taxonomy: Taxonomy): string {
+  const all = questionsOf(taxonomy);
+  const seconds = all.filter((question) => question.kind === 'number' && question.unit === 'seconds').map(outcome);
+  const stay = `coalesce(${[...seconds, 'NULL::DOUBLE'].join(', ')})`;
+  const lingered = `coalesce(${stay} > median(${stay}) OVER (PARTITION BY user_id, scenario), false)`;
+  const disliked = byScenario(taxonomy, ({ questions }) =>
+    saidYes(questions.filter((question) => question.kind === 'binary' && question.polarity === 'negative')),
+  );
+  return `${anyOf([engaged(taxonomy), lingered])} AND NOT ${disliked}`;
+}
+
+/** "Woks" should find "wok". */
+function termsOf(text: string): string[] {
+  return topicWords(cutText(text, LONGEST_TEXT)).map((word) =>
+    word.length > 3 && word.endsWith('s') && !word.endsWith('ss') ? word.slice(0, -1) : word,
+  );
+}
+
+/** The places of the conversions, and of as many of the same scenario where the user was asked and did not convert. */
+function anchorsOf(user: string, events: readonly Event[], { conversions, seed }: LinkSettings): Map<number, boolean> {
+  const anchors = new Map<number, boolean>();
+  const answers = (place: number): (number | undefined)[] => conversions.map((key) => at(events, place).outcomes[key]);
+  for (const [scenario, places] of groupBy(events.keys(), (place) => at(events, place).scenario)) {
+    const yes = places.filter((place) => answers(place).includes(1));
+    const no = places.filter((place) => answers(place).includes(0) && !answers(place).includes(1));
+    for (const place of yes) anchors.set(place, true);
+    const random = seeded('controls', seed, user, scenario);
+    for (const place of drawn(no, Math.min(yes.length, no.length), random)) anchors.set(place, false);
+  }
+  return anchors;
+}
+
+/** A record that the log holds twice is one event. */
+function withoutRepeats(events: readonly Event[]): Event[] {
+  return [...groupBy(events, ({ time }) => time).values()].flatMap((tied) => {
+    if (tied.length === 1) return tied;
+    const same = groupBy(tied, ({ scenario, item, context, actions }) =>
+      JSON.stringify([scenario, item, context, actions]),
+    );
+    return Array.from(same.values(), (copies) => at(copies, 0));
+  });
+}
+
+function proposalsOf({ user, events: all, marked }: Scanned, taxonomy: Taxonomy, settings: LinkSettings): Proposal[] {
+  const events = withoutRepeats(all);
+  const anchors = [...anchorsOf(user, events, settings)].sort(([a], [b]) => a - b);
+  if (anchors.length === 0) return [];
+  const index = createBm25();
+  for (const event of events) index.add(termsOf(contentOf(event, scenarioOf(taxonomy, event.scenario))));
+  return anchors.map(([place, converted]) => {
+    const event = at(events, place);
+    const scenario = scenarioOf(taxonomy, event.scenario);
+    const headline = termsOf(contentOf(event, scenario, ['title', 'category']));
+    const scores = index.scores(headline.length > 0 ? headline : termsOf(contentOf(event, scenario)));
+    const own = at(scores, place);
+    const opens = event.time - settings.window * PRECISION_MS.day;
+    const found: Candidate[] = [];
+    for (let before = place - 1; before >= 0 && at(events, before).time >= opens; before--) {
+      const earlier = at(events, before);
+      const sameItem = event.item !== undefined && earlier.item === event.item;
+      const similarity = sameItem ? 1 : own > 0 ? Math.min(1, at(scores, before) / own) : 0;
+      if (similarity < settings.minSimilarity || endOf(earlier) > event.time) continue;
+      if (sameItem || marked.has(earlier.index)) found.push({ event: earlier, similarity });
+    }
+    const strongest = found.sort((a, b) => b.similarity - a.similarity).slice(0, MOST_LINKS);
+    return { user, event, converted, candidates: strongest.sort((a, b) => a.event.index - b.event.index) };
+  });
+}
+
+/** Proposals for every conversion and its control, some users at a time. */
+export async function* proposeLinks(
+  cohort: Cohort,
+  settings: LinkSettings,
+  feedback: Feedback = {},
+): AsyncGenerator<Proposal[]> {
+  const { taxonomy } = cohort.dataset.manifest;
+  const converting = taxonomy.scenarios
+    .filter(({ questions }) => questions.some(({ key }) => settings.conversions.includes(key)))
+    .map(({ key }) => key);
+  const choice = { where: NOT_NOISE, mark: attended(taxonomy), unmarked: inScenarios(converting) };
+  for await (const batch of scan(cohort, choice, feedback)) {
+    yield batch.flatMap((scanned) => proposalsOf(scanned, taxonomy, settings));
+  }
+}

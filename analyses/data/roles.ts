@@ -1,0 +1,147 @@
+// From proposals to chains: by rule, or as a model confirms them.
+import { z } from 'zod';
+import { hashOf } from '../../src/base/hash.js';
+import { shorten } from '../../src/base/strings.js';
+import { jsonIn } from '../../src/models/json-reply.js';
+import type { Request } from '../../src/models/types.js';
+import type { Job } from '../../src/runs/job.js';
+import type { Renderer } from '../../src/text/render.js';
+import { contentOf, utteranceOf } from '../../src/trace/content.js';
+import { type Event, type Language, PRECISION_MS } from '../../src/trace/event.js';
+import { type Scenario, scenarioOf, type Taxonomy, wordsIn } from '../../src/trace/taxonomy.js';
+import type { Asking } from './interests.js';
+import type { Candidate, Proposal } from './links.js';
+
+export const ROLES = ['root', 'accumulation', 'trigger'] as const;
+export type Role = (typeof ROLES)[number];
+
+export interface Link {
+  /** The event's place in the user's timeline. */
+  index: number;
+  scenario: string;
+  /** Before the conversion. */
+  days: number;
+  similarity: number;
+  role: Role;
+  /** It is an intent, such as a search or a cart. */
+  intent: boolean;
+}
+
+export interface Chain {
+  user: string;
+  index: number;
+  scenario: string;
+  /** False for a control. */
+  converted: boolean;
+  /** Oldest first. Empty where nothing led to it. */
+  links: Link[];
+  /** From its first link. */
+  spanDays: number | null;
+  /** How many scenarios it passes through, its own included. */
+  scenarios: number;
+}
+
+/** The role of each candidate in turn, or null for one that is no link. */
+type Roles = readonly (Role | null)[];
+
+const rounded = (value: number): number => Math.round(value * 1e5) / 1e5;
+const daysBetween = (earlier: Event, later: Event): number => (later.time - earlier.time) / PRECISION_MS.day;
+
+function isIntent(event: Event, { questions }: Scenario): boolean {
+  return questions.some(
+    (question) =>
+      question.funnel === 'intent' &&
+      (question.kind === 'text'
+        ? utteranceOf(event, question.truth) !== undefined
+        : event.outcomes[question.key] === 1),
+  );
+}
+
+/** The last link is the trigger if it came within a day, the first is the root, and the rest accumulate. */
+export function rolesByRule({ event, candidates }: Proposal): Roles {
+  return candidates.map((candidate, place) => {
+    if (place === candidates.length - 1 && daysBetween(candidate.event, event) <= 1) return 'trigger';
+    return place === 0 ? 'root' : 'accumulation';
+  });
+}
+
+export function chainOf({ user, event, converted, candidates }: Proposal, roles: Roles, taxonomy: Taxonomy): Chain {
+  const linkOf = ({ event: earlier, similarity }: Candidate, role: Role): Link => ({
+    index: earlier.index,
+    scenario: earlier.scenario,
+    days: rounded(daysBetween(earlier, event)),
+    similarity: rounded(similarity),
+    role,
+    intent: isIntent(earlier, scenarioOf(taxonomy, earlier.scenario)),
+  });
+  const links = candidates.flatMap((candidate, place) => (roles[place] ? [linkOf(candidate, roles[place])] : []));
+  const scenarios = new Set([event, ...links].map(({ scenario }) => scenario)).size;
+  const spanDays = links[0]?.days ?? null;
+  return { user, index: event.index, scenario: event.scenario, converted, links, spanDays, scenarios };
+}
+
+const Confirmed = z.object({ links: z.array(z.object({ number: z.coerce.number(), role: z.enum(ROLES) })) });
+
+const SCHEMA = {
+  type: 'object',
+  properties: {
+    links: {
+      type: 'array',
+      items: {
+        type: 'object',
+        properties: { number: { type: 'integer' }, role: { type: 'string', enum: ROLES } },
+        required: ['number', 'role'],
+        additionalProperties: false,
+      },
+    },
+  },
+  required: ['links'],
+  additionalProperties: false,
+};
+
+const LONGEST_SHOWN = 240;
+
+export interface Confirming extends Asking {
+  taxonomy: Taxonomy;
+  language: Language;
+  renderer: Renderer;
+}
+
+/** The model never sees whether the user converted, so that conversions and controls are judged alike. */
+function requestFor({ event, candidates }: Proposal, confirming: Confirming): Request {
+  const { taxonomy, language, renderer, templates, tokenizer } = confirming;
+  const shown = (each: Event): { scenario: string; text: string } => {
+    const scenario = scenarioOf(taxonomy, each.scenario);
+    const text = JSON.stringify(shorten(contentOf(each, scenario).replace(/\s+/g, ' ').trim(), LONGEST_SHOWN));
+    return { scenario: wordsIn(scenario.label, language), text };
+  };
+  const events = candidates.map(({ event: earlier }, place) => ({
+    ...shown(earlier),
+    number: place + 1,
+    days: daysBetween(earlier, event).toFixed(1),
+    did: renderer.deeds(earlier).join('; '),
+  }));
+  const content = templates.render('links', { ...shown(event), events });
+  return {
+    messages: [{ role: 'user', content }],
+    schema: { name: 'links', schema: SCHEMA },
+    maxTokens: 30 + 24 * candidates.length,
+    inputTokens: tokenizer.count(content),
+  };
+}
+
+/** Null where the reply cannot be read, and undefined while there is none. */
+export async function rolesByModel(
+  job: Job,
+  proposal: Proposal,
+  confirming: Confirming,
+): Promise<Roles | null | undefined> {
+  const { candidates } = proposal;
+  if (candidates.length === 0) return [];
+  const request = requestFor(proposal, confirming);
+  return job.once<Roles | null>('links', hashOf(request.messages).slice(0, 24), async () => {
+    const links = Confirmed.safeParse(jsonIn((await confirming.model.send(request)).text)).data?.links;
+    if (!links) return null;
+    return candidates.map((_, place) => links.find(({ number }) => number === place + 1)?.role ?? null);
+  });
+}

@@ -1,0 +1,131 @@
+import { type Command, Option } from 'commander';
+import type { ChainsOptions, CoverageOptions, DriftOptions, StatsOptions } from '../../api/analyze.js';
+import type { Studied } from '../../api/study.js';
+import type { Report } from '../../reports/report.js';
+import { tell, withFeedback } from '../feedback.js';
+import { addEndpointFlags, addSpendingFlags, endpointOf, spendingOf } from '../model-flags.js';
+import { list, positiveInteger, positiveNumber, share, tokens, wholeNumber } from '../parse.js';
+import { commandLine, endJob, print, printEstimate } from '../print.js';
+
+type Flags = Record<string, unknown> & { json?: boolean; text?: boolean };
+type Options = StatsOptions & CoverageOptions & DriftOptions & ChainsOptions;
+type Api = typeof import('../../api/analyze.js');
+
+function study(parent: Command, name: string, about: string): Command {
+  return parent
+    .command(name)
+    .description(about)
+    .argument('[data]', 'a dataset, or OmniBehavior JSON (default: the sample)')
+    .option('--out <folder>', `where ${name}.html and ${name}.json go (default: a folder in runs/)`)
+    .addOption(new Option('--format <format>', 'of the report (default: html)').choices(['html', 'md', 'tex']))
+    .option('--json', 'print JSON alone')
+    .option('--no-report', 'write no files')
+    .option('--no-text', "leave users' text and ids out of the report")
+    .option('--skip-bad', 'leave bad records out, and count them');
+}
+
+function withModel(command: Command, task: string): Command {
+  command
+    .option('--users <count>', 'at most this many users', positiveInteger)
+    .option('--seed <number>', 'for every random draw (default: 42)', wholeNumber)
+    .option('--model <model>', `openai:NAME or anthropic:NAME, to ${task}`)
+    .option('--prompts <folder>', 'templates that override the built-in ones');
+  return addSpendingFlags(addEndpointFlags(command));
+}
+
+function action<T extends object>(
+  run: (api: Api, options: Options) => Promise<Studied<T>>,
+  view: (study: T) => Promise<Report>,
+): (data: string | undefined, flags: Flags) => Promise<void> {
+  return async (data, flags) => {
+    const api = await import('../../api/analyze.js');
+    const options = {
+      ...flags,
+      ...spendingOf(flags),
+      data,
+      noText: flags.text === false,
+      scenarios: flags.scenario,
+      conversions: flags.conversion,
+      memories: flags.memory === false ? [] : flags.memory,
+      model: endpointOf(flags),
+      summarizer: endpointOf(flags, 'summarizer'),
+      embedder: endpointOf(flags, 'embedder'),
+      command: commandLine(),
+    } as Options;
+    const { study: found, job, files } = await withFeedback((feedback) => run(api, { ...options, ...feedback }));
+    if (job?.estimate) return printEstimate(flags.json, job.estimate);
+    if (found) await print(flags.json, found, () => view(found));
+    if (files.length > 0) tell(`Wrote ${files.join(', ')}`);
+    if (job) endJob(job);
+  };
+}
+
+export function register(program: Command): void {
+  const analyze = program.command('analyze').description('Study the data itself: stats, coverage, drift or chains.');
+  const labelling = "name each item's category and keywords";
+
+  study(analyze, 'stats', 'Users, scenarios, actions, history lengths and faults.')
+    .option('--user <id>', 'whose timeline to draw')
+    .option('--tokenizer <name>', 'what counts the tokens (default: o200k_base)')
+    .action(
+      action(
+        (api, options) => api.analyzeStats(options),
+        async (found) => (await import('../../reports/data/stats.js')).statsReport(found),
+      ),
+    );
+
+  const coverage = study(analyze, 'coverage', "How much of a user's interests each added scenario reveals.").option(
+    '--order <scenarios>',
+    "the scenarios to add, with commas (default: the paper's, or the smallest first)",
+    list,
+  );
+  withModel(coverage, labelling).action(
+    action(
+      (api, options) => api.analyzeCoverage(options),
+      async (found) => (await import('../../reports/data/coverage.js')).coverageReport(found),
+    ),
+  );
+
+  const drift = study(analyze, 'drift', 'How far interests move from one active day to the next.')
+    .option('--against <data>', 'a second dataset to compare with')
+    .option(
+      '--size <events>',
+      'events from each day, for the comparison at matched sizes (default: 5)',
+      positiveInteger,
+    )
+    .option('--scenario <scenarios>', 'keep only these, with commas', list);
+  withModel(drift, labelling).action(
+    action(
+      (api, options) => api.analyzeDrift(options),
+      async (found) => (await import('../../reports/data/drift.js')).driftReport(found),
+    ),
+  );
+
+  const chains = study(
+    analyze,
+    'chains',
+    'The earlier events behind each conversion, and what each memory recalls of them.',
+  )
+    .option(
+      '--conversion <questions>',
+      'the yes-or-no questions that mark one (default: those the taxonomy marks)',
+      list,
+    )
+    .option('--window <days>', 'how far back to look (default: 30)', positiveNumber)
+    .option('--min-similarity <share>', 'the least likeness of a link (default: 0.2, or 0.1 with --model)', share)
+    .option('--memory <memories>', 'those to replay, with commas (default: each built-in one)', list)
+    .option('--no-memory', 'replay none')
+    .option('--budget <tokens>', 'tokens for the whole prompt, as in eval (default: 32k)', tokens)
+    .option('--replay-users <count>', 'the users that memories are replayed on (default: 30)', positiveInteger)
+    .option('--summarizer <model>', "writes the summary memory's notes")
+    .option('--embedder <model>', 'openai:NAME or local:NAME, for the rag memory');
+  addEndpointFlags(
+    addEndpointFlags(withModel(chains, 'confirm each link and give its role'), 'summarizer'),
+    'embedder',
+  ).action(
+    action(
+      (api, options) => api.analyzeChains(options),
+      async (found) => (await import('../../reports/data/chains.js')).chainsReport(found),
+    ),
+  );
+}
