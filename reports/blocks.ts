@@ -1,4 +1,4 @@
-import type { Block, Chart, Report } from './report.js';
+import type { Block, Chart, Folded, Report, Section } from './report.js';
 
 function kept(blocks: readonly Block[], keep: (block: Block) => boolean): Block[] {
   return blocks.filter(keep).flatMap((block): Block[] => {
@@ -49,4 +49,9 @@ export const SYNTHETIC_NOTICE = 'The data is synthetic: these figures say nothin
 /** A table or a figure travels without its report, so each must say for itself that its data is not real. */
 export function isSynthetic(report: Report): boolean {
   return report.notices.some((notice) => /\bsynthetic\b/i.test(notice));
+}
+
+/** Each section folded under its title, to stand inside another. */
+export function folds(sections: readonly Section[]): Folded[] {
+  return sections.map(({ title, blocks }) => ({ kind: 'folded', summary: title, blocks }));
 }

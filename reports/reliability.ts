@@ -37,7 +37,10 @@ export function reliabilitySection(
   sheets: ReadonlyMap<string, readonly Graded[]>,
   { byQuestion = true } = {},
 ): Section {
-  const named = [...sheets].map(([name, sheet]) => ({ series: sheets.size > 1 ? name : undefined, sheet }));
+  const named = [...sheets].map(([name, sheet]) => ({
+    series: sheets.size > 1 || !byQuestion ? name : undefined,
+    sheet,
+  }));
   const pooled = named.flatMap(({ series, sheet }) => curve(sheet.flatMap(stated), series));
   const title = 'Reliability';
   if (pooled.length === 0) {

@@ -5,21 +5,17 @@ import { counted } from '../src/base/strings.js';
 import type { Run } from '../src/runs/run.js';
 import { grade } from '../src/scoring/grade.js';
 import { biasSections, biasVerdict } from './bias.js';
+import { folds } from './blocks.js';
 import { explorerSection } from './explorer.js';
 import { formatBudget } from './format.js';
 import { reliabilitySection } from './reliability.js';
-import type { Report, Section } from './report.js';
+import type { Report } from './report.js';
 import { notesSection, settingsSection, warningsNotice } from './run-settings.js';
 import { publishedSection, scoresReport } from './scores.js';
 import { usageSection } from './usage.js';
 
-/** Sections as folds of one section, for tables that few readers need. */
-export function foldedSection(title: string, sections: readonly Section[]): Section {
-  return { title, blocks: sections.map(({ title: summary, blocks }) => ({ kind: 'folded', summary, blocks })) };
-}
-
 /** All that is known of one evaluation. */
-export function runReport(run: Run, scores: Scores): Report {
+export function runReport(run: Run, scores: Scores, { paper = false } = {}): Report {
   const { data, protocol, budget, simulator, memory } = run.settings;
   const scored = scoresReport({ ...scores, paperDifferences: undefined });
   const [headline = { title: '', blocks: [] }, ...details] = scored.sections;
@@ -27,7 +23,7 @@ export function runReport(run: Run, scores: Scores): Report {
   const graded = grade(run);
   const sheets = new Map([['Raw', graded]]);
   if (run.calibrated) sheets.set('Calibrated', grade({ ...run, predictions: run.calibrated }));
-  const published = protocol === 'official' ? [publishedSection(paperDifferences([run]))] : [];
+  const published = paper || protocol === 'official' ? [publishedSection(paperDifferences([run]))] : [];
   const subtitle = [
     `${data.name}${data.synthetic ? ' (synthetic)' : ''}`,
     `${protocol} protocol`,
@@ -41,7 +37,7 @@ export function runReport(run: Run, scores: Scores): Report {
     verdict: [scored.verdict.join(' '), biasVerdict(bias).join(' ')].filter(Boolean),
     notices: [...scored.notices, ...warningsNotice([run])],
     sections: [
-      { title: 'Scores', blocks: [...headline.blocks, ...foldedSection('', [...details, ...published]).blocks] },
+      { title: 'Scores', blocks: [...headline.blocks, ...folds([...details, ...published])] },
       ...biasSections(bias),
       reliabilitySection(sheets),
       explorerSection(run, graded),

@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
 import { InputError } from '../src/base/errors.js';
 import { writeAtomic } from '../src/base/files.js';
+import { readText } from '../src/base/read.js';
 import { figureFiles, isSynthetic, keepBlocks, withoutText } from './blocks.js';
 import { renderHtml } from './html.js';
 import { renderLatex } from './latex.js';
@@ -22,18 +24,29 @@ const markdown: Writer = async (report, file) => {
   return renderMarkdown(report, new Map(links));
 };
 
+/** The report as it is stored and printed. */
+export function reportJson(report: Report): Report & { format: 'omni-report'; version: 1 } {
+  return { format: 'omni-report', version: 1, ...report };
+}
+
+const json: Writer = (report) => `${JSON.stringify(reportJson(report))}\n`;
+
 const WRITERS: Readonly<Record<string, Writer>> = {
   '.html': renderHtml,
   '.htm': renderHtml,
   '.md': markdown,
   '.markdown': markdown,
   '.tex': renderLatex,
-  '.json': (report) => `${JSON.stringify({ format: 'omni-report', version: 1, ...report })}\n`,
+  '.json': json,
 };
 
 function writerFor(file: string): Writer {
   const writer = WRITERS[extname(file).toLowerCase()];
   if (!writer) throw new InputError(`${file} names no format of a report. End it with .html, .md, .tex or .json.`);
+  // Data, scores and a run's own settings are JSON too.
+  if (writer === json && existsSync(file) && !/^\s*(\{\s*"format":\s*"omni-report"|$)/.test(readText(file))) {
+    throw new InputError(`${file} is not a report, and would be lost. Name another file.`);
+  }
   return writer;
 }
 

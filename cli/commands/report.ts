@@ -1,0 +1,51 @@
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import { InputError } from '../../src/base/errors.js';
+import { counted } from '../../src/base/strings.js';
+import { tell } from '../feedback.js';
+import { collect } from '../parse.js';
+import { printJson } from '../print.js';
+
+interface Flags {
+  out?: string[];
+  figures?: string;
+  text: boolean;
+  metric?: string;
+  question?: string;
+  paper?: boolean;
+  json?: boolean;
+}
+
+function filesFor([folder = '', another]: readonly string[], { out, figures, json, text }: Flags): string[] {
+  if (out || figures || json) return out ?? [];
+  if (another)
+    throw new InputError('A report of several runs needs a file. Name it with --out, such as --out report.html.');
+  return [join(folder, text ? 'report.html' : 'report.no-text.html')];
+}
+
+export function register(program: Command): void {
+  program
+    .command('report')
+    .description('write the report of a run, of several, or of a sweep')
+    .argument('<run...>', "a run's or a sweep's folder")
+    .option('--out <file>', '.html, .md, .tex or .json (repeatable; default: report.html in the run)', collect)
+    .option('--figures <dir>', 'write each chart as an SVG file')
+    .option('--no-text', "leave out all users' text and ids, for sharing")
+    .option('--metric <name>', 'the score that ranks several runs, as in omni compare')
+    .option('--question <key>', "rank by this question's metric alone")
+    .option('--paper', "list the paper's figures too")
+    .option('--json', 'print the report as JSON')
+    .action(async (folders: string[], flags: Flags) => {
+      const files = filesFor(folders, flags);
+      const { checkReportFile, report, reportJson, writeFigures, writeReport } = await import('../../api/report.js');
+      for (const file of files) checkReportFile(file);
+      const { metric, question, paper, figures } = flags;
+      const made = await report(folders, { metric, question, paper, noText: !flags.text });
+      for (const file of files) {
+        await writeReport(made, file);
+        tell(`Wrote ${file}.`);
+      }
+      if (figures) tell(`Wrote ${counted((await writeFigures(made, figures)).length, 'figure')} to ${figures}.`);
+      if (flags.json) printJson(reportJson(made));
+    });
+}
