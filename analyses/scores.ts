@@ -1,5 +1,7 @@
+import { max, mean } from 'simple-statistics';
 import type { Run, RunUsage } from '../src/runs/run.js';
 import type { FloorAnswers } from '../src/scoring/floors.js';
+import { rounded } from '../src/scoring/metrics.js';
 import { type Repeats, repeatScores } from '../src/scoring/repeats.js';
 import { type SheetScores, sheetScores } from '../src/scoring/scores.js';
 import type { Sheet } from '../src/scoring/sheet.js';
@@ -18,12 +20,27 @@ export interface Subject {
   complete?: boolean;
 }
 
+/** What the simulator was shown, over its targets. Tokens are null where it had no budget. */
+export interface Context {
+  meanTokens: number | null;
+  maxTokens: number | null;
+  meanEvents: number | null;
+  /** Events that a stepped window left out, and a sliding one would have held. */
+  meanGivenUp: number | null;
+}
+
 /** The content of `scores.json`. Its own figures are those of the raw answers of the first repeat. */
 export interface Scores extends SheetScores {
   version: 1;
   subject?: Subject;
   /** Null where the answers were made elsewhere. */
   usage: RunUsage | null;
+  /** The answers that came from the cache on disk. */
+  cachedAnswers?: number;
+  context?: Context;
+  /** What the run says of itself, and what went wrong in it. */
+  notes?: readonly string[];
+  warnings?: readonly string[];
   repeats?: Repeats;
   /** The same figures after `--calibrate`. */
   calibrated?: SheetScores;
@@ -43,12 +60,28 @@ export function subjectOf({ name, settings, judge, complete }: Run): Subject {
 }
 
 export function scoreRun(run: Run): Scores {
-  const { floors, repeats, calibrated } = run;
+  const { floors, repeats, calibrated, usage, cachedAnswers, notes, warnings } = run;
   return {
     ...scoreSheet(run, { floors, subject: subjectOf(run) }),
-    usage: run.usage,
+    usage,
+    cachedAnswers,
+    context: contextOf(run),
+    notes,
+    warnings,
     repeats: repeats.length > 1 ? repeatScores(run, repeats) : undefined,
     calibrated: calibrated && sheetScores({ ...run, predictions: calibrated }, floors),
     paperDifferences: run.settings.paper ? paperDifferences([run]) : undefined,
+  };
+}
+
+function contextOf(run: Run): Context {
+  const shown = [...run.shown.values()];
+  const tokens = shown.flatMap((each) => each.tokens ?? []);
+  const average = (values: number[]): number | null => (values.length > 0 ? rounded(mean(values), 1) : null);
+  return {
+    meanTokens: average(tokens),
+    maxTokens: tokens.length > 0 ? max(tokens) : null,
+    meanEvents: average(shown.map(({ events }) => events)),
+    meanGivenUp: average(shown.map(({ givenUp = 0 }) => givenUp)),
   };
 }

@@ -1,1 +1,15 @@
-export { type Scores, scoreRun, scoreSheet } from '../analyses/scores.js';
+import { existsSync } from 'node:fs';
+import { type Scores, scoreRun, scoreSheet } from '../analyses/scores.js';
+import { InputError } from '../src/base/errors.js';
+import { isJobFolder } from '../src/runs/folder.js';
+import { loadRun } from '../src/runs/load.js';
+
+export { type Scores, scoreRun, scoreSheet };
+
+/** Scores a run from its journal. It needs no dataset, and sends nothing. */
+export function score(folder: string): Scores {
+  if (existsSync(folder) && !isJobFolder(folder)) {
+    throw new InputError(`${folder} is not a run. To score answers to its targets, add --predictions FILE.`);
+  }
+  return scoreRun(loadRun(folder));
+}

@@ -6,7 +6,7 @@ import { SYNTHETIC_NOTICE } from './blocks.js';
 import { intervalChart } from './charts.js';
 import { formatFigure, formatNumber, listed } from './format.js';
 import type { Block, Cell, Figure, Report, Table } from './report.js';
-import { coverageCell, publishedSection, STANDINGS } from './scores.js';
+import { baselineName, coverageCell, publishedSection, STANDINGS } from './scores.js';
 
 /** More runs than this are counted in a sentence, not named. */
 const MOST_NAMED = 3;
@@ -60,7 +60,8 @@ function verdictOf(comparison: Comparison): string[] {
   const [beaten, tied] = [having('lower'), having('tie')];
   const nearest = tied[0]?.behind;
   const short = standings.filter(({ againstFloor: gap }) => gap && ['tie', 'lower'].includes(sideOf(gap, comparison)));
-  const baseline = floor && `the best simple baseline (${floor.name}, ${formatNumber(floor.value, { digits })})`;
+  const baseline =
+    floor && `the best simple baseline (${baselineName(floor.name)}, ${formatNumber(floor.value, { digits })})`;
   return [
     `${leader.name} has the best ${metric} score: ${formatFigure({ ...leader, digits })}.`,
     beaten.length > 0 && `It is better than ${named(beaten)} by more than chance.`,
@@ -98,7 +99,9 @@ function mainTable(comparison: Comparison): Table {
       'Coverage',
       ...(hasLeftOut ? ['Left out'] : []),
     ],
-    rows: floor ? [...rows, [`floor: ${floor.name}`, { value: floor.value, interval: floor.interval, digits }]] : rows,
+    rows: floor
+      ? [...rows, [`${baselineName(floor.name)} (floor)`, { value: floor.value, interval: floor.interval, digits }]]
+      : rows,
     note: `Intervals are 95%, and gaps are paired by ${unit}.${pairs.length > 1 ? ` Results are corrected for ${pairs.length} comparisons (Holm), so a gap whose own interval leaves out 0 can still be a tie.` : ''}${comparison.lowerIsBetter ? ' Lower is better.' : ''}`,
   };
 }

@@ -4,6 +4,7 @@ import { MIN_CLUSTERS, tooFew } from '../src/scoring/inference.js';
 import { SYNTHETIC_NOTICE } from './blocks.js';
 import { formatFigure, formatNumber, listed } from './format.js';
 import type { Cell, Report, Table } from './report.js';
+import { baselineName } from './scores.js';
 
 const MOST_GROUPS_SHOWN = 15;
 const DIGITS = 3;
@@ -53,7 +54,7 @@ function verdictOf(question: Agreement): string[] {
     `Over ${counted(groups.length, 'group')}, the rank correlation is ${formatFigure({ value: agreement, interval })}${reading}.`,
     floor &&
       floor.agreement >= agreement &&
-      `A simple baseline does as well (${floor.baseline}, ${formatNumber(floor.agreement)}), so the order may only reflect who saw what.`,
+      `A simple baseline does as well (${baselineName(floor.baseline)}, ${formatNumber(floor.agreement)}), so the order may only reflect who saw what.`,
     pick === null
       ? 'The simulator has no single favourite.'
       : `The simulator’s favourite ${isWinner} the sole real winner${pickWins === null ? '' : `. It wins in ${formatNumber(100 * pickWins, { digits: 0, style: 'percent' })} of resamples of the users`}.`,

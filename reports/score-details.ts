@@ -1,6 +1,8 @@
 import type { Scores } from '../analyses/scores.js';
+import { counted } from '../src/base/strings.js';
 import type { QuestionScores } from '../src/scoring/question-scores.js';
 import type { Slice } from '../src/scoring/slices.js';
+import { formatNumber } from './format.js';
 import type { Cell, Section, Table } from './report.js';
 
 type Column = readonly [title: string, field: keyof QuestionScores, digits: number];
@@ -107,4 +109,25 @@ function baselineTable({ baselines, floors }: Scores): Table {
       { value: difference, interval, style: 'signed' },
     ]),
   };
+}
+
+/** What the run was shown, what it spent, and what it says of itself. */
+export function remarksSection({ context, usage, cachedAnswers, notes = [], warnings = [] }: Scores): Section {
+  const whole = (value: number | null): string => (value === null ? 'unknown' : formatNumber(value, { digits: 0 }));
+  const cost = usage?.cost == null ? 'cost unknown' : formatNumber(usage.cost, { style: 'dollars' });
+  const texts = [
+    context?.meanEvents != null &&
+      `A target’s recall held ${whole(context.meanEvents)} events on average` +
+        (context.meanTokens === null
+          ? '.'
+          : `, in a prompt of ${whole(context.meanTokens)} tokens (at most ${whole(context.maxTokens)}).`),
+    context?.meanGivenUp &&
+      `To keep prompts cacheable, ${formatNumber(context.meanGivenUp, { digits: 1 })} more that would fit were left out.`,
+    usage?.requests &&
+      `${counted(usage.requests, 'request')}: ${whole(usage.inputTokens)} input and ${whole(usage.outputTokens)} output tokens, ${cost}.`,
+    cachedAnswers && `${counted(cachedAnswers, 'answer')} came from the cache.`,
+    ...notes,
+    ...warnings.map((warning) => `Warning: ${warning}`),
+  ].filter((text) => typeof text === 'string');
+  return { title: 'The run', blocks: texts.map((text) => ({ kind: 'text', text })) };
 }

@@ -9,10 +9,10 @@ import { SYNTHETIC_NOTICE } from './blocks.js';
 import { type IntervalChart, intervalChart } from './charts.js';
 import { formatFigure, listed } from './format.js';
 import type { Block, Cell, Chart, Report, Section, Table } from './report.js';
-import { detailSections } from './score-details.js';
+import { detailSections, remarksSection } from './score-details.js';
 
-/** With `details`, the tables of questions and slices are shown in a terminal too. */
-export function scoresReport(scores: Scores, { details = false } = {}): Report {
+/** `details` shows the tables of questions and slices in a terminal too. `remarks` adds the run's usage and notes. */
+export function scoresReport(scores: Scores, { details = false, remarks = true } = {}): Report {
   const { subject } = scores;
   const what = subject?.model ? `${subject.model} with ${subject.memory} memory` : subject?.name;
   const where = subject && `${subject.data}${subject.synthetic ? ' (synthetic)' : ''}, ${subject.protocol} protocol`;
@@ -22,7 +22,12 @@ export function scoresReport(scores: Scores, { details = false } = {}): Report {
     title: subject ? `${what} on ${where}` : 'Scores',
     verdict: verdictOf(scores),
     notices: noticesOf(scores),
-    sections: [{ title: `Scores (${size})`, blocks }, ...paperSection(scores), ...detailSections(scores, !details)],
+    sections: [
+      { title: `Scores (${size})`, blocks },
+      ...paperSection(scores),
+      ...detailSections(scores, !details),
+      ...(remarks ? [remarksSection(scores)] : []),
+    ],
   };
 }
 
@@ -111,8 +116,13 @@ function repeatsTable({ repeats }: Scores): Table[] {
   ];
 }
 
+/** As `--model` takes it. */
+export function baselineName(name: string): string {
+  return name.includes(':') ? name : `baseline:${name}`;
+}
+
 function floorSentence(who: string, { baseline, score, difference, interval, outcome }: Floor): string {
-  const floor = `the best simple baseline (${baseline}, ${score.toFixed(2)})`;
+  const floor = `the best simple baseline (${baselineName(baseline)}, ${score.toFixed(2)})`;
   const gap = formatFigure({ value: difference, interval, style: 'signed' });
   if (outcome === 'higher') return `${who} beats ${floor} by ${gap}.`;
   if (difference <= 0) return `${who} does not beat ${floor}: the gap is ${gap}.`;

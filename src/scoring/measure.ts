@@ -23,6 +23,8 @@ interface Sums {
   bottom: number;
 }
 
+const noSums = (): Sums => ({ top: 0, bottom: 0 });
+
 interface Reading<T> {
   cluster(item: T): string;
   /** The result lies between 0 and this, as a rate does. Its interval then stays inside, and is right near the ends. */
@@ -43,8 +45,13 @@ export function ratioOf<T>(
   reading: Reading<T> & { top(item: T): number; bottom(item: T): number; otherwise?: number },
 ): Measure | null {
   const byCluster = new Map<string, Sums>();
+  let last: string | undefined;
+  let sums = noSums();
   for (const item of items) {
-    const sums = remembered(byCluster, reading.cluster(item), () => ({ top: 0, bottom: 0 }));
+    // A cluster's items mostly come together, and a look-up for each would be most of the work.
+    const cluster = reading.cluster(item);
+    if (cluster !== last) sums = remembered(byCluster, cluster, noSums);
+    last = cluster;
     sums.top += reading.top(item);
     sums.bottom += reading.bottom(item);
   }

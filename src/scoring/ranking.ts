@@ -1,4 +1,4 @@
-import { groupBy, remembered, sumBy } from '../base/collections.js';
+import { at, groupBy } from '../base/collections.js';
 import type { Row } from './grade.js';
 import { inKeyOrder } from './inference.js';
 import { jackknifed, type Measure, meanOf } from './measure.js';
@@ -8,75 +8,73 @@ export function chanceOf(row: Row): number {
   return row.probability ?? row.answer;
 }
 
-/** Rows that share one probability, with their weight on each side of the truth. */
-interface Level {
-  rows: Row[];
-  yes: number;
-  no: number;
+function byChance(rows: readonly Row[]): Row[] {
+  const chances = Float64Array.from(rows, chanceOf);
+  const order = [...rows.keys()].sort((a, b) => (chances[a] ?? 0) - (chances[b] ?? 0));
+  return order.map((place) => at(rows, place));
 }
 
-/** From the least likely to the most. */
-function levelsOf(rows: readonly Row[]): Level[] {
-  return [...groupBy(rows, chanceOf)].sort(([a], [b]) => a - b).map(([, tied]) => ({ rows: tied, ...sidesOf(tied) }));
+/** Visits each stretch of sorted rows that share a probability, with its weight of real yeses and of real noes. */
+function eachTie(sorted: readonly Row[], visit: (yes: number, no: number, start: number, end: number) => void): void {
+  let [start, yes, no] = [0, 0, 0];
+  sorted.forEach((row, place) => {
+    yes += row.weight * row.truth;
+    no += row.weight * (1 - row.truth);
+    const next = sorted[place + 1];
+    if (next && chanceOf(next) === chanceOf(row)) return;
+    visit(yes, no, start, place + 1);
+    [start, yes, no] = [place + 1, 0, 0];
+  });
 }
 
-function sidesOf(rows: readonly Row[]): { yes: number; no: number } {
-  return {
-    yes: sumBy(rows, ({ weight, truth }) => weight * truth),
-    no: sumBy(rows, ({ weight, truth }) => weight * (1 - truth)),
-  };
-}
-
-/** The weight of all pairs of a real yes and a real no, and of those ranked rightly. A tie counts half. */
-function pairsOf(levels: readonly Level[]): { top: number; bottom: number } {
-  let [right, yes, no] = [0, 0, 0];
-  for (const level of levels) {
-    right += level.yes * (no + level.no / 2);
-    yes += level.yes;
-    no += level.no;
-  }
-  return { top: right, bottom: yes * no };
+/** The weight of all pairs of a real yes and a real no (`bottom`), and of those ranked rightly. A tie counts half. */
+function pairsOf(sorted: readonly Row[]): { top: number; bottom: number; yes: number; no: number } {
+  const sums = { top: 0, yes: 0, no: 0 };
+  eachTie(sorted, (yes, no) => {
+    sums.top += yes * (sums.no + no / 2);
+    sums.yes += yes;
+    sums.no += no;
+  });
+  return { ...sums, bottom: sums.yes * sums.no };
 }
 
 /** Over everyone's rows together; null where the truths are all alike. */
 export function auc(rows: readonly Row[]): Measure | null {
-  const levels = levelsOf(rows);
-  const all = sidesOf(rows);
-  const touched = new Map<string, { top: number; bottom: number; rows: Row[] }>();
+  const sorted = byChance(rows);
+  const all = pairsOf(sorted);
+  const right = new Map<string, number>();
   let [yesAbove, noBelow] = [all.yes, 0];
-  for (const level of levels) {
-    yesAbove -= level.yes;
-    for (const row of level.rows) {
-      const user = remembered(touched, row.user, () => ({ top: 0, bottom: 0, rows: [] }));
-      user.top += row.weight * (row.truth ? noBelow + level.no / 2 : yesAbove + level.yes / 2);
-      user.bottom += row.weight * (row.truth ? all.no : all.yes);
-      user.rows.push(row);
+  eachTie(sorted, (yes, no, start, end) => {
+    yesAbove -= yes;
+    for (let place = start; place < end; place++) {
+      const { user, weight, truth } = at(sorted, place);
+      right.set(user, (right.get(user) ?? 0) + weight * (truth ? noBelow + no / 2 : yesAbove + yes / 2));
     }
-    noBelow += level.no;
-  }
-  // A pair within one user was counted from both of its ends.
-  const parts = inKeyOrder(touched).map(([id, user]) => {
-    const within = pairsOf(levelsOf(user.rows));
-    return [id, { top: user.top - within.top, bottom: user.bottom - within.bottom }] as const;
+    noBelow += no;
   });
-  return jackknifed(pairsOf(levels), parts, { max: 1 });
+  // A user's leaving takes every pair that they are in. One within the user was counted from both of its ends.
+  const parts = inKeyOrder(groupBy(sorted, ({ user }) => user)).map(([user, own]) => {
+    const { top, bottom, yes, no } = pairsOf(own);
+    return [user, { top: (right.get(user) ?? 0) - top, bottom: yes * all.no + no * all.yes - bottom }] as const;
+  });
+  return jackknifed(all, parts, { max: 1 });
 }
 
 /** The mean of each user's own AUC, over users with both outcomes. Spotting heavy users earns nothing here. */
 export function userAuc(rows: readonly Row[]): Measure | null {
   const users = [...groupBy(rows, ({ user }) => user)]
-    .map(([id, own]) => ({ id, ...pairsOf(levelsOf(own)) }))
+    .map(([id, own]) => ({ id, ...pairsOf(byChance(own)) }))
     .filter(({ bottom }) => bottom > 0);
   return meanOf(users, { cluster: ({ id }) => id, value: ({ top, bottom }) => top / bottom, max: 1 });
 }
 
 /** Null with no real yes. */
 export function averagePrecision(rows: readonly Row[]): number | null {
-  let [yes, all, area] = [0, 0, 0];
-  for (const level of levelsOf(rows).reverse()) {
-    yes += level.yes;
-    all += level.yes + level.no;
-    area += (level.yes * yes) / all;
-  }
-  return yes > 0 ? area / yes : null;
+  let [found, taken, area] = [0, 0, 0];
+  eachTie(byChance(rows).reverse(), (yes, no) => {
+    found += yes;
+    taken += yes + no;
+    area += (yes * found) / taken;
+  });
+  return found > 0 ? area / found : null;
 }

@@ -51,7 +51,9 @@ describe('scores', () => {
   });
 
   it('say when the floor is beaten, when it is not, and how to get a judge', () => {
-    expect(shown(runOf('good', cases, answersOf(cases, 0.8)))).toContain('beats the best simple baseline (always');
+    expect(shown(runOf('good', cases, answersOf(cases, 0.8)))).toContain(
+      'beats the best simple baseline (baseline:always',
+    );
     const guessing = shown(runOf('guess', cases, answersOf(cases, 0)));
     expect(guessing).toContain('does not beat the best simple baseline');
     expect(guessing).toContain('text and overall need a judge');

@@ -1,0 +1,21 @@
+import { realpathSync } from 'node:fs';
+import { type CompareOptions, compareRuns } from '../analyses/compare.js';
+import type { Comparison } from '../analyses/leaderboard.js';
+import { InputError } from '../src/base/errors.js';
+import { readHeader } from '../src/runs/folder.js';
+import { loadRun } from '../src/runs/load.js';
+
+export type { CompareOptions, Comparison };
+
+/** A leaderboard of runs' folders, with paired differences. */
+export async function compare(given: readonly string[], options: CompareOptions = {}): Promise<Comparison> {
+  const kinds = new Set(given.map((folder) => readHeader(folder).kind));
+  if (kinds.size !== 1) {
+    throw new InputError(`A leaderboard takes runs of one kind, and these are of: ${[...kinds].join(', ') || 'none'}.`);
+  }
+  const folders = [...new Map(given.map((folder) => [realpathSync(folder), folder])).values()];
+  return compareRuns(
+    folders.map((folder) => loadRun(folder)),
+    options,
+  );
+}

@@ -1,0 +1,22 @@
+import type { Command } from 'commander';
+import type { CompareOptions } from '../../api/compare.js';
+import { print } from '../print.js';
+
+export function register(program: Command): void {
+  program
+    .command('compare')
+    .description('rank runs, with paired differences')
+    .argument('<runs...>', "the runs' folders")
+    .option('--metric <name>', 'overall, behavior, a component, or a metric such as auc, userAuc, logLoss or mae')
+    .option('--question <key>', 'take the metric of one question, not its mean over all')
+    .option('--paper', "list the paper's published figures too")
+    .option('--details', 'also show every score and every pair')
+    .option('--json', 'print JSON alone')
+    .action(async (runs: string[], flags: CompareOptions & { details?: boolean; json?: boolean }) => {
+      const { compare } = await import('../../api/compare.js');
+      const comparison = await compare(runs, flags);
+      await print(flags.json, comparison, async () =>
+        (await import('../../reports/compare.js')).comparisonReport(comparison, flags),
+      );
+    });
+}

@@ -1,0 +1,37 @@
+import { type Command, Option } from 'commander';
+import type { EstimateOptions } from '../../api/estimate.js';
+import { tell } from '../feedback.js';
+import { list, positiveInteger, wholeNumber } from '../parse.js';
+import { print } from '../print.js';
+
+export function register(program: Command): void {
+  program
+    .command('estimate')
+    .description('estimate real rates from a run over many users and the truth for a few')
+    .argument('<run>', 'the folder of an omni predict or an omni eval')
+    .option('--truth <file>', 'a table of what some users really did: user, scene, and a column for each question')
+    .addOption(
+      new Option('--real-users <count>', 'rehearse on an evaluation, using the truth of only this many users')
+        .argParser(positiveInteger)
+        .conflicts('truth'),
+    )
+    .option('--seed <number>', 'seeds the choice of those users (default: 42)', wholeNumber)
+    .option('--question <key>', 'take one question')
+    .option(
+      '--by <column>',
+      'for an evaluation: estimate each value of item, scenario or a column, and their differences',
+    )
+    .option(
+      '--groups <names>',
+      'keep these groups or scenes; the first is the one that the others are set against',
+      list,
+    )
+    .option('--data <data>', "the run's dataset, for a column that was hidden from the simulator")
+    .option('--raw', 'use the raw answers of a calibrated run')
+    .option('--json', 'print JSON alone')
+    .action(async (run: string, flags: EstimateOptions & { json?: boolean }) => {
+      const { estimate } = await import('../../api/estimate.js');
+      const result = await estimate(run, { ...flags, onNotice: tell });
+      await print(flags.json, result, async () => (await import('../../reports/estimate.js')).estimateReport(result));
+    });
+}
