@@ -5,6 +5,7 @@ import { writeJson } from '../../src/base/files.js';
 import { hashOf } from '../../src/base/hash.js';
 import { checkVersion, readJson } from '../../src/base/read.js';
 import type { Endpoint } from '../../src/models/types.js';
+import { recordable } from '../../src/runs/endpoint.js';
 import { type Marker, Tone, toneKey } from './tone.js';
 
 const VERSION = 1;
@@ -18,8 +19,8 @@ const JudgeMarks = z.object({
 export type JudgeMarks = Omit<z.infer<typeof JudgeMarks>, 'version'>;
 
 /** A judge is its model, its settings and its prompt. A check of one says nothing of another. */
-export function judgeOf({ keyEnv: _, ...endpoint }: Endpoint, promptsHash: string): JudgeMarks['judge'] {
-  return { model: endpoint.model, id: hashOf([endpoint, promptsHash]).slice(0, 16) };
+export function judgeOf(endpoint: Endpoint, promptsHash: string): JudgeMarks['judge'] {
+  return { model: endpoint.model, id: hashOf([recordable(endpoint), promptsHash]).slice(0, 16) };
 }
 
 export function judgeMarker({ marks }: JudgeMarks): Marker {

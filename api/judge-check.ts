@@ -1,0 +1,108 @@
+import { basename } from 'node:path';
+import { mean, shuffle } from 'simple-statistics';
+import { agreementOf } from '../analyses/bias/agreement.js';
+import { type JudgeCheck, keepCheck, LEXICON } from '../analyses/bias/checks.js';
+import { type Labelled, type LabelOptions, type LabelScale, readLabels } from '../analyses/bias/labels.js';
+import { lexiconMarker } from '../analyses/bias/lexicon.js';
+import { type MarkingOptions, markTone } from '../analyses/bias/marking.js';
+import { judgeMarker } from '../analyses/bias/marks-file.js';
+import { type Marker, POLITENESS_SCALES, type Tone } from '../analyses/bias/tone.js';
+import { hashOf } from '../src/base/hash.js';
+import { seeded } from '../src/base/random.js';
+import type { Endpoint } from '../src/models/types.js';
+import type { JobResult } from '../src/runs/job.js';
+import { tooFew } from '../src/scoring/inference.js';
+import { languageOf } from '../src/store/language.js';
+import type { Language } from '../src/trace/event.js';
+
+export interface JudgeCheckOptions extends LabelOptions, MarkingOptions {
+  /** The lexicon unless given. */
+  judge?: Endpoint;
+  /** Marks only this many messages, drawn by the seed. */
+  sample?: number;
+  seed?: number;
+  /** Of the judge's prompt; by default, that of the messages. */
+  language?: Language;
+  /** The folder that keeps the judge's marks, for a resume. */
+  out?: string;
+}
+
+/** Scores a judge on messages that people labelled. Later bias reports of that judge show the result. */
+export async function checkJudge(
+  file: string,
+  options: JudgeCheckOptions = {},
+): Promise<{ check: JudgeCheck; job?: JobResult }> {
+  const { scale, rows: all } = await readLabels(file, options);
+  const hash = hashOf(all.map(({ text, label }) => [text, label])).slice(0, 12);
+  const rows = shuffle(all, seeded('judge check', options.seed ?? 42)).slice(0, options.sample);
+  const texts = rows.map(({ text }) => text);
+  const about = { file: basename(file), hash, scale };
+  const { judge } = options;
+  if (!judge || judge.model === LEXICON.model) {
+    const mark = lexiconMarker(texts);
+    const standIn =
+      scale === 'sentiment' ? undefined : 'The lexicon marks only sentiment, which stands in for politeness here.';
+    const figures = measure(rows, mark ?? (() => undefined), 'sentiment', !standIn);
+    const check = {
+      judge: LEXICON.model,
+      ...about,
+      ...figures,
+      note: mark
+        ? (standIn ?? figures.note)
+        : 'not measured: the lexicon reads only English. Name a model with --judge.',
+    };
+    if (mark && !options.dryRun) keepCheck(LEXICON.id, check);
+    return { check };
+  }
+  const language = options.language ?? languageOf(texts.join('\n'));
+  const { job, marks } = await markTone(
+    [{ language, texts }],
+    judge,
+    (name) => options.out ?? `runs/${name}-${hash.slice(0, 8)}`,
+    options,
+  );
+  const [own] = marks;
+  const check = {
+    judge: judge.model,
+    ...about,
+    ...measure(rows, own ? judgeMarker(own) : () => undefined, scale, true),
+  };
+  if (own && job.state === 'done') keepCheck(own.judge.id, check);
+  return { check, job };
+}
+
+function markOn(scale: LabelScale, tone: Tone = {}): number | undefined {
+  if (scale !== 'politeness') return tone[scale];
+  const marks = POLITENESS_SCALES.flatMap((each) => tone[each] ?? []);
+  return marks.length === POLITENESS_SCALES.length ? mean(marks) : undefined;
+}
+
+function measure(
+  rows: readonly Labelled[],
+  marker: Marker,
+  scale: LabelScale,
+  sameScale: boolean,
+): Omit<JudgeCheck, 'judge' | 'file' | 'hash' | 'scale'> {
+  const judged = rows.flatMap(({ text, label, user }) => {
+    const mark = markOn(scale, marker(text));
+    return mark === undefined ? [] : [{ cluster: user ?? text, label, mark }];
+  });
+  const agreement = agreementOf(judged, sameScale);
+  const negative = (side: 'label' | 'mark'): number => mean(judged.map((row) => Number(row[side] < 0)));
+  const clusters = new Set(judged.map(({ cluster }) => cluster)).size;
+  const lacking = (): string | undefined => {
+    if (judged.length === 0) return 'not measured: none of the marks could be read.';
+    if (agreement.spearman.value === null) return 'not measured: all the marks, or all the labels, are the same.';
+    return agreement.offset?.interval === null ? tooFew(clusters, rows[0]?.user ? 'user' : 'message') : undefined;
+  };
+  return {
+    rows: rows.length,
+    marked: judged.length,
+    ...agreement,
+    negative:
+      scale === 'sentiment' && sameScale && judged.length > 0
+        ? { people: negative('label'), judge: negative('mark') }
+        : undefined,
+    note: lacking(),
+  };
+}

@@ -1,0 +1,50 @@
+import type { Command } from 'commander';
+import { tell, withFeedback } from '../feedback.js';
+import { addEndpointFlags, addSpendingFlags, endpointOf, spendingOf } from '../model-flags.js';
+import { commandLine, endJob, print, printEstimate } from '../print.js';
+
+type Flags = {
+  judge?: string;
+  out?: string;
+  report: boolean;
+  text: boolean;
+  prompts?: string;
+  dryRun?: boolean;
+  json?: boolean;
+};
+
+export function register(program: Command): void {
+  const command = program
+    .command('bias')
+    .description('Measure hyperactivity, utopian bias and homogenization.')
+    .argument('<run...>', "runs' folders")
+    .option('--judge <model>', "marks the tone of messages (default: a run's last judge, else lexicon)")
+    .option('--prompts <folder>', 'templates that override the built-in ones')
+    .option('--out <file>', 'the report: .html, .md or .tex (default: bias.html in the run)')
+    .option('--no-report', 'write no report')
+    .option('--no-text', "leave users' words out of the report")
+    .option('--json', 'print JSON');
+  addSpendingFlags(addEndpointFlags(addEndpointFlags(command), 'judge')).action(
+    async (folders: string[], flags: Flags) => {
+      const { measureBias } = await import('../../api/bias.js');
+      const { runs, report, job } = await withFeedback((feedback) =>
+        measureBias(folders, {
+          ...spendingOf(flags),
+          ...feedback,
+          judge:
+            flags.judge === undefined
+              ? undefined
+              : { model: flags.judge, ...endpointOf({ ...flags, model: flags.judge }), ...endpointOf(flags, 'judge') },
+          prompts: flags.prompts,
+          out: flags.report && flags.out,
+          noText: !flags.text,
+          command: commandLine(),
+        }),
+      );
+      if (flags.dryRun) return printEstimate(flags.json, job?.estimate ?? {});
+      await print(flags.json, runs, async () => (await import('../../reports/bias.js')).biasReport(runs));
+      if (report) tell(`Report: ${report}`);
+      if (job) endJob(job);
+    },
+  );
+}

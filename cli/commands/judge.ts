@@ -1,0 +1,60 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { JudgeCheckOptions } from '../../api/judge-check.js';
+import { withFeedback } from '../feedback.js';
+import { addEndpointFlags, addSpendingFlags, endpointOf, spendingOf } from '../model-flags.js';
+import { positiveInteger, wholeNumber } from '../parse.js';
+import { commandLine, endJob, print, printEstimate } from '../print.js';
+
+const SCALES = [
+  'sentiment',
+  'politeness',
+  'politeness_markers',
+  'hedging',
+  'blame_avoidance',
+  'emotional_control',
+  'face_saving',
+];
+
+function range(text: string): [number, number] {
+  const [, low, high] = (/^(-?[\d.]+),(-?[\d.]+)$/.exec(text) ?? []).map(Number);
+  if (low !== undefined && high !== undefined && low < high) return [low, high];
+  throw new InvalidArgumentError('Use the lowest and the highest label, such as 1,5.');
+}
+
+type Flags = Omit<JudgeCheckOptions, 'judge'> & { judge: string; json?: boolean };
+
+export function register(program: Command): void {
+  const command = program
+    .command('judge')
+    .description('Test the judge of tone.')
+    .command('check')
+    .description('Score a judge on messages that people labelled.')
+    .argument('<file>', 'CSV, TSV, JSON Lines or Parquet, with a message and a label in each row')
+    .option('--judge <model>', 'a model, or lexicon', 'lexicon')
+    .option('--text <column>', 'the column of messages')
+    .option('--label <column>', 'the column of labels')
+    .addOption(new Option('--scale <name>', 'what the labels measure (default: told from them)').choices(SCALES))
+    .option('--range <low,high>', 'the ends of the labels, if not -1,1 or 0,4', range)
+    .option('--sample <count>', 'mark only this many messages, drawn at random', positiveInteger)
+    .option('--seed <number>', 'seeds the draw (default: 42)', wholeNumber)
+    .addOption(new Option('--language <code>', "the prompt's language (default: the messages')").choices(['en', 'zh']))
+    .option('--prompts <folder>', 'templates that override the built-in ones')
+    .option('--out <folder>', 'keeps the marks, for a resume (default: a folder in runs/)')
+    .option('--json', 'print JSON');
+  addSpendingFlags(addEndpointFlags(addEndpointFlags(command), 'judge')).action(async (file: string, flags: Flags) => {
+    const { checkJudge } = await import('../../api/judge-check.js');
+    const { text, label, scale, range, sample, seed, language, prompts, out } = flags;
+    const { check, job } = await withFeedback((feedback) =>
+      checkJudge(file, {
+        ...{ text, label, scale, range, sample, seed, language, prompts, out },
+        ...spendingOf(flags),
+        ...feedback,
+        judge: { model: flags.judge, ...endpointOf({ ...flags, model: flags.judge }), ...endpointOf(flags, 'judge') },
+        command: commandLine(),
+      }),
+    );
+    if (flags.dryRun) return printEstimate(flags.json, job?.estimate ?? {});
+    await print(flags.json, check, async () => (await import('../../reports/bias-tone.js')).judgeCheckReport(check));
+    if (job) endJob(job);
+  });
+}
