@@ -63,6 +63,7 @@ const REPORTERS: Readonly<
 > = {
   eval: evaluationsReport,
   sweep: oneSweepReport,
+  persona: async (folders) => (await import('./persona-runs.js')).personaRunsReport(folders),
 };
 
 /** The report of one run, of several side by side, or of a sweep. It reads only their folders, and calls no model. */

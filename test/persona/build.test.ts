@@ -1,0 +1,197 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, beforeEach, describe, expect, test } from 'vitest';
+import { evaluatePersona } from '../../api/persona.js';
+import { buildPersonaSet, type PersonaBuildOptions } from '../../api/persona-build.js';
+import { countVotes, writeBallot } from '../../api/persona-votes.js';
+import { hashOf } from '../../src/base/hash.js';
+import { readTable } from '../../src/store/tables/small.js';
+import { fleissKappa } from '../../suites/persona-feedback/votes.js';
+import { omni, omniJson, readLines, scratch } from '../support/omni.js';
+import { type Script, startServer, type TestServer } from '../support/server.js';
+import { hour, video, writeTraces } from '../support/traces.js';
+import { folderOf, killAt, SAMPLE, tagged } from './support.js';
+
+const knownIn = (answer: string) => Number(/knows (\d+)/.exec(answer)?.[1]);
+
+/** The writer makes person 3 a twin of person 1. Judges prefer the answer that knew more, but `lazy` needs a wide gap. */
+const script: Script = ({ text, schema, body }) => {
+  const person = tagged(text, 'person');
+  if (schema?.properties.occupation) {
+    const number = Number(/number (\d+)/.exec(text)![1]);
+    const own = (word: string) => `${word}${number === 3 ? 1 : number}`;
+    return {
+      json: {
+        name: `N${number}`,
+        occupation: own('job'),
+        interests: [own('x'), own('y'), own('z')],
+        habits: [own('w'), 'cook'],
+      },
+    };
+  }
+  if (schema?.properties.questions)
+    return { json: { questions: [`Why ${hashOf(person).slice(0, 6)}?`, 'One too many?'] } };
+  if (!schema) return `- It knows ${person.length} characters.`;
+  const [a, b] = [knownIn(tagged(text, 'answer_a')), knownIn(tagged(text, 'answer_b'))];
+  return body.model === 'lazy' && a > 0 && b > 0 ? 'A' : a > b ? 'A' : 'B';
+};
+
+let server: TestServer;
+beforeEach(async () => {
+  server = await startServer(script);
+});
+afterEach(() => server.close());
+
+const at = (name: string) => ({ model: `openai:${name}`, baseUrl: server.url });
+const build = (options: Partial<PersonaBuildOptions> = {}) =>
+  buildPersonaSet({
+    model: at('w'),
+    judges: ['j', 'k', 'lazy'].map(at),
+    expand: 3,
+    specific: 1,
+    general: 1,
+    out: scratch(),
+    ...options,
+  });
+
+test('builds a set end to end, resumes after a kill, and evaluates on it', async () => {
+  const out = scratch();
+  const models = ['--model', 'openai:w', '--judge', 'openai:j,openai:k,openai:lazy', '--base-url', server.url];
+  const args = [
+    'persona',
+    'build',
+    ...models,
+    '--expand',
+    '3',
+    '--specific',
+    '1',
+    '--general',
+    '1',
+    '--out',
+    out,
+    '--no-cache',
+    '--concurrency',
+    '1',
+  ];
+  await killAt(server, 40, args);
+  expect(await omniJson(args)).toMatchObject({
+    labels: 'model',
+    personas: 2,
+    nearDuplicates: 1,
+    pairs: 12,
+    tiers: { easy: 8, medium: 4, hard: 0 },
+  });
+  const sent = server.requests.map(({ body }) => JSON.stringify(body));
+  expect(sent.length - new Set(sent).size).toBeLessThanOrEqual(1);
+
+  const pairs = readLines(join(out, 'pairs.jsonl'));
+  expect(pairs.every(({ chosen, reject, labels }) => knownIn(chosen) > knownIn(reject) && labels === 'model')).toBe(
+    true,
+  );
+  expect(pairs.find(({ kind }) => kind === 'general').question).toMatch(/cook/);
+  const { scores } = await evaluatePersona({ data: out, model: at('j'), out: scratch(), report: false });
+  expect(scores).toMatchObject({ modelLabelled: 12, overall: { accuracy: 100 } });
+  await expect(evaluatePersona({ data: join(out, 'candidates.jsonl'), out: scratch() })).rejects.toThrow(
+    /nobody has labelled/,
+  );
+});
+
+test('a dry run sends nothing, and bounds every step', async () => {
+  const { estimate } = await build({ dryRun: true });
+  expect(server.requests).toHaveLength(0);
+  expect(estimate?.['judge 1']).toMatchObject({ requests: 3 * 2 * 3 * 2, upperBound: true });
+  await build();
+  expect(estimate?.writer?.requests).toBeGreaterThanOrEqual(
+    server.requests.filter(({ body }) => body.model === 'w').length,
+  );
+});
+
+test('judges that follow position decide nothing', async () => {
+  server.script = (seen) => (seen.schema?.properties.choice ? 'A' : script(seen));
+  expect((await build()).set).toMatchObject({ pairs: 0, split: 12 });
+});
+
+test('a writer whose replies are of no use leaves work open, and a resume draws again', async () => {
+  const out = scratch();
+  server.script = () => 'Sorry.';
+  expect((await build({ out, expand: 1 })).state).toBe('failed');
+  server.script = script;
+  expect(await build({ out, expand: 1 })).toMatchObject({ state: 'done', set: { pairs: 6 } });
+});
+
+test("personas come from what a dataset's users engaged with", async () => {
+  const usersFrom = writeTraces({ ann: [video(hour(1), 'Sourdough at home', 'like'), video(hour(2), 'Drag racing')] });
+  const { folder } = await build({ usersFrom, expand: 0 });
+  const [persona] = readLines(join(folder, 'personas.jsonl'));
+  expect(persona).toMatchObject({ user_id: 'ann', persona: { Video: { engaged_with: ['Sourdough at home'] } } });
+});
+
+describe("people's votes", () => {
+  test("Fleiss' kappa equals that of statsmodels", () => {
+    expect(
+      fleissKappa([
+        [9, 0],
+        [7, 2],
+        [3, 6],
+        [0, 9],
+        [5, 4],
+        [1, 8],
+      ]),
+    ).toBeCloseTo(0.4413793, 6);
+  });
+
+  const ballotRows = async (data?: string) => {
+    const file = join(scratch(), 'ballot.csv');
+    await writeBallot(data, { out: file });
+    const { rows } = await readTable(file, { pair: 'text', answer_a: 'text' });
+    return {
+      file,
+      rows: rows.map(({ cells }) => ({
+        pair: cells.pair!,
+        right: SAMPLE.some(({ chosen }) => chosen === cells.answer_a) ? 'A' : 'B',
+      })),
+    };
+  };
+
+  test('go out blind and come back as a set in tiers', async () => {
+    const { file, rows } = await ballotRows();
+    expect(rows.filter(({ right }) => right === 'A').length).toBeGreaterThan(10);
+    expect(rows.filter(({ right }) => right === 'B').length).toBeGreaterThan(10);
+    await expect(writeBallot(undefined, { out: file })).rejects.toThrow(/may hold votes/);
+    const ballot = (wrong: number, separator: string) =>
+      `pair${separator}choice\n${rows.map(({ pair, right }, place) => `${pair}${separator}${place >= wrong ? right : right === 'A' ? ' b' : 'a'}`).join('\n')}`;
+    const folder = folderOf({ '1.csv': ballot(0, ','), '2.csv': ballot(2, ';'), '3.tsv': ballot(6, '\t') });
+    const out = join(folder, 'set');
+    const set = await omniJson(['persona', 'votes', '--out', out, '--ballots', '1.csv', '2.csv', '3.tsv'], {
+      cwd: folder,
+    });
+    expect(set).toMatchObject({
+      labels: 'people',
+      raters: 3,
+      tiers: { easy: 30, hard: 6 },
+      earlier: { pairs: 36, agreed: 34 },
+    });
+    expect(set.kappa.value).toBeCloseTo(0.78, 1);
+    expect((await evaluatePersona({ data: out, out: scratch(), report: false })).scores).toMatchObject({
+      modelLabelled: 0,
+      overall: { n: 36 },
+    });
+  });
+
+  test('are asked on every candidate of a build, and no cell can run as a formula', async () => {
+    server.script = (seen) => (seen.schema?.properties.choice ? 'A' : script(seen));
+    const out = join(scratch(), 'ballot.csv');
+    expect((await omni(['persona', 'ballot', (await build()).folder, '--out', out])).code).toBe(0);
+    expect(readFileSync(out, 'utf8').match(/,"'- It knows/g)).toHaveLength(24);
+  });
+
+  test.each([
+    [(pair: string) => `${pair},maybe`, /line 2: the choice "maybe"/],
+    [() => 'p000,A', /line 2: sample has no pair "p000"/],
+    [(pair: string) => `${pair},A\n${pair},B`, /line 3: one person voted twice/],
+    [(pair: string) => `${pair},A`, /at least two people/],
+  ])('are refused where they cannot be counted (%#)', async (lines, message) => {
+    const folder = folderOf({ 'votes.csv': `pair,choice\n${lines((await ballotRows()).rows[0]!.pair)}\n` });
+    await expect(countVotes(undefined, [join(folder, 'votes.csv')], { out: scratch() })).rejects.toThrow(message);
+  });
+});
