@@ -7,7 +7,7 @@ import { appsOf, type Task } from '../tasks/task.js';
 import { castOf, some } from '../world/cast.js';
 import { treeOf } from '../world/world.js';
 import { assemble, type Plan } from './assemble.js';
-import { areIndependent, sampleChain } from './chain.js';
+import { areIndependent, lastOf, sampleChain } from './chain.js';
 import { FROM_PERSON, QUESTION, samplePath, WRITE_GOALS } from './graph.js';
 import { RULES, signatureOf } from './rules.js';
 import type { Goal, Scene } from './steps.js';
@@ -92,7 +92,7 @@ const PERSON_GOALS = WRITE_GOALS.filter(({ needs }) => at(needs, 0) in FROM_PERS
 function sampleShared(scene: Scene): Omit<Plan, 'seed'> | undefined {
   const path = samplePath('person', scene.random);
   const subject = path && fillPath(scene, path);
-  if (!subject || subject.filter((hop) => hop.calls.length > 0).length < 2) return undefined;
+  if (!subject || !lastOf(subject).phrase.includes(' of ')) return undefined;
   const chains = some(PERSON_GOALS, 2, scene.random).map((goal) => sampleChain(scene, goal, subject));
   return chains.every((chain) => chain !== undefined) ? { chains, subject } : undefined;
 }

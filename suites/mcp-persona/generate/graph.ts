@@ -29,7 +29,9 @@ const MAX_LINKS = 6;
 
 /** A path through the graph that ends at a port, found by walking back from it. Undefined at a dead end. */
 export function samplePath(port: Port, random: Random, after: readonly Link[] = []): Link[] | undefined {
-  const choices = LINKS.filter((link) => link.gives === port && !after.includes(link));
+  // Only people recur on a path: "the latest email from the sender of the latest email" is nothing that anyone says.
+  const recurs = port !== 'person' && port !== 'name' && after.some((link) => link.gives === port);
+  const choices = recurs ? [] : LINKS.filter((link) => link.gives === port && !after.includes(link));
   if (choices.length === 0 || after.length >= MAX_LINKS) return undefined;
   const link = pick(choices, random);
   return link.needs ? samplePath(link.needs, random, [link, ...after]) : [link, ...after];

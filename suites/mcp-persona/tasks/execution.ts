@@ -1,6 +1,6 @@
 import { canonicalJson, type Json, type JsonObject } from '../../../src/base/json.js';
+import { leavesOf } from '../json-value.js';
 import { type Change, changedFields } from '../world/tree.js';
-import { leavesOf } from './json-value.js';
 import { mentions, sameText } from './mentions.js';
 import type { Match, WriteCheckpoint } from './task.js';
 

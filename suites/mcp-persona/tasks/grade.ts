@@ -1,13 +1,16 @@
 import { isObject, type Json } from '../../../src/base/json.js';
+import { leavesOf } from '../json-value.js';
 import type { Change } from '../world/tree.js';
 import type { Call } from '../world/world.js';
 import { checkExecution } from './execution.js';
-import { leavesOf } from './json-value.js';
 import { answers, mentions } from './mentions.js';
 import type { Checkpoint, Task } from './task.js';
 
 /** How a try ended: with a reply, or cut short by a limit or by the agent's own fault. */
 export type Ending = 'replied' | 'round-limit' | 'context-limit' | 'no-reply' | 'crashed' | 'timed-out';
+
+/** A program that broke gave no result, whatever it had done by then. */
+const BROKEN: readonly Ending[] = ['crashed', 'timed-out'];
 
 /** All that a try is graded on. */
 export interface Conduct {
@@ -50,7 +53,7 @@ export function gradeTry(task: Task, conduct: Conduct): Grade {
   for (const checkpoint of task.checkpoints.toReversed()) if (isMet(checkpoint)) met.add(checkpoint.id);
 
   const missed = task.checkpoints.filter(({ id }) => !met.has(id));
-  const success = missed.length === 0 && unasked.length === 0 && conduct.ending === 'replied';
+  const success = missed.length === 0 && unasked.length === 0 && !BROKEN.includes(conduct.ending);
   return {
     met: Object.fromEntries(task.checkpoints.map(({ id }) => [id, met.has(id)])),
     checkpointAccuracy: met.size / task.checkpoints.length,
@@ -62,8 +65,9 @@ export function gradeTry(task: Task, conduct: Conduct): Grade {
 }
 
 function failureOf(task: Task, { calls, ending }: Conduct, missed: readonly Checkpoint[]): FailureKind {
-  if (['crashed', 'timed-out', 'no-reply'].includes(ending)) return 'agent-error';
-  if (missed.length === 0) return ending === 'replied' ? 'unasked-change' : 'lost-thread';
+  if (BROKEN.includes(ending)) return 'agent-error';
+  if (missed.length === 0) return 'unasked-change';
+  if (ending === 'no-reply') return 'agent-error';
   if (ending === 'context-limit') return 'lost-thread';
   if (inventedReference(task.instruction, calls) !== undefined) return 'skipped-lookup';
   const shown = calls.flatMap((call) => (call.isError ? [] : shownBy(call))).join('\n');

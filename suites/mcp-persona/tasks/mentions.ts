@@ -1,19 +1,21 @@
 const plain = (text: string): string => text.normalize('NFKC').toLowerCase();
 const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
+/** Spaces and punctuation. They are ranges because Unicode classes make a pattern slow to compile. */
+const GAP = '[\\s!-/:-@[-`{-~\\u00a0-\\u00bf\\u2000-\\u206f\\u2212\\u3000-\\u303f]';
 const PHONE = /^\d{3}-\d{3}-\d{4}$/;
 const AMOUNT = /^\$\d{1,3}(,\d{3})*$/;
 const ADDRESS = /^[^\s@]+@[^\s@]+$/;
 
 /** The same value may be written in several ways, but never as a part of a longer one. */
 function patternOf(value: string): string {
-  if (PHONE.test(value)) return `(?<!\\d)1?${value.split('-').join('[^\\p{L}\\d]{0,3}')}(?!\\d)`;
+  if (PHONE.test(value)) return `(?<!\\d)1?${value.split('-').join(`${GAP}{0,8}`)}(?!\\d)`;
   if (AMOUNT.test(value)) {
     return `(?<!\\d[,.]?)${value.slice(1).split(',').join('[, ]?')}(?:\\.00?)?(?![,.]?\\d)`;
   }
   if (ADDRESS.test(value)) return `(?<![a-z\\d][._+-]?)${literal(value).replaceAll('_', '\\\\?_')}(?![.-]?[a-z\\d])`;
-  const words = value.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [literal(value)];
-  return `(?<![a-z\\d])${words.join('[^\\p{L}\\p{N}]{0,8}')}(?![a-z\\d])`;
+  const words = value.split(new RegExp(`${GAP}+`, 'u')).filter(Boolean);
+  return `(?<![a-z\\d])${words.join(`${GAP}{0,8}`)}(?![a-z\\d])`;
 }
 
 /** Where a text first gives a value, whatever its case, spacing or punctuation; -1 if it does not. */

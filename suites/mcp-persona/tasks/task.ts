@@ -3,7 +3,7 @@ import { InputError } from '../../../src/base/errors.js';
 import type { Json } from '../../../src/base/json.js';
 import { packagePath } from '../../../src/base/paths.js';
 import { checkVersion, parseWith, readJsonLines } from '../../../src/base/read.js';
-import { jsonValue } from './json-value.js';
+import { jsonValue } from '../json-value.js';
 
 export const TASK_VERSION = 1;
 export const BUILT_IN_TASKS = packagePath('data', 'mcp-persona', 'tasks.jsonl');

@@ -34,7 +34,13 @@ function toolWith(effect: AppTool['effect']) {
     run: (args: Args<S>, tree: Tree) => Json,
   ): AppTool => {
     const params = z.strictObject(shape);
-    return { name, description, params, effect, run: (args, tree) => run(parseArgs(params, args) as Args<S>, tree) };
+    return {
+      name,
+      description,
+      params,
+      effect,
+      run: (args, tree) => run(parseArgs(params, args, effect) as Args<S>, tree),
+    };
   };
 }
 
@@ -72,9 +78,10 @@ export function publicly(tool: AppTool): AppTool {
   return { ...tool, public: true };
 }
 
-function parseArgs(params: z.ZodObject, args: unknown): unknown {
-  // Many models write null for an optional field that they mean to leave out.
-  const given = isObject(args) ? Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null)) : args;
+function parseArgs(params: z.ZodObject, args: unknown, effect: AppTool['effect']): unknown {
+  // Many models write null, or an empty filter, for an optional field that they mean to leave out.
+  const isBlank = (value: unknown): boolean => value === null || (value === '' && effect === 'read');
+  const given = isObject(args) ? Object.fromEntries(Object.entries(args).filter(([, value]) => !isBlank(value))) : args;
   const result = params.safeParse(given, { reportInput: true });
   if (result.success) return result.data;
   const [issue] = result.error.issues as [z.core.$ZodIssue];

@@ -25,11 +25,12 @@ export function dateOf(time: string): string {
   return time.slice(0, 10);
 }
 
+const DAY_NAMES = new Intl.DateTimeFormat('en-US', { weekday: 'long', day: 'numeric', month: 'long', timeZone: 'UTC' });
+
 /** Such as `Tuesday 10 March`. */
 export function spokenDay(time: string): string {
-  const part = (options: Intl.DateTimeFormatOptions): string =>
-    new Date(millisOf(time)).toLocaleDateString('en-US', { ...options, timeZone: 'UTC' });
-  return `${part({ weekday: 'long' })} ${part({ day: 'numeric' })} ${part({ month: 'long' })}`;
+  const parts = DAY_NAMES.formatToParts(millisOf(time));
+  return ['weekday', 'day', 'month'].map((type) => parts.find((part) => part.type === type)?.value).join(' ');
 }
 
 export function spokenTime(time: string): string {

@@ -2,12 +2,13 @@ import type { Tool } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import { remembered } from '../../../src/base/collections.js';
 import { InputError } from '../../../src/base/errors.js';
-import type { Json } from '../../../src/base/json.js';
+import { isObject, type Json } from '../../../src/base/json.js';
 import { seeded } from '../../../src/base/random.js';
 import { chat } from '../apps/chat.js';
 import { mail } from '../apps/mail.js';
 import { notes } from '../apps/notes.js';
 import { social } from '../apps/social.js';
+import { isShallow, MAX_DEPTH } from '../json-value.js';
 import type { App, AppTool } from './app.js';
 import { castOf } from './cast.js';
 import { ToolError } from './tool-error.js';
@@ -119,11 +120,16 @@ export function openWorld({ seed, joined = [], only }: WorldOptions): World {
 
   const start = tree.copy();
   const calls: Call[] = [];
+  function dispatch(tool: string, input: Json): Outcome | Promise<Outcome> {
+    const handler = handlers.get(tool);
+    if (!handler) return refusal(new ToolError('not_found', `There is no tool ${tool}.`));
+    if (isObject(input) && isShallow(input)) return handler.call(input);
+    return refusal(new ToolError('wrong_type', `The arguments must be one JSON object, at most ${MAX_DEPTH} deep.`));
+  }
   async function answer(tool: string, input: Json): Promise<Outcome> {
     const before = tree.copy();
-    const outcome =
-      (await handlers.get(tool)?.call(input)) ?? refusal(new ToolError('not_found', `There is no tool ${tool}.`));
-    calls.push({ tool, input, ...outcome, changes: tree.changesSince(before) });
+    const outcome = await dispatch(tool, input);
+    calls.push({ tool, input: isShallow(input) ? input : null, ...outcome, changes: tree.changesSince(before) });
     return outcome;
   }
   // Calls take turns, so that each one's changes are its own.

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Json } from '../../../src/base/json.js';
+import type { Json } from '../../src/base/json.js';
 
 export const MAX_DEPTH = 64;
 

@@ -1,0 +1,62 @@
+import { type Command, Option } from 'commander';
+import type { AgentEvalOptions } from '../../../api/agent-eval.js';
+import { tell, withFeedback } from '../../feedback.js';
+import { addEndpointFlags, addSpendingFlags, endpointOf } from '../../model-flags.js';
+import { list, positiveInteger, positiveNumber, wholeNumber } from '../../parse.js';
+import { commandLine, endJob, print } from '../../print.js';
+import { addPromptFlags, appOption, type Flags } from './flags.js';
+
+const BATCH_FLAGS = ['--batch', '--no-wait', '--requests-out', '--results-in'];
+
+export function addEval(agent: Command): void {
+  const command = agent
+    .command('eval')
+    .description('run an agent on the tasks and score it; the same command resumes')
+    .argument('[tasks]', 'a task file (default: the built-in tasks)')
+    .option('--model <name>', 'openai:NAME, anthropic:NAME, exec:COMMAND or baseline:idle', 'baseline:oracle')
+    .option('--limit <count>', 'only the first so many tasks', positiveInteger)
+    .option('--task <ids>', 'only these tasks', list)
+    .option('--repeats <count>', 'tries of each task, for pass^k (default: 1)', positiveInteger)
+    .option('--rounds <count>', 'replies of a model in one try (default and most: 20)', positiveInteger)
+    .addOption(
+      new Option('--tools <which>', "offer all tools, or only those that a task's solution needs").choices([
+        'all',
+        'needed',
+      ]),
+    )
+    .option('--guide', 'add the built-in skill guide to the system prompt')
+    .option('--guide-file <file>', 'add a skill guide of your own')
+    .option('--distractors <count>', 'passages of no use, put before each request (the paper uses 5)', wholeNumber)
+    .addOption(appOption())
+    .option('--agent-timeout <seconds>', 'the wait for one try of an exec: program (default: 600)', positiveNumber)
+    .option('--out <folder>', 'the run (default: in runs/, named from the settings)')
+    .option('--no-report', 'write no report.html')
+    .option('--json', 'print the scores as JSON');
+  addSpendingFlags(addEndpointFlags(addPromptFlags(command))).action(run);
+  for (const option of command.options) if (BATCH_FLAGS.includes(option.long ?? '')) option.hideHelp();
+}
+
+async function run(
+  tasks: string | undefined,
+  flags: Flags<AgentEvalOptions> & { task?: string[]; guideFile?: string },
+): Promise<void> {
+  const { evaluateAgent } = await import('../../../api/agent-eval.js');
+  const chosen = { tasks, ids: flags.task, apps: flags.app, guide: flags.guideFile ?? flags.guide };
+  const result = await withFeedback((feedback) =>
+    evaluateAgent({ ...flags, ...chosen, ...feedback, agent: endpointOf(flags), command: commandLine() }),
+  );
+  const { run, scores, estimate } = result;
+  if (estimate) {
+    const { agentDryRun } = await import('../../../reports/agent-dry-run.js');
+    const { data, report } = agentDryRun(
+      estimate,
+      "This counts one round for each call of a task's own solution. An agent that explores, up to its limit of rounds, may use several times as much.",
+    );
+    await print(flags.json, data, () => report);
+  } else if (run && scores) {
+    const { agentReport } = await import('../../../reports/agent-run.js');
+    await print(flags.json, scores, () => agentReport(run, scores));
+    if (flags.report) tell(`Transcripts are in ${result.folder}/report.html`);
+  }
+  endJob(result);
+}

@@ -1,0 +1,17 @@
+import { type Command, Option } from 'commander';
+import { collect } from '../../parse.js';
+
+export const appOption = (): Option =>
+  new Option('--app <file>', 'a simulator from traverse, to join the built-in apps (repeatable)').argParser(collect);
+
+export function addPromptFlags(command: Command): Command {
+  return command
+    .addOption(new Option('--language <code>', 'of the prompts (default: en)').choices(['en', 'zh']))
+    .option('--prompts <folder>', 'templates that override the built-in ones');
+}
+
+/** A command's flags, as commander gives them. Those that it passes on as they are take their types from the api. */
+export type Flags<Options> = Omit<Options, 'model' | 'judge'> & { app?: string[]; json?: boolean } & Record<
+    string,
+    unknown
+  >;

@@ -1,0 +1,45 @@
+import type { Command } from 'commander';
+import type { GenerateOptions } from '../../../api/agent-generate.js';
+import { withFeedback } from '../../feedback.js';
+import { addEndpointFlags, addSpendingFlags, endpointOf } from '../../model-flags.js';
+import { positiveInteger, wholeNumber } from '../../parse.js';
+import { commandLine, endJob, print } from '../../print.js';
+import { addPromptFlags, type Flags } from './flags.js';
+
+export function addGenerate(agent: Command): void {
+  const command = agent
+    .command('generate')
+    .description('sample new tasks, each proved solvable (Persona-Gen)')
+    .option('--count <count>', 'tasks to make (default: 120)', positiveInteger)
+    .option('--people <count>', 'worlds to spread them over (default: one for four tasks)', positiveInteger)
+    .option(
+      '--seed <number>',
+      'of the sampling and the first world (default: 1, as for the built-in tasks)',
+      wholeNumber,
+    )
+    .option('--model <name>', 'a model that rewords each task')
+    .option('--out <file>', 'the task file', 'tasks.jsonl')
+    .option('--force', 'replace that file')
+    .option('--json', 'print the summary as JSON');
+  addSpendingFlags(addEndpointFlags(addPromptFlags(command))).action(run);
+}
+
+async function run(flags: Flags<GenerateOptions> & { out: string }): Promise<void> {
+  const { generateAgentTasks } = await import('../../../api/agent-generate.js');
+  const generation = await withFeedback((feedback) =>
+    generateAgentTasks({ ...flags, ...feedback, model: endpointOf(flags), command: commandLine() }),
+  );
+  const { wording } = generation;
+  if (flags.dryRun) {
+    const { agentDryRun } = await import('../../../reports/agent-dry-run.js');
+    const { data, report } = agentDryRun(
+      wording?.estimate ?? {},
+      'Each wording is then checked by a second request of about its size, which is not counted here.',
+    );
+    return print(flags.json, data, () => report);
+  }
+  if (wording && wording.state !== 'done') return endJob(wording);
+  const { summarizeTasks, tasksReport } = await import('../../../reports/agent-tasks.js');
+  const summary = summarizeTasks(flags.out, generation.tasks, wording);
+  await print(flags.json, summary, () => tasksReport(summary, generation.tasks));
+}

@@ -1,0 +1,34 @@
+import type { Command } from 'commander';
+import type { AgentScoreOptions } from '../../../api/agent-score.js';
+import { tell, withFeedback } from '../../feedback.js';
+import { addEndpointFlags, addSpendingFlags, endpointOf } from '../../model-flags.js';
+import { commandLine, endJob, print, printEstimate } from '../../print.js';
+import { addPromptFlags, appOption, type Flags } from './flags.js';
+
+export function addScore(agent: Command): void {
+  const command = agent
+    .command('score')
+    .description("judge results in the paper's authors' format, and list the servers that their tasks need")
+    .argument('<tasks>', "the authors' task file")
+    .argument('[results]', 'a JSON or JSON Lines file of results, or a folder of them')
+    .option('--judge <model>', 'the model that marks each checkpoint; without it, nothing is judged')
+    .addOption(appOption())
+    .option('--out <folder>', 'for the verdicts and the report (default: in runs/)')
+    .option('--json', 'print the scores as JSON');
+  addSpendingFlags(addEndpointFlags(addPromptFlags(command))).action(run);
+}
+
+async function run(tasks: string, results: string | undefined, flags: Flags<AgentScoreOptions>): Promise<void> {
+  const { scoreAgentResults } = await import('../../../api/agent-score.js');
+  // The judge is this command's only model, so the plain model flags are its own.
+  const judge = endpointOf({ ...flags, model: flags.judge });
+  const { scores, job } = await withFeedback((feedback) =>
+    scoreAgentResults({ ...flags, ...feedback, tasks, results, judge, apps: flags.app, command: commandLine() }),
+  );
+  if (job?.estimate) return printEstimate(flags.json, job.estimate);
+  const { authorsReport } = await import('../../../reports/agent-authors.js');
+  await print(flags.json, scores, () => authorsReport(scores));
+  if (!job) return;
+  tell(`The verdicts are in ${job.folder}/verdicts.jsonl`);
+  endJob(job);
+}

@@ -1,0 +1,56 @@
+import type { Command } from 'commander';
+import type { TraverseOptions } from '../../../api/agent-traverse.js';
+import { tell, withFeedback } from '../../feedback.js';
+import { addEndpointFlags, addSpendingFlags, endpointOf } from '../../model-flags.js';
+import { list, positiveInteger, positiveNumber, wholeNumber } from '../../parse.js';
+import { print } from '../../print.js';
+import { addPromptFlags, type Flags } from './flags.js';
+
+export function addTraverse(agent: Command): void {
+  const command = agent
+    .command('traverse')
+    .description('probe a real MCP server, and have a model write a simulator of it (Tool-Traverse)')
+    .usage('[options] -- <command...>')
+    .argument('<command...>', 'what starts the server on stdio')
+    .option(
+      '--allow <tools>',
+      'call these too, although they are not marked read-only: they change real accounts',
+      (text, before: string[] = []) => [...before, ...list(text)],
+    )
+    .option('--seeds <file>', 'calls to begin with, as JSON Lines of {tool, input}')
+    .option('--passes <count>', 'rounds over the tools; the last is held out (default: 3)', positiveInteger)
+    .option('--seed <number>', 'of the generated calls (default: 0)', wholeNumber)
+    .option('--server-timeout <seconds>', "the wait for one of the server's answers (default: 30)", positiveNumber)
+    .option('--model <name>', 'the model that writes the simulator; it is sent the transcript')
+    .option('--repairs <count>', 'the most repairs (default: 3)', wholeNumber)
+    .option('--name <name>', "the simulator's name as an app (default: from the server's)")
+    .option('--out <folder>', 'for the transcript and the simulator (default: in runs/)')
+    .option('--json', 'print the summary as JSON');
+  addSpendingFlags(addEndpointFlags(addPromptFlags(command))).action(run);
+}
+
+async function run(server: string[], flags: Flags<TraverseOptions>): Promise<void> {
+  const { traverseServer } = await import('../../../api/agent-traverse.js');
+  const { summary, estimate, state, reason, folder } = await withFeedback((feedback) =>
+    traverseServer({ ...flags, ...feedback, server, model: endpointOf(flags) }),
+  );
+  if (estimate) {
+    const { agentDryRun } = await import('../../../reports/agent-dry-run.js');
+    const { data, report } = agentDryRun(
+      estimate,
+      'No tool was called. Repairs are not counted, nor is a transcript that is not yet recorded: probe without --model first for a closer figure.',
+    );
+    return print(flags.json, data, () => report);
+  }
+  if (summary) {
+    const { traverseReport } = await import('../../../reports/agent-traverse.js');
+    await print(flags.json, summary, () => traverseReport(summary));
+    tell(`The transcript is in ${summary.transcript}`);
+    if (summary.simulation) tell(`To add the simulator to a world: omni agent serve --app ${summary.simulation.app}`);
+  }
+  if (state === 'done') return;
+  // The command line is not repeated here, since a server's arguments may hold a key.
+  tell(`omni: ${reason}`);
+  if (summary) tell(`The same command goes on from what is kept in ${folder}.`);
+  process.exitCode = state === 'interrupted' ? 130 : 1;
+}

@@ -1,0 +1,33 @@
+import type { Usage } from '../../../src/models/types.js';
+import type { Ending } from '../tasks/grade.js';
+import type { Task } from '../tasks/task.js';
+import type { World } from '../world/world.js';
+
+/** What an agent is told. */
+export interface Briefing {
+  system: string;
+  request: string;
+}
+
+export interface Assignment {
+  /** Of the task, only the oracle may read more than its id. */
+  task: Task;
+  repeat: number;
+  briefing: Briefing;
+  world: World;
+}
+
+export interface Finish {
+  answer: string;
+  ending: Ending;
+  /** Why it ended badly, in the agent's or the server's words. */
+  detail?: string;
+  /** Replies of a model. */
+  rounds?: number;
+  usage?: Usage;
+  /** What a model said on the way, each with the number of calls made before it. */
+  remarks?: { after: number; text: string }[];
+}
+
+/** It throws a `Failure` only where the fault is a provider's, which leaves the try unanswered. */
+export type Agent = (assignment: Assignment) => Promise<Finish>;

@@ -1,0 +1,124 @@
+import { Deferred } from '../../../src/base/errors.js';
+import { isObject, type Json, type JsonObject } from '../../../src/base/json.js';
+import { BadReply, PromptTooLong } from '../../../src/models/errors.js';
+import type { Message, Model, Reply, Request, Tool, ToolCall, Usage } from '../../../src/models/types.js';
+import type { Tokenizer } from '../../../src/text/tokenizer.js';
+import { isShallow } from '../json-value.js';
+import { callTool } from '../mcp/calls.js';
+import { clientFor } from '../mcp/server.js';
+import type { Agent, Assignment, Finish } from './agent.js';
+
+const REPLY_TOKENS = 4096;
+
+/** The loop: a model is offered the tools of the world's server, and sees each result, until it replies without a call. */
+export function modelAgent(model: Model, tokenizer: Tokenizer, maxRounds: number): Agent {
+  return async (assignment) => {
+    const talk = await openTalk(assignment, tokenizer);
+    const usages: Usage[] = [];
+    const remarks: NonNullable<Finish['remarks']> = [];
+    const finish = (end: Pick<Finish, 'answer' | 'ending' | 'detail'>): Finish => ({
+      ...end,
+      rounds: usages.length,
+      usage: { input: totalOf(usages, 'input'), output: totalOf(usages, 'output') },
+      remarks,
+    });
+    try {
+      while (usages.length < maxRounds) {
+        const reply = await model.send(talk.request());
+        usages.push(reply.usage);
+        if (!reply.toolCalls?.length) return finish({ answer: reply.text, ending: 'replied' });
+        if (reply.text) remarks.push({ after: assignment.world.calls.length, text: reply.text });
+        await talk.act(reply);
+      }
+      return finish({ answer: '', ending: 'round-limit' });
+    } catch (error) {
+      // A first prompt that does not fit says nothing of the agent, so that try stays unanswered.
+      if (error instanceof PromptTooLong && usages.length > 0) {
+        return finish({ answer: '', ending: 'context-limit', detail: error.message });
+      }
+      // Running into the output cap is the model's own doing, and a resume would only repeat it.
+      if (!(error instanceof BadReply && error.cut)) throw error;
+      usages.push(error.usage);
+      return finish({ answer: '', ending: 'no-reply', detail: error.message });
+    } finally {
+      await talk.close();
+    }
+  };
+}
+
+/** For a dry run, where no reply comes: notes the requests of an agent that takes the task's own solution. */
+export function rehearsal(model: Model, tokenizer: Tokenizer): Agent {
+  return async (assignment) => {
+    const talk = await openTalk(assignment, tokenizer);
+    const note = (): Promise<unknown> =>
+      model.send(talk.request()).catch((error: unknown) => {
+        if (!(error instanceof Deferred)) throw error;
+      });
+    try {
+      for (const [index, { tool, input }] of assignment.task.solution.calls.entries()) {
+        await note();
+        await talk.act({
+          text: '',
+          toolCalls: [{ id: `call_${index}`, name: tool, arguments: JSON.stringify(input) }],
+        });
+      }
+      await note();
+    } finally {
+      await talk.close();
+    }
+    throw new Deferred();
+  };
+}
+
+interface Talk {
+  request(): Request;
+  /** Makes a reply's calls, and adds them and their results to the conversation. */
+  act(reply: Omit<Reply, 'usage'>): Promise<void>;
+  close(): Promise<void>;
+}
+
+async function openTalk({ briefing, world, repeat }: Assignment, tokenizer: Tokenizer): Promise<Talk> {
+  const client = await clientFor(world);
+  const tools = (await client.listTools()).tools.map(
+    ({ name, description = '', inputSchema }): Tool => ({ name, description, parameters: inputSchema as JsonObject }),
+  );
+  const messages: Message[] = [];
+  let inputTokens = 0;
+  const add = (message: Message, text: string): void => {
+    messages.push(message);
+    inputTokens += tokenizer.count(text);
+  };
+  add({ role: 'system', content: [{ text: briefing.system, cache: true }] }, briefing.system);
+  add({ role: 'user', content: [{ text: briefing.request, cache: true }] }, briefing.request);
+  return {
+    request: () => ({ messages: [...messages], tools, maxTokens: REPLY_TOKENS, partial: true, repeat, inputTokens }),
+    async act({ text, toolCalls = [], native }) {
+      add({ role: 'assistant', content: text, toolCalls, native }, text + JSON.stringify(toolCalls));
+      for (const call of toolCalls) {
+        const input = inputOf(call);
+        // MCP can carry only an object. Anything else goes to the world directly, which refuses it in its own words.
+        const { output, isError } = await (isObject(input) && isShallow(input)
+          ? callTool(client, call.name, input)
+          : world.call(call.name, input));
+        add({ role: 'tool', content: output, callId: call.id, isError }, output);
+      }
+    },
+    close: () => client.close(),
+  };
+}
+
+function inputOf(call: ToolCall): Json {
+  try {
+    return JSON.parse(call.arguments.trim() || '{}') as Json;
+  } catch {
+    return call.arguments;
+  }
+}
+
+/** Unknown if any part is. */
+export function totalOf(usages: readonly (Usage | undefined)[], field: 'input' | 'output'): number | undefined {
+  return usages.reduce<number | undefined>((total, usage) => {
+    const part = usage?.[field];
+    return total === undefined || part === undefined ? undefined : total + part;
+  }, 0);
+}

@@ -1,0 +1,122 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { InputError } from '../../../src/base/errors.js';
+import { writeJson } from '../../../src/base/files.js';
+import { packagePath } from '../../../src/base/paths.js';
+import { listen } from '../mcp/http.js';
+import type { Accounts } from '../mcp/server.js';
+import { lastWords, withoutSecrets } from '../secrets.js';
+import { ToolError } from '../world/tool-error.js';
+import { refusal } from '../world/world.js';
+import type { Agent, Finish } from './agent.js';
+
+export interface ProgramLimits {
+  rounds: number;
+  /** For one try. */
+  seconds: number;
+  signal: AbortSignal;
+}
+
+/** A program's rounds cannot be seen from outside, so its calls are limited in their place. */
+export const CALLS_PER_ROUND = 5;
+const MAX_OUTPUT = 2 ** 20;
+/** A shell's codes for a command that it cannot run or find. */
+const NOT_STARTED = [126, 127];
+
+const BRIDGE = packagePath('dist', 'suites', 'mcp-persona', 'mcp', 'bridge.js');
+
+/** Runs a command once for each try. It reads one JSON line, uses the MCP server named there, and prints its reply. */
+export function programAgent(command: string, limits: ProgramLimits): Agent {
+  return async ({ task, repeat, briefing, world }) => {
+    const maxCalls = limits.rounds * CALLS_PER_ROUND;
+    let calls = 0;
+    const spent = refusal(new ToolError('out_of_range', `This try has used all its ${maxCalls} calls.`));
+    const limited: Accounts = {
+      tools: world.tools,
+      call: async (...call) => (++calls > maxCalls ? spent : world.call(...call)),
+    };
+    const { url, close } = await listen(limited, 0, briefing.system);
+    const folder = mkdtempSync(join(tmpdir(), 'omni-agent-'));
+    try {
+      const mcpServers = { accounts: { command: process.execPath, args: [BRIDGE, url] } };
+      const config = join(folder, 'mcp.json');
+      writeJson(config, { mcpServers });
+      const line = {
+        version: 1,
+        id: task.id,
+        repeat,
+        system: briefing.system,
+        instruction: briefing.request,
+        url,
+        mcpServers,
+      };
+      const finish = await run(
+        command,
+        `${JSON.stringify(line)}\n`,
+        { OMNI_MCP_URL: url, OMNI_MCP_CONFIG: config },
+        limits,
+      );
+      return calls > maxCalls && finish.ending === 'replied' ? { ...finish, ending: 'round-limit' } : finish;
+    } finally {
+      rmSync(folder, { recursive: true, force: true });
+      await close();
+    }
+  };
+}
+
+async function run(
+  command: string,
+  input: string,
+  env: NodeJS.ProcessEnv,
+  { seconds, signal }: ProgramLimits,
+): Promise<Finish> {
+  signal.throwIfAborted();
+  const ownGroup = process.platform !== 'win32';
+  const child = spawn(command, { shell: true, detached: ownGroup, env: { ...process.env, ...env } });
+  const printed = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name].setEncoding('utf8').on('data', (text: string) => {
+      printed[name] = (printed[name] + text).slice(-MAX_OUTPUT);
+    });
+  }
+  // A program may end without reading its input.
+  child.stdin.on('error', () => {}).end(input);
+
+  const end = (): void => {
+    try {
+      if (child.pid) process.kill(ownGroup ? -child.pid : child.pid, 'SIGKILL');
+    } catch {
+      // All of it has ended already.
+    }
+  };
+  let late = false;
+  const timer = setTimeout(
+    () => {
+      late = child.exitCode === null;
+      end();
+      // A helper that left the group could hold these open for ever.
+      child.stdout.destroy();
+      child.stderr.destroy();
+    },
+    Math.min(seconds * 1000, 2 ** 31 - 1),
+  );
+  signal.addEventListener('abort', end);
+  child.on('exit', end);
+  try {
+    const [code, killedBy] = (await once(child, 'close')) as [number | null, string | null];
+    if (code === 0) return { answer: withoutSecrets(printed.stdout).trim(), ending: 'replied' };
+    signal.throwIfAborted();
+    const said = lastWords(printed.stderr);
+    if (code !== null && NOT_STARTED.includes(code)) {
+      throw new InputError(`The agent's command did not start.${said} Check what follows exec: in --model.`);
+    }
+    if (late) return { answer: '', ending: 'timed-out', detail: `It did not end within ${seconds} s.${said}` };
+    return { answer: '', ending: 'crashed', detail: `It ended with ${killedBy ?? `exit code ${code}`}.${said}` };
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener('abort', end);
+  }
+}

@@ -1,0 +1,79 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { InputError } from '../../../src/base/errors.js';
+import { parseJson, parseWith, readJsonLines, readText } from '../../../src/base/read.js';
+import { jsonValue } from '../json-value.js';
+
+const id = z
+  .union([z.string().trim().min(1), z.number()], { error: 'expected an id, as a text or a number' })
+  .transform(String);
+const anything = jsonValue.optional();
+const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
+  z
+    .array(item)
+    .nullish()
+    .transform((items) => items ?? []);
+
+const checkpoint = z.discriminatedUnion('checkpoint_type', [
+  z.object({ checkpoint_type: z.literal('personalized_search'), GT_value: jsonValue }),
+  z.object({
+    checkpoint_type: z.literal('operate'),
+    tool: anything,
+    operate_type: anything,
+    summary: anything,
+    context: listOf(z.object({ server_name: z.string(), context_id: id })),
+  }),
+]);
+
+const authorsTask = z.object({
+  id,
+  query_type: z.string().nullish(),
+  instruction: z.string(),
+  context: z.object({ necessary_context: anything }).nullish(),
+  chains: listOf(z.string()),
+  sampled_contexts: z.record(z.string(), listOf(z.object({ id, data: anything }))).nullish(),
+  gt: z.array(checkpoint),
+  gt_annotation: z.object({ summary: anything }).nullish(),
+});
+
+const authorsResult = z.object({
+  task_id: id,
+  tool_calls: listOf(z.object({ tool_name: z.string(), input: anything, output: anything })),
+  final_answer: anything,
+});
+
+export type AuthorsTask = z.output<typeof authorsTask>;
+export type AuthorsCheckpoint = z.output<typeof checkpoint>;
+export type AuthorsResult = z.output<typeof authorsResult>;
+
+/** A JSON array, one object, JSON Lines, or a folder of such files. */
+function readRecords<T>(path: string, schema: z.ZodType<T>): T[] {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+    const files = readdirSync(path).filter((name) => /^[^.].*\.jsonl?$/.test(name));
+    return files.sort().flatMap((name) => readRecords(join(path, name), schema));
+  }
+  const text = readText(path).trim();
+  if (text === '' || /^\{.*\}[ \t]*\n\s*\{/.test(text)) return readJsonLines(path, schema).map(({ row }) => row);
+  const value = parseJson(text, path);
+  return Array.isArray(value) ? parseWith(z.array(schema), value, path) : [parseWith(schema, value, path)];
+}
+
+function byId<T>(path: string, noun: string, records: readonly T[], idOf: (record: T) => string): Map<string, T> {
+  const found = new Map<string, T>();
+  for (const record of records) {
+    if (found.has(idOf(record)))
+      throw new InputError(`${path} has two ${noun}s with the id ${idOf(record)}. Keep one.`);
+    found.set(idOf(record), record);
+  }
+  if (found.size === 0) throw new InputError(`${path} holds no ${noun}s. Check the path.`);
+  return found;
+}
+
+export function readAuthorsTasks(path: string): AuthorsTask[] {
+  return [...byId(path, 'task', readRecords(path, authorsTask), (task) => task.id).values()];
+}
+
+export function readAuthorsResults(path: string): Map<string, AuthorsResult> {
+  return byId(path, 'result', readRecords(path, authorsResult), (result) => result.task_id);
+}

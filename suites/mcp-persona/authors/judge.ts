@@ -1,0 +1,90 @@
+import { z } from 'zod';
+import { Failure } from '../../../src/base/errors.js';
+import type { Json } from '../../../src/base/json.js';
+import { jsonIn } from '../../../src/models/json-reply.js';
+import type { Model } from '../../../src/models/types.js';
+import type { Templates } from '../../../src/text/templates.js';
+import type { Tokenizer } from '../../../src/text/tokenizer.js';
+import type { AuthorsCheckpoint, AuthorsResult, AuthorsTask } from './files.js';
+
+const verdict = z.object({
+  reason: z.string().catch(''),
+  score: z.preprocess(
+    (score) => (typeof score === 'string' && score.trim() ? Number(score) : score),
+    z.literal([0, 0.5, 1]),
+  ),
+});
+export type Verdict = z.output<typeof verdict>;
+
+const SCHEMA = {
+  name: 'verdict',
+  schema: {
+    type: 'object',
+    properties: { reason: { type: 'string' }, score: { type: 'number', enum: [0, 0.5, 1] } },
+    required: ['reason', 'score'],
+    additionalProperties: false,
+  },
+};
+const REPLY_TOKENS = 400;
+/** An unreadable reply is cached like any other, so asking again needs a new repeat number. */
+const ASKS = 3;
+
+export interface Judge {
+  model: Model;
+  templates: Templates;
+  tokenizer: Tokenizer;
+}
+
+/** The agent's own words must not be able to close one of the prompt's tags. */
+function asText(value: Json | undefined): string {
+  const text = typeof value === 'string' ? value : JSON.stringify(value ?? '');
+  return ['""', '{}', '[]'].includes(text) ? '' : text.replaceAll('</', '<\\/');
+}
+
+function promptFor(
+  task: AuthorsTask,
+  result: AuthorsResult,
+  checkpoint: AuthorsCheckpoint,
+  templates: Templates,
+): string {
+  const common = {
+    instruction: asText(task.instruction),
+    context: asText(task.context?.necessary_context),
+    reference: [task.gt_annotation?.summary].flat().map(asText).join('\n'),
+    // Nothing is cut: the evidence for a checkpoint may be anywhere in a result.
+    calls: result.tool_calls.map(({ tool_name, input, output }, index) => ({
+      number: index + 1,
+      tool: asText(tool_name),
+      input: asText(input),
+      output: asText(output),
+    })),
+    answer: asText(result.final_answer),
+  };
+  if (checkpoint.checkpoint_type === 'personalized_search') {
+    return templates.render('checkpoint-judge', { ...common, isSearch: true, value: asText(checkpoint.GT_value) });
+  }
+  const { tool, operate_type, summary, context } = checkpoint;
+  const items = context.flatMap(({ server_name, context_id }) =>
+    Object.entries(task.sampled_contexts ?? {}).flatMap(([server, sampled]) =>
+      server === server_name ? sampled.filter(({ id }) => id === context_id) : [],
+    ),
+  );
+  const operation = asText({ tool, operate_type, summary });
+  return templates.render('checkpoint-judge', { ...common, operation, items: asText(items) });
+}
+
+export async function judgeCheckpoint(
+  { model, templates, tokenizer }: Judge,
+  task: AuthorsTask,
+  result: AuthorsResult,
+  checkpoint: AuthorsCheckpoint,
+): Promise<Verdict> {
+  const content = promptFor(task, result, checkpoint, templates);
+  const request = { messages: [{ role: 'user', content }] as const, schema: SCHEMA, maxTokens: REPLY_TOKENS };
+  for (let repeat = 0; repeat < ASKS; repeat++) {
+    const { text } = await model.send({ ...request, repeat, inputTokens: tokenizer.count(content) });
+    const { data } = verdict.safeParse(jsonIn(text));
+    if (data) return data;
+  }
+  throw new Failure(`The judge gave no score of 0, 0.5 or 1 in ${ASKS} replies. Use a stronger --judge.`);
+}

@@ -1,0 +1,76 @@
+import { sumBy } from '../../../src/base/collections.js';
+import { roundedInterval } from '../../../src/scoring/headline.js';
+import type { Interval } from '../../../src/scoring/inference.js';
+import { type Measure, meanOf, withInterval } from '../../../src/scoring/measure.js';
+import { rounded } from '../../../src/scoring/metrics.js';
+import type { Grade } from '../tasks/grade.js';
+
+export const METRICS = ['checkpoint_accuracy', 'success', 'execution_accuracy'] as const;
+export type Metric = (typeof METRICS)[number];
+
+/** One task's marks over its tries. */
+export interface Marked {
+  /** What is resampled: the person whose task it is. */
+  cluster: string;
+  grades: readonly Pick<Grade, 'checkpointAccuracy' | 'success' | 'execution'>[];
+}
+
+/** Each task weighs the same, however many of its tries were answered. */
+function overTasks(tasks: readonly Marked[], score: (task: Marked) => number | null): Measure | null {
+  const scored = tasks.flatMap((task) => {
+    const value = task.grades.length > 0 ? score(task) : null;
+    return value === null ? [] : [{ cluster: task.cluster, value: 100 * value }];
+  });
+  return meanOf(scored, { cluster: ({ cluster }) => cluster, value: ({ value }) => value, max: 100 });
+}
+
+export function measuresOf(tasks: readonly Marked[]): Map<Metric, Measure | null> {
+  const mean = (read: (grade: Marked['grades'][number]) => number | null): Measure | null =>
+    overTasks(tasks, ({ grades }) => {
+      const values = grades.flatMap((grade) => read(grade) ?? []);
+      return values.length > 0 ? sumBy(values, Number) / values.length : null;
+    });
+  return new Map([
+    ['checkpoint_accuracy', mean((grade) => grade.checkpointAccuracy)],
+    ['success', mean((grade) => Number(grade.success))],
+    ['execution_accuracy', mean((grade) => grade.execution)],
+  ]);
+}
+
+/** pass^k: the chance that k tries of a task all succeed, estimated without bias as C(successes, k) / C(tries, k). */
+export function passMeasure(tasks: readonly Marked[], k: number): Measure | null {
+  return overTasks(tasks, ({ grades }) => {
+    if (grades.length < k) return null;
+    const successes = grades.filter(({ success }) => success).length;
+    let chance = 1;
+    for (let drawn = 0; drawn < k; drawn++) chance *= Math.max(0, successes - drawn) / (grades.length - drawn);
+    return chance;
+  });
+}
+
+export function figureOf(measure: Measure | null): { value: number | null; interval: Interval | null } {
+  const { value, interval } = withInterval(measure);
+  return { value: rounded(value), interval: roundedInterval(interval) };
+}
+
+/** From 0 to 100; null where nothing was scored. */
+export interface Headline extends Record<Metric, number | null> {
+  tasks: number;
+  intervals: Partial<Record<Metric, Interval>>;
+}
+
+export function headlineOf(tasks: readonly Marked[]): Headline {
+  const headline: Headline = {
+    tasks: tasks.length,
+    checkpoint_accuracy: null,
+    success: null,
+    execution_accuracy: null,
+    intervals: {},
+  };
+  for (const [metric, measure] of measuresOf(tasks)) {
+    const { value, interval } = figureOf(measure);
+    headline[metric] = value;
+    if (interval) headline.intervals[metric] = interval;
+  }
+  return headline;
+}

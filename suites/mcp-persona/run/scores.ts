@@ -1,0 +1,72 @@
+import { groupBy, sumBy } from '../../../src/base/collections.js';
+import type { RunUsage } from '../../../src/runs/run.js';
+import type { Coverage } from '../../../src/scoring/headline.js';
+import type { Interval } from '../../../src/scoring/inference.js';
+import { rounded } from '../../../src/scoring/metrics.js';
+import { totalOf } from '../agents/model-agent.js';
+import { FAILURES, type FailureKind } from '../tasks/grade.js';
+import { appsOf } from '../tasks/task.js';
+import { figureOf, type Headline, headlineOf, type Marked, passMeasure } from './measures.js';
+import type { AgentRun, TaskResult } from './run.js';
+
+export interface AgentScores extends Headline {
+  /** The tasks' worlds, which the intervals resample. */
+  people: number;
+  /** Of tries. */
+  coverage: Coverage;
+  /** The tasks with a try that is not answered, such as one that the provider failed. */
+  unanswered: string[];
+  passK: { k: number; value: number | null; interval: Interval | null }[];
+  /** Failed tries, by their likely cause. */
+  failures: Record<FailureKind, number>;
+  /** By the one app that a task needs, or `across apps`. */
+  byApp: Record<string, Headline>;
+  /** Means over the answered tries. Replies from the cache count as if paid for. Null where it is unknown. */
+  perTry: Record<'calls' | 'refusedCalls' | 'rounds' | 'inputTokens' | 'outputTokens' | 'cost', number | null>;
+  usage: RunUsage;
+  synthetic: true;
+}
+
+export function markedOf(results: readonly TaskResult[]): Marked[] {
+  return results.map(({ task, tries }) => ({ cluster: String(task.seed), grades: tries.map(({ grade }) => grade) }));
+}
+
+export function scoreAgentRun(run: AgentRun): AgentScores {
+  const { results, settings, usage } = run;
+  const marked = markedOf(results);
+  const tries = results.flatMap((result) => result.tries);
+  const byApp = groupBy(results, ({ task }) => (appsOf(task).length > 1 ? 'across apps' : (appsOf(task)[0] ?? 'none')));
+  const failures = FAILURES.map((kind) => [kind, tries.filter(({ grade }) => grade.failure === kind).length]);
+  return {
+    ...headlineOf(marked),
+    people: new Set(marked.map(({ cluster }) => cluster)).size,
+    coverage: { asked: results.length * settings.repeats, answered: tries.length },
+    unanswered: results.filter((result) => result.tries.length < settings.repeats).map(({ task }) => task.id),
+    passK: Array.from({ length: settings.repeats }, (_, index) => ({
+      k: index + 1,
+      ...figureOf(passMeasure(marked, index + 1)),
+    })),
+    failures: Object.fromEntries(failures),
+    byApp: Object.fromEntries([...byApp.keys()].sort().map((app) => [app, headlineOf(markedOf(byApp.get(app) ?? []))])),
+    perTry: perTryOf(run),
+    usage,
+    synthetic: true,
+  };
+}
+
+function perTryOf({ results, usage, settings }: AgentRun): AgentScores['perTry'] {
+  const tries = results.flatMap((result) => result.tries);
+  const each = (total: number | null | undefined, digits = 2): number | null =>
+    total == null || tries.length === 0 ? null : rounded(total / tries.length, digits);
+  const calls = tries.flatMap((made) => made.calls);
+  const usages = tries.map((made) => made.usage);
+  const cost = settings.agent.model.startsWith('baseline:') ? 0 : (usage.roles.agent?.alone ?? usage.roles.agent)?.cost;
+  return {
+    calls: each(calls.length),
+    refusedCalls: each(calls.filter(({ isError }) => isError).length),
+    rounds: tries.every(({ rounds }) => rounds !== undefined) ? each(sumBy(tries, ({ rounds = 0 }) => rounds)) : null,
+    inputTokens: each(totalOf(usages, 'input'), 0),
+    outputTokens: each(totalOf(usages, 'output'), 0),
+    cost: each(cost, 6),
+  };
+}

@@ -1,0 +1,49 @@
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import { messageOf } from '../../../src/base/errors.js';
+import { packagePath } from '../../../src/base/paths.js';
+import type { Evaluation, Limits } from './sandbox-worker.js';
+
+export type { Evaluation };
+
+const LIMITS: Limits = { memoryBytes: 128 * 2 ** 20, ticks: 2000, seconds: 5, resultLength: 8 * 2 ** 20 };
+
+const WORKER = packagePath('dist', 'suites', 'mcp-persona', 'simulators', 'sandbox-worker.js');
+
+let idle: Worker | undefined;
+let last: Promise<unknown> = Promise.resolve();
+
+/**
+ * Runs a script in a new QuickJS context inside WebAssembly, and gives its last value as text. The script has the
+ * language and nothing else: no files, network, modules, timers or host objects.
+ */
+export function evaluate(script: string): Promise<Evaluation> {
+  const evaluation = last.then(() => evaluateNow(script));
+  last = evaluation.catch(() => undefined);
+  return evaluation;
+}
+
+async function start(): Promise<Worker> {
+  // The interpreter prints its own aborts, which must not reach a terminal or an MCP client.
+  const worker = new Worker(WORKER, { workerData: LIMITS, env: {}, execArgv: [], stdout: true, stderr: true });
+  await once(worker, 'message');
+  return worker;
+}
+
+async function evaluateNow(script: string): Promise<Evaluation> {
+  const worker = idle ?? (await start());
+  idle = undefined;
+  const deadline = AbortSignal.timeout(LIMITS.seconds * 1000);
+  worker.ref();
+  worker.postMessage(script);
+  const evaluation = await once(worker, 'message', { signal: deadline }).then(
+    ([message]) => message as Evaluation,
+    (error: unknown) => ({ fault: deadline.aborted ? 'ran too long' : `broke the interpreter (${messageOf(error)})` }),
+  );
+  if ('fault' in evaluation) await worker.terminate();
+  else {
+    worker.unref();
+    idle = worker;
+  }
+  return evaluation;
+}

@@ -1,0 +1,123 @@
+import type { Tool } from '@modelcontextprotocol/sdk/types.js';
+import { InputError } from '../../../src/base/errors.js';
+import { canonicalJson, type Json, type JsonObject } from '../../../src/base/json.js';
+import { seeded } from '../../../src/base/random.js';
+import { isShallow } from '../json-value.js';
+import { BAD_CALLS } from '../world/tool-error.js';
+import type { Outcome } from '../world/world.js';
+import { type BadCall, spoil } from './bad-calls.js';
+import { plainSchema } from './schema.js';
+import { makeValue, objectsIn, type Seen } from './values.js';
+
+export interface SeedCall {
+  tool: string;
+  input: JsonObject;
+}
+
+/** One line of a transcript. */
+export interface Probe extends SeedCall, Outcome {
+  /** `valid` refers to what exists, `fresh` to nothing that does, and `repeat` makes the valid call again. */
+  kind: 'seed' | 'valid' | 'repeat' | 'fresh' | BadCall;
+  /** The last pass is held out from whoever writes a simulator. */
+  heldOut: boolean;
+}
+
+const isReadOnly = (tool: Tool): boolean => tool.annotations?.readOnlyHint === true;
+
+/**
+ * The tools that may be called: those marked read-only, and those allowed by name. What makes things comes first and
+ * what may destroy them last, so that each finds something to work on.
+ */
+export function permittedTools(tools: readonly Tool[], allowed: readonly string[], seeds: readonly SeedCall[]): Tool[] {
+  const names = tools.map(({ name }) => name);
+  const unknown = [...allowed, ...seeds.map(({ tool }) => tool)].find((name) => !names.includes(name));
+  if (unknown !== undefined) throw new InputError(`The server has no tool ${unknown}. It has: ${names.join(', ')}.`);
+  const permitted = tools.filter((tool) => isReadOnly(tool) || allowed.includes(tool.name));
+  const forbidden = seeds.find(({ tool }) => !permitted.some(({ name }) => name === tool));
+  if (forbidden) {
+    throw new InputError(
+      `A seed calls ${forbidden.tool}, which is not marked read-only. Name it in --allow, or drop that seed.`,
+    );
+  }
+  if (permitted.length === 0) {
+    throw new InputError(
+      `No tool is marked read-only. Name those that may be called in --allow, from: ${names.join(', ')}.`,
+    );
+  }
+  const turn = (tool: Tool): number => (isReadOnly(tool) ? 1 : tool.annotations?.destructiveHint === true ? 2 : 0);
+  return permitted.toSorted((a, b) => turn(a) - turn(b));
+}
+
+interface ProbePlan {
+  tools: readonly Tool[];
+  seeds: readonly SeedCall[];
+  passes: number;
+  seed: number;
+  /** Makes the call with this place in the transcript. */
+  ask(probe: Omit<Probe, keyof Outcome>, index: number): Promise<Outcome>;
+  onTool?(): void;
+}
+
+export function parsedOutput(output: string): Json {
+  try {
+    const value = JSON.parse(output) as Json;
+    return isShallow(value) ? value : output;
+  } catch {
+    return output.trim();
+  }
+}
+
+/** Tool-Traverse. Given the same answers it makes the same calls, so a transcript that was cut short can go on. */
+export async function probeServer({ tools, seeds, passes, seed, ask, onTool }: ProbePlan): Promise<Probe[]> {
+  const random = seeded('traverse', seed);
+  const transcript: Probe[] = [];
+  // A write is aimed only at what the probing itself made or the user's seeds name, never at what a read turned up.
+  const made: Seen = [];
+  const read: Seen = [];
+  let count = 0;
+  const fresh = (): string => `omni-probe-${seed}-${++count}`;
+
+  async function probe(tool: Tool, kind: Probe['kind'], input: JsonObject, heldOut: boolean): Promise<void> {
+    const head = { tool: tool.name, kind, input, heldOut };
+    const outcome = await ask(head, transcript.length);
+    transcript.push({ ...head, ...outcome });
+    if (outcome.isError || !['seed', 'valid', 'fresh'].includes(kind)) return;
+    const given = objectsIn(tool.name, parsedOutput(outcome.output));
+    if (isReadOnly(tool)) read.push(...given, ...(kind === 'seed' ? objectsIn('', input) : []));
+    else {
+      // A write's result may show the user's own things too. Only what carries the probing's mark is taken from it.
+      const marked = given.filter(({ object }) =>
+        Object.values(object).some((value) => String(value).startsWith('omni-probe-')),
+      );
+      made.push(...objectsIn(tool.name, input), ...marked);
+    }
+  }
+
+  for (const call of seeds) {
+    for (const tool of tools.filter(({ name }) => name === call.tool)) await probe(tool, 'seed', call.input, false);
+  }
+  for (let pass = 0; pass < passes; pass++) {
+    const heldOut = pass === passes - 1;
+    for (const tool of tools) {
+      const schema = plainSchema(tool.inputSchema);
+      const make = (seen: Seen, optional: number): JsonObject =>
+        makeValue({ ...schema, type: 'object' }, { tool: tool.name, random, seen, fresh, optional }) as JsonObject;
+      const known = (): Seen => (isReadOnly(tool) ? [...made, ...read] : made);
+      // A write with its optional fields left out may mean "everything", so writes always name their target.
+      const optional = isReadOnly(tool) ? Math.min(pass, 1) * 0.4 : 1;
+      const valid = make(known(), optional);
+      await probe(tool, 'valid', valid, heldOut);
+      if (!isReadOnly(tool)) await probe(tool, 'repeat', valid, heldOut);
+      const unknown = make([], optional);
+      if (canonicalJson(unknown) !== canonicalJson(valid)) await probe(tool, 'fresh', unknown, heldOut);
+      for (const kind of BAD_CALLS) {
+        const seeded = seeds.find((call) => call.tool === tool.name && isReadOnly(tool))?.input;
+        const base = kind === 'contradictory' ? make(known(), 1) : (seeded ?? make(known(), optional));
+        const bad = spoil(kind, base, schema, random) ?? spoil(kind, make(known(), 1), schema, random);
+        if (bad) await probe(tool, kind, bad, heldOut);
+      }
+      onTool?.();
+    }
+  }
+  return transcript;
+}

@@ -1,0 +1,114 @@
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
+import { ListToolsResultSchema, McpError, type Tool } from '@modelcontextprotocol/sdk/types.js';
+import { codeOf, InputError, messageOf, Stop } from '../../../src/base/errors.js';
+import type { JsonObject } from '../../../src/base/json.js';
+import { oneLine, shorten } from '../../../src/base/strings.js';
+import { callTool } from '../mcp/calls.js';
+import { IDENTITY } from '../mcp/server.js';
+import { lastWords, withoutSecrets } from '../secrets.js';
+import type { Outcome } from '../world/world.js';
+
+/** What a server says of itself. */
+export interface Documentation {
+  name: string;
+  instructions?: string;
+  tools: Tool[];
+}
+
+export interface RealServer {
+  documentation: Documentation;
+  /** A refused call is an outcome. A server that hangs or dies throws a `Stop`. */
+  call(tool: string, input: JsonObject): Promise<Outcome>;
+  close(): Promise<void>;
+}
+
+const MAX_TOOL_PAGES = 100;
+const NEVER_MS = 2 ** 31 - 1;
+
+/** Starts a server over stdio, with this process's environment, as a shell would. */
+export async function startServer(
+  [command = '', ...args]: readonly string[],
+  seconds: number,
+  signal: AbortSignal,
+): Promise<RealServer> {
+  const transport = new StdioClientTransport({
+    command,
+    args,
+    env: process.env as Record<string, string>,
+    stderr: 'pipe',
+  });
+  const client = new Client(IDENTITY);
+  let stderr = '';
+  let ended = false;
+  transport.stderr?.on('data', (chunk: Buffer) => {
+    stderr = (stderr + chunk.toString()).slice(-8000);
+  });
+  client.onclose = () => {
+    ended = true;
+  };
+
+  // Servers use the SDK's codes for a timeout and a closed connection for errors of their own, so both are tracked here.
+  async function guarded<T>(doing: string, work: (options: RequestOptions) => Promise<T>): Promise<T> {
+    const deadline = new AbortController();
+    const giveUp = (): void => deadline.abort();
+    const timer = setTimeout(giveUp, Math.min(seconds * 1000, NEVER_MS));
+    signal.addEventListener('abort', giveUp);
+    try {
+      return await work({ signal: deadline.signal, timeout: NEVER_MS });
+    } catch (error) {
+      signal.throwIfAborted();
+      if (['ENOENT', 'EACCES'].includes(codeOf(error) ?? '')) {
+        throw new InputError(`${command} cannot be run. Check the command that follows --.`);
+      }
+      if (deadline.signal.aborted) {
+        throw new Stop(
+          `The server hung ${doing}: no answer in ${seconds} s.${lastWords(stderr)} If it is only slow, raise --server-timeout.`,
+        );
+      }
+      if (ended) throw new Stop(`The server died ${doing}.${lastWords(stderr)} Check that it runs by itself.`);
+      throw new Stop(
+        `The server broke the protocol ${doing}: ${shorten(oneLine(withoutSecrets(messageOf(error))), 200)}`,
+      );
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', giveUp);
+    }
+  }
+
+  const call: RealServer['call'] = (tool, input) =>
+    guarded(`on a call to ${tool}`, async (options) => {
+      const { output, isError } = await callTool(client, tool, input, options).catch((error: unknown) => {
+        if (!(error instanceof McpError) || ended || options.signal?.aborted) throw error;
+        return { output: error.message, isError: true };
+      });
+      return { output: withoutSecrets(output), isError };
+    });
+
+  try {
+    await guarded('while starting', (options) => client.connect(transport, options));
+    const tools = await guarded('while listing its tools', (options) => listTools(client, options));
+    const documentation = {
+      name: client.getServerVersion()?.name ?? 'server',
+      instructions: client.getInstructions(),
+      tools,
+    };
+    return { documentation, call, close: () => client.close() };
+  } catch (error) {
+    await client.close();
+    throw error;
+  }
+}
+
+async function listTools(client: Client, options: RequestOptions): Promise<Tool[]> {
+  const tools: Tool[] = [];
+  let cursor: string | undefined;
+  for (let page = 0; page < MAX_TOOL_PAGES; page++) {
+    const listed = await client.request({ method: 'tools/list', params: { cursor } }, ListToolsResultSchema, options);
+    tools.push(...listed.tools);
+    cursor = listed.nextCursor;
+    if (!cursor) return tools;
+  }
+  throw new Error(`its list of tools has over ${MAX_TOOL_PAGES} pages`);
+}
