@@ -11,7 +11,7 @@ export interface Axis {
 }
 
 export interface Grouped {
-  /** Sets the colour and the shape, in order of first appearance. Put real people first, so that they are always blue. */
+  /** Sets the colour and the shape, in order of first appearance. */
   series?: string;
   /** Splits the chart into small panels. */
   panel?: string;
@@ -41,11 +41,38 @@ export function position(field: string, { title, domain, log, format, ticks }: A
   };
 }
 
+/** The place in the palette of each series that recurs, so that it has one colour in every chart. */
+const PLACES: Readonly<Record<string, number>> = {
+  People: 0,
+  Simulated: 1,
+  Simulator: 1,
+  Raw: 1,
+  Drawn: 2,
+  Calibrated: 3,
+  Floor: 6,
+};
+
+function inPlaces(names: readonly string[]): readonly string[] {
+  const places = distinct(names.map((name) => (Object.hasOwn(PLACES, name) ? PLACES[name] : undefined)));
+  if (places.length < names.length) return names;
+  return Array.from(
+    { length: Math.max(...places) + 1 },
+    (_, place) => names[places.indexOf(place)] ?? `unused ${place}`,
+  );
+}
+
 /** The given channels, each set by series. Shape repeats colour, so that a figure survives a grey printer. */
 export function bySeries(rows: readonly Grouped[], ...channels: readonly ('color' | 'shape')[]): Part {
-  const domain = distinct(rows.map((row) => row.series));
-  const field = { field: 'series', type: 'nominal', title: null, scale: { domain } };
-  return domain.length === 0 ? {} : Object.fromEntries(channels.map((channel) => [channel, field]));
+  const values = distinct(rows.map((row) => row.series));
+  if (values.length === 0) return {};
+  const field = {
+    field: 'series',
+    type: 'nominal',
+    title: null,
+    scale: { domain: inPlaces(values) },
+    legend: { values },
+  };
+  return Object.fromEntries(channels.map((channel) => [channel, field]));
 }
 
 export function tooltips(titles: Readonly<Record<string, string>>, rows: readonly object[]): Part[] {

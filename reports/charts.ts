@@ -48,7 +48,9 @@ export function intervalChart(chart: IntervalChart): Chart {
       title: null,
       scale: { type: 'band', domain: labels, paddingInner: 0.3, paddingOuter: 0.2 },
     },
-    ...(sharesRows && { yOffset: { field: 'series', type: 'nominal', scale: { domain: series } } }),
+    ...(sharesRows && {
+      yOffset: { field: 'series', type: 'nominal', scale: { domain: series, ...(bars && { paddingInner: 0.15 }) } },
+    }),
   };
   const tooltip = tooltips({ label: 'Row', series: 'Series', value: axis.title, low: 'From', high: 'To' }, rows);
   const value = bars
@@ -65,7 +67,7 @@ export function intervalChart(chart: IntervalChart): Chart {
     value,
     ...(rows.some((row) => row.low !== undefined) ? [interval] : []),
   ];
-  const height = Math.max(1, labels.length) * (sharesRows ? 12 * series.length + 14 : 26);
+  const height = Math.max(1, labels.length) * (sharesRows ? 11 * series.length + 12 : 26);
   const sketch = points.map(({ label, series, panel, ...figure }) => ({
     label: [panel, label, sharesRows && series].filter(Boolean).join(', '),
     figure,
@@ -113,7 +115,8 @@ function plot(chart: LineChart, joined: boolean): Chart {
       encoding: { x, y, tooltip: tooltips(titles, rows), ...bySeries(rows, 'color', 'shape') },
     },
   ];
-  return chartOf(chart, rows, { height: rows.some((row) => row.panel) ? 150 : 250, layer });
+  const whole = chart.diagonal ? { width: 460, height: 300 } : { height: 250 };
+  return chartOf(chart, rows, { ...(rows.some((row) => row.panel) ? { height: 150 } : whole), layer });
 }
 
 /** Lines through points, with their intervals as bands. */

@@ -37,7 +37,7 @@ function answerText(answer: Answer | undefined, length: number): string {
 /** The chance of a yes, or the judge's mean mark. */
 function remarkOn(key: string, prediction: Marked | undefined): string {
   const chance = prediction?.probabilities?.[key];
-  if (chance !== undefined) return ` (${Math.round(chance * 100)}%)`;
+  if (chance !== undefined) return ` (${formatNumber(100 * chance, { digits: 1, style: 'percent' })})`;
   const marks = Object.values(prediction?.marks?.[key] ?? {});
   return marks.length > 0 ? ` (marked ${formatNumber(sumBy(marks, Number) / marks.length, { digits: 1 })} of 10)` : '';
 }
@@ -59,9 +59,9 @@ function entryOf(run: Run, rows: Rows, target: Case, length: number): Entry {
     keys: [target.user, scene.scenario],
     scene: [
       ...fields,
-      ...(fields.length === 0 ? [['Scenario', wordsIn(scenario.label, 'en')] as const] : []),
-      ['Time', scene.timeText],
-      ...turns.map(({ role, text }) => [role === 'user' ? 'User' : 'Other', cut(text)] as const),
+      ...(fields.length === 0 ? [['scenario', wordsIn(scenario.label, 'en')] as const] : []),
+      ['time', scene.timeText],
+      ...turns.map(({ role, text }) => [role, cut(text)] as const),
     ],
     answers: target.questions.map((question) => {
       const answer = prediction?.answers[question.key];

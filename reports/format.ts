@@ -70,6 +70,9 @@ export function cellText(cell: Cell | undefined): CellText {
 export function numericColumns({ columns, rows }: Table): boolean[] {
   return columns.map((_, column) => {
     const cells = rows.map((row) => row[column]).filter((cell) => cell !== undefined && cell !== '');
-    return cells.some((cell) => cell !== null && typeof cell !== 'string') || cells.every((cell) => cell === null);
+    return (
+      cells.some((cell) => cell !== null && typeof cell !== 'string') ||
+      (cells.length > 0 && cells.every((cell) => cell === null))
+    );
   });
 }

@@ -1,55 +1,27 @@
 import { createHash } from 'node:crypto';
 import { VERSION } from '../src/base/paths.js';
 import { uniqueNames } from './blocks.js';
-import { cellText, MISSING, numericColumns } from './format.js';
+import { plain, prose, tableHtml } from './html-parts.js';
 import { library, pageModule, styleSheet } from './page-assets.js';
-import type { Block, Cell, Report, Table } from './report.js';
-
-function plain(text: string): string {
-  return text.replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
-}
+import type { Block, Report } from './report.js';
 
 function inertJson(value: unknown): string {
   return `<script type="application/json">${JSON.stringify(value).replaceAll('<', '\\u003c')}</script>`;
 }
 
-function cell(content: Cell | undefined, numeric: boolean): string {
-  const { text, interval, strong } = cellText(content);
-  if (typeof content === 'string') {
-    const look = numeric ? 'number' : text.length > 28 ? 'long' : 'short';
-    return `<td class="${look}">${plain(text)}</td>`;
-  }
-  const value = `${strong ? `<strong>${text}</strong>` : text}${interval && ` <small>${interval}</small>`}`;
-  return `<td class="${numeric ? 'number' : 'short'}${text === MISSING ? ' missing' : ''}">${value.replaceAll('-', '−')}</td>`;
-}
-
-function table(block: Table, heading: string): string {
-  const numeric = numericColumns(block);
-  const heads = block.columns.map((name, column) =>
-    name ? `<th scope="col"${numeric[column] ? ' class="number"' : ''}>${plain(name)}</th>` : '<td></td>',
-  );
-  const rows = block.rows.map((row) => `<tr>${numeric.map((is, column) => cell(row[column], is)).join('')}</tr>`);
-  return `<figure>
-${block.title ? `<h3>${plain(block.title)}</h3>` : ''}
-<div class="scroll" tabindex="0" role="group" aria-label="${plain(block.title ?? heading)}">
-<table><thead><tr>${heads.join('')}</tr></thead><tbody>${rows.join('\n')}</tbody></table>
-</div>
-${block.note ? `<figcaption>${plain(block.note)}</figcaption>` : ''}
-</figure>`;
-}
-
 function blocksHtml(blocks: readonly Block[], heading: string, kinds: Set<Block['kind']>): string {
-  const html = (block: Block): string => {
+  const html = (block: Block, index: number): string => {
+    const before = blocks[index - 1];
     kinds.add(block.kind);
     switch (block.kind) {
       case 'text':
-        return `<p>${plain(block.text)}</p>`;
+        return `<p>${block.private ? plain(block.text) : prose(block.text)}</p>`;
       case 'table':
-        return table(block, heading);
+        return tableHtml(block, heading, before?.kind === 'chart' && before.title === block.title);
       case 'chart':
         return `<figure><h3>${plain(block.title)}</h3>
 <div class="chart" role="img" aria-label="${plain(block.caption)}">${inertJson(block.spec)}</div>
-<figcaption>${plain(block.caption)}</figcaption></figure>`;
+<figcaption>${prose(block.caption)}</figcaption></figure>`;
       case 'code':
         return `<pre><code>${plain(block.text)}</code></pre>`;
       case 'folded':
@@ -92,7 +64,7 @@ export function renderHtml(report: Report): string {
   // Only these scripts may run, and nothing may be fetched. Vega compiles its expressions, so it needs eval.
   const policy = `default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'unsafe-eval' ${hashes.join(' ')}`;
   const each = (tag: string, texts: readonly string[]): string =>
-    texts.map((text) => `<${tag}>${plain(text)}</${tag}>`).join('\n');
+    texts.map((text) => `<${tag}>${prose(text)}</${tag}>`).join('\n');
   return `<!doctype html>
 <html lang="en">
 <head>

@@ -1,12 +1,15 @@
 import type { Graded, Row } from '../src/scoring/grade.js';
 import { meanOf, withInterval } from '../src/scoring/measure.js';
 import { reliabilityBins } from '../src/scoring/metrics.js';
+import type { Selection } from '../src/tasks/selection.js';
 import { type LineChart, lineChart } from './charts.js';
 import type { Block, Section } from './report.js';
 
 /** A bin with fewer answers is mostly noise. */
 const FEWEST_ANSWERS = 10;
 const MOST_PANELS = 9;
+
+const SKEWED = ' The official protocol picks targets partly by their outcome, which bends the curve; strict does not.';
 
 const AXES = {
   x: { title: 'Stated probability', domain: [0, 1] },
@@ -35,6 +38,7 @@ function curve(rows: readonly Row[], series: string | undefined, panel?: string)
 /** Stated probabilities against real rates: all questions pooled, then one by one. `sheets` are by their series. */
 export function reliabilitySection(
   sheets: ReadonlyMap<string, readonly Graded[]>,
+  protocol: Selection['protocol'],
   { byQuestion = true } = {},
 ): Section {
   const named = [...sheets].map(([name, sheet]) => ({
@@ -60,14 +64,21 @@ export function reliabilitySection(
     lineChart({
       id: 'reliability',
       title: 'Do the probabilities mean what they say?',
-      caption: `All yes-or-no answers that have a probability, in ten bins, with 95% intervals over users. Below the dashed line, the simulator expects a yes more often than people give one. Bins of fewer than ${FEWEST_ANSWERS} answers are left out.`,
+      caption: `All yes-or-no answers that have a probability, in ten bins, with 95% intervals over users. Below the dashed line, the simulator expects a yes more often than people give one. Bins of fewer than ${FEWEST_ANSWERS} answers are left out.${protocol === 'official' ? SKEWED : ''}`,
       ...AXES,
       points: pooled,
     }),
   ];
   if (keys.length > 1 && panels.length > 0) {
     const caption = 'The same curve for the questions that people most often answered with a yes.';
-    blocks.push(lineChart({ id: 'reliability-by-question', title: 'By question', caption, ...AXES, points: panels }));
+    const chart = lineChart({
+      id: 'reliability-by-question',
+      title: 'Reliability by question',
+      caption,
+      ...AXES,
+      points: panels,
+    });
+    blocks.push({ kind: 'folded', summary: 'Each question', blocks: [chart] });
   }
   return { title, blocks };
 }

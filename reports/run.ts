@@ -34,12 +34,12 @@ export function runReport(run: Run, scores: Scores, { paper = false } = {}): Rep
   return {
     title: `${simulator.model} with ${memory === 'none' ? 'no' : memory} memory`,
     subtitle: subtitle.join(' · '),
-    verdict: [scored.verdict.join(' '), biasVerdict(bias).join(' ')].filter(Boolean),
+    verdict: [scored.verdict.join(' '), ...biasVerdict(bias)].filter(Boolean),
     notices: [...scored.notices, ...warningsNotice([run])],
     sections: [
       { title: 'Scores', blocks: [...headline.blocks, ...folds([...details, ...published])] },
       ...biasSections(bias),
-      reliabilitySection(sheets),
+      reliabilitySection(sheets, protocol),
       explorerSection(run, graded),
       usageSection(run.usage),
       notesSection([run]),

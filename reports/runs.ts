@@ -1,6 +1,7 @@
 import { biasOfRun } from '../analyses/bias/study.js';
 import type { Comparison } from '../analyses/leaderboard.js';
 import type { Tradeoff } from '../analyses/tradeoff.js';
+import { at } from '../src/base/collections.js';
 import type { Run } from '../src/runs/run.js';
 import { grade } from '../src/scoring/grade.js';
 import { biasReport } from './bias.js';
@@ -29,7 +30,7 @@ export function closingSections(runs: readonly Run[], studied: readonly Run[], c
   const names = runs.map(({ name }) => name);
   return [
     biasSection(studied),
-    reliabilitySection(sheets, { byQuestion: false }),
+    reliabilitySection(sheets, at(runs, 0).settings.protocol, { byQuestion: false }),
     notesSection(runs),
     settingsSection(runs, names, commands),
   ];

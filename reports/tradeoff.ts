@@ -122,6 +122,9 @@ export function cheapestVerdict({ settings, cheapest: name, cheapestBy }: Tradeo
   };
   if (!cheapest.behind)
     return `The best is also the cheapest of those that cannot be told from it, at ${price(cheapest)}.`;
+  if (cheapest.behind.interval?.every((end) => end === 0)) {
+    return `The cheapest setting that matches the best is ${name}, at ${price(cheapest)}: it scores exactly the same.`;
+  }
   const gap = formatFigure({
     value: cheapest.behind.difference,
     interval: cheapest.behind.interval,

@@ -46,12 +46,12 @@ export function themeFor({ ink, soft, line, grid, series }: Palette, width: numb
       symbol: [
         'circle',
         'square',
-        'diamond',
         'triangle-up',
         'triangle-down',
-        'cross',
-        'triangle-left',
         'triangle-right',
+        'triangle-left',
+        'diamond',
+        'cross',
       ],
     },
     axis: {
@@ -79,6 +79,7 @@ export function themeFor({ ink, soft, line, grid, series }: Palette, width: numb
       columnPadding: 16,
       labelLimit: width - 60,
       symbolOpacity: 1,
+      symbolSize: 70,
     },
     header: { ...labels, labelColor: ink, labelFontWeight: 'bold', labelPadding: 6, title: null },
     title: { color: ink, subtitleColor: soft, fontSize: 13, anchor: 'start' },

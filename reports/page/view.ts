@@ -39,5 +39,6 @@ export async function drawView(
   const view = await draw({ columns, spec: { ...spec.spec, width: panel } });
   // Vega fits no panels to a width, and their labels' size is known only once they are drawn.
   const drawn = (view.scenegraph() as unknown as { root: { bounds: Vega.Bounds } }).root.bounds.width() + 8;
-  return view.signal('child_width', Math.max(80, panel + Math.floor((width - drawn) / columns))).runAsync();
+  view.signal('child_width', Math.max(80, panel + Math.floor((width - drawn) / columns)));
+  return (await view.runAsync()).resize().runAsync();
 }
