@@ -33,7 +33,7 @@ export interface Agreement {
   /** The group that the simulator puts first, and the one that really is; null for a tie. */
   pick: string | null;
   winner: string | null;
-  /** The share of resamples of the users in which the pick is the real winner. */
+  /** The share of resamples of the users in which no group really does better than the pick. */
   pickWins: number | null;
   /** The pick's real figure less the mean of the other groups'. */
   lift: { value: number; interval: Interval | null } | null;
@@ -89,7 +89,7 @@ export function agreementOf(
     const { groups, real, simulated } = meansOf(sample, kept.length);
     return {
       agreement: spearman(real, simulated),
-      winner: groups[soleBest(real) ?? -1],
+      wins: real[groups.indexOf(pick ?? -1)] === highest(real),
       ...spreadsOf({ real, simulated }),
     };
   });
@@ -110,7 +110,7 @@ export function agreementOf(
     interval: roundedInterval(withInterval(measures[group] ?? null).interval, DIGITS),
     simulated: rounded(at(whole.simulated, group), DIGITS),
   }));
-  const wins = sumBy(draws, (draw) => Number(draw.winner === pick));
+  const wins = sumBy(draws, (draw) => Number(draw.wins));
   return {
     question,
     users: users.size,
@@ -162,8 +162,12 @@ function meansOf(sample: readonly Cell[][], count: number): Record<'groups' | 'r
   };
 }
 
+function highest(values: readonly number[]): number {
+  return values.reduce((a, b) => Math.max(a, b), Number.NEGATIVE_INFINITY);
+}
+
 function soleBest(values: readonly number[]): number | undefined {
-  const best = values.reduce((a, b) => Math.max(a, b), Number.NEGATIVE_INFINITY);
+  const best = highest(values);
   return values.indexOf(best) === values.lastIndexOf(best) ? values.indexOf(best) : undefined;
 }
 

@@ -11,7 +11,7 @@ export function estimateReport(estimation: Estimation): Report {
   const { run, users, realUsers, rehearsal, synthetic, calibrated, estimates, differences, unanswered } = estimation;
   const note =
     'Intervals are 95%, over users. Worth is how many real users would be as precise with no simulator. The simulator alone has all its bias.';
-  const outcomes = differences.map(({ outcome }) => (outcome === 'tie' ? 'no clear gap' : outcome));
+  const outcomes = differences.map(({ outcome }) => outcome);
   return {
     title: `Real figures from ${run}`,
     subtitle: `${counted(users, 'simulated user')}, with the truth for ${realUsers}`,
@@ -76,7 +76,7 @@ function tableOf(rows: readonly RealEstimate[], { by, rehearsal }: Estimation, o
       'Estimate',
       'Real users alone',
       'Simulator',
-      'Users',
+      ...(outcomes ? [] : ['Users']),
       'Worth',
       ...(rehearsal ? ['Everyone'] : []),
       ...(outcomes ? ['Result'] : []),
@@ -87,7 +87,7 @@ function tableOf(rows: readonly RealEstimate[], { by, rehearsal }: Estimation, o
       { ...figure(row.estimate, row.interval), strong: true },
       figure(row.realOnly.value, row.realOnly.interval),
       figure(row.simulated),
-      row.realUsers,
+      ...(outcomes ? [] : [row.realUsers]),
       row.worth,
       ...(rehearsal ? [figure(row.everyone)] : []),
       ...(outcomes ? [outcomes[index] ?? ''] : []),

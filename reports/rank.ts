@@ -34,6 +34,10 @@ function agrees({ interval }: Agreement): boolean {
   return (interval?.[0] ?? 0) > 0;
 }
 
+function realRank(real: number, groups: Agreement['groups']): number {
+  return 1 + groups.filter((other) => other.real > real).length;
+}
+
 function summaryOf(questions: readonly Agreement[]): string[] {
   const agreeing = questions.filter(agrees).map(({ question }) => question);
   return [
@@ -49,7 +53,13 @@ function verdictOf(question: Agreement): string[] {
   if (agreement === null)
     return ['Every group has the same real or simulated figure, so there is no order to compare.'];
   const reading = !interval ? '' : agrees(question) ? ': the orders agree' : ': the orders are not shown to agree';
-  const isWinner = pick === winner ? 'is' : 'is not';
+  const place = realRank(groups[0]?.real ?? 0, groups);
+  const standing =
+    place > 1
+      ? `really ranks ${place} of ${groups.length}`
+      : pick === winner
+        ? 'is the real winner'
+        : 'really shares first place';
   return [
     `Over ${counted(groups.length, 'group')}, the rank correlation is ${formatFigure({ value: agreement, interval })}${reading}.`,
     floor &&
@@ -57,7 +67,7 @@ function verdictOf(question: Agreement): string[] {
       `A simple baseline does as well (${baselineName(floor.baseline)}, ${formatNumber(floor.agreement)}), so the order may only reflect who saw what.`,
     pick === null
       ? 'The simulator has no single favourite.'
-      : `The simulator’s favourite ${isWinner} the sole real winner${pickWins === null ? '' : `. It wins in ${formatNumber(100 * pickWins, { digits: 0, style: 'percent' })} of resamples of the users`}.`,
+      : `The simulator’s favourite ${standing}${pickWins === null ? '' : `. It comes first in ${formatNumber(100 * pickWins, { digits: 0, style: 'percent' })} of resamples of the users`}.`,
     lift &&
       `Its real figure, less the mean of the others, is ${formatFigure({ ...lift, digits: DIGITS, style: 'signed' })}.`,
   ].filter((sentence) => typeof sentence === 'string');
@@ -92,7 +102,7 @@ function groupTable({ groups, winner }: Agreement, by: string): Table {
       { value: simulated, digits: DIGITS },
       place,
       { value: real, interval, digits: DIGITS, strong: name === winner },
-      1 + groups.filter((other) => other.real > real).length,
+      realRank(real, groups),
       users,
     ]),
     note: shown.length < groups.length ? `--json lists all ${counted(groups.length, 'group')}.` : undefined,

@@ -1,0 +1,184 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { check, saveReference } from '../../api/check.js';
+import { estimate } from '../../api/estimate.js';
+import { rank } from '../../api/rank.js';
+import { seeded } from '../../src/base/random.js';
+import { omni, omniJson, readJson, scratch } from '../support/omni.js';
+import { startServer } from '../support/server.js';
+import { hour, record, writeTraces } from '../support/traces.js';
+import { covers, marksOf } from './sheets.js';
+
+const cwd = scratch();
+const inside = (name: string) => join(cwd, name);
+const run = (line: string) => omni(line.split(' '), { cwd });
+const json = (line: string) => omniJson(line.split(' '), { cwd });
+
+/** Forty users with rates of their own, and three items of rising appeal. `arm` is hidden, and B adds 0.2. */
+function log(): string {
+  const random = seeded('log');
+  const lines = Array.from({ length: 40 }, (_, user) => {
+    const keen = 0.4 * random() + 0.2 * (user % 2);
+    return Array.from({ length: 45 }, (_, day) => {
+      const item = Math.floor(3 * random());
+      return [
+        `u${user}`,
+        hour(24 * day),
+        `i${item}`,
+        'AB'[user % 2],
+        item,
+        Number(random() < keen + 0.2 * item),
+      ].join();
+    });
+  });
+  return ['user,time,item,arm,appeal,clicked', ...lines.flat()].join('\n');
+}
+
+const SIMULATOR = `export default () => ({ answer({ target, recall }) {
+  const rate = recall.events.filter((event) => event.outcomes.clicked).length / recall.events.length;
+  const chance = Math.min(1, Math.max(0, rate + 0.2 * (target.scene.context.appeal - 1)));
+  return { answers: { clicked: chance > 0.3 }, probabilities: { clicked: chance } };
+} });`;
+
+beforeAll(async () => {
+  writeFileSync(inside('log.csv'), log());
+  writeFileSync(inside('knows.mjs'), SIMULATOR);
+  await json('import log.csv --out data --user user --time time --item item --flags clicked --hide arm');
+  await json('eval data --model ./knows.mjs --out good --no-report');
+  await json('eval data --model baseline:never --out broken --no-report');
+});
+
+describe('omni score', () => {
+  it('gives a run and its predictions file the same scores and floors', async () => {
+    const stored = readJson(inside('good/scores.json'));
+    expect(await json('score good')).toEqual(stored);
+    const { components, intervals, questions, floors } = stored;
+    expect(await json('score data --predictions good/predictions.jsonl')).toMatchObject({
+      components,
+      intervals,
+      questions,
+      floors,
+    });
+  });
+
+  it.each([
+    ['score data', 'add --predictions'],
+    ['score good --users 3', '--users needs --predictions'],
+    ['check good', '--against REFERENCE'],
+  ])('explains what is wrong with omni %s', async (line, message) => {
+    expect(await run(line)).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining(message) });
+  });
+
+  it('has a file’s messages judged once, and leaves a mark out of range unjudged', async () => {
+    const turns = ['where is it', 'it is late', 'still waiting'].map((content) => ({ role: 'user', content }));
+    const talks = [0, 1, 2, 3].map((day) =>
+      record('Customer Service', hour(24 * day), {}, { type: 'dialogue', content: turns }),
+    );
+    writeTraces({ ann: talks }, inside('talks.json'));
+    const lines = ['well?', 'odd'].map((text, place) => ({
+      id: `ann:${place + 2}`,
+      answers: { next_user_message: text },
+    }));
+    writeFileSync(inside('said.jsonl'), lines.map((line) => JSON.stringify(line)).join('\n'));
+    const server = await startServer(({ text }) => ({ json: marksOf(text.includes('"odd"') ? 11 : 6) }));
+    try {
+      const line = `score talks.json --history-share 0.5 --predictions said.jsonl --judge openai:marker --base-url ${server.url}`;
+      expect(await json(`${line} --dry-run`)).toMatchObject({ requests: 2 });
+      const expected = { components: { text: 60 }, judging: { due: 2, judged: 1 }, usage: { requests: 2 } };
+      expect(await json(line)).toMatchObject(expected);
+      expect((await run(`${line} --no-cache`)).stdout).toContain('1 message of 2 got no usable marks');
+      expect(server.requests).toHaveLength(2);
+    } finally {
+      await server.close();
+    }
+  });
+});
+
+describe('omni compare', () => {
+  it('ranks runs by the AUC of one question, beside the floor', async () => {
+    const { standings, floor } = await json('compare broken good ./good --metric auc --question clicked');
+    expect(standings.map(({ name }: any) => name)).toEqual(['good', 'broken']);
+    expect(standings[0].value).toBe(readJson(inside('good/scores.json')).questions.clicked.auc);
+    expect([standings[1].behind.outcome, floor.name, standings[0].againstFloor.outcome]).toEqual([
+      'lower',
+      'user-rate',
+      'higher',
+    ]);
+  });
+});
+
+describe('omni check', () => {
+  it('exits with 3 for a broken simulator, and with 0 for a sound one', async () => {
+    expect((await run('check good --save reference.json')).code).toBe(0);
+    expect(readFileSync(inside('reference.json'), 'utf8')).not.toMatch(/"u\d|appeal/);
+    expect(await run('check broken --against reference.json')).toMatchObject({
+      code: 3,
+      stdout: expect.stringContaining('Check failed'),
+    });
+    expect(await json('check good --against reference.json')).toMatchObject({ verdict: 'passed' });
+    expect(check(inside('broken'), inside('good')).verdict).toBe('failed');
+  });
+
+  it('is inconclusive with few users, which fails only on request', async () => {
+    await json('eval data --model baseline:never --users 4 --out few --no-report');
+    expect(await run('check few --against good')).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('inconclusive'),
+    });
+    expect((await run('check few --against good --fail-inconclusive')).code).toBe(3);
+  });
+
+  it('never saves over another kind of file', () => {
+    expect(() => saveReference(inside('good'), inside('log.csv'))).toThrow('is not a reference');
+    expect(readFileSync(inside('log.csv'), 'utf8')).toBe(log());
+  });
+});
+
+describe('omni rank', () => {
+  it('finds that a simulator picks the winning item, and that a constant one has no order', async () => {
+    expect((await run('rank good --by item')).stdout).toMatch(/is 1\.00.*is the real winner/s);
+    const { questions } = await rank(inside('good'));
+    expect(questions[0]).toMatchObject({ agreement: 1, pick: 'i2', winner: 'i2' });
+    expect(covers(questions[0]!.lift!.interval, 0.3)).toBe(true);
+    expect((await rank(inside('broken'))).questions[0]).toMatchObject({ agreement: null, interval: null, pick: null });
+  });
+
+  it('reads a hidden column from the data', async () => {
+    await expect(rank(inside('good'), { by: 'arm' })).rejects.toThrow('add --data');
+    expect((await rank(inside('good'), { by: 'Arm', data: inside('data') })).questions[0]).toMatchObject({
+      pick: 'B',
+      winner: 'B',
+    });
+  });
+});
+
+describe('omni estimate', () => {
+  it('rehearses on an evaluation', async () => {
+    const { realUsers, estimates, differences } = await json('estimate good --real-users 15 --by item --groups i0,i2');
+    expect([realUsers, estimates.length]).toEqual([15, 2]);
+    expect(differences).toMatchObject([{ group: 'i2', less: 'i0', outcome: 'higher' }]);
+    for (const { interval, everyone } of [...estimates, ...differences]) expect(covers(interval, everyone)).toBe(true);
+  });
+
+  it('falls back on the real users where the simulator is useless', async () => {
+    const [only] = (await estimate(inside('broken'), { realUsers: 15 })).estimates;
+    expect(only).toMatchObject({
+      lambda: 0,
+      worth: 15,
+      estimate: only!.realOnly.value,
+      interval: only!.realOnly.interval,
+    });
+  });
+
+  it('warns where the real users are plainly no random sample', async () => {
+    writeFileSync(
+      inside('keen.csv'),
+      ['User ID', ...Array.from({ length: 20 }, (_, user) => `u${2 * user + 1}`)].join('\n'),
+    );
+    expect(await estimate(inside('good'), { truth: inside('keen.csv') })).toMatchObject({
+      realUsers: 20,
+      unlikeTheRest: true,
+    });
+  });
+});
