@@ -18,6 +18,7 @@ export async function writeOutputs(run: Run, options: { report?: boolean } = {})
   writeAtomic(join(run.folder, 'predictions.jsonl'), predictionLines(run, run.predictions));
   if (run.calibrated)
     writeAtomic(join(run.folder, 'predictions.calibrated.jsonl'), predictionLines(run, run.calibrated));
+  if (run.calibration) writeJson(join(run.folder, 'calibration.json'), run.calibration);
   const scores = scoreRun(run);
   writeJson(join(run.folder, 'scores.json'), scores);
   if (options.report !== false) await (await import('./report.js')).writeRunReport(run, scores);

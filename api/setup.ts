@@ -3,6 +3,7 @@ import type { Feedback } from '../src/base/feedback.js';
 import type { JsonObject } from '../src/base/json.js';
 import { counted } from '../src/base/strings.js';
 import type { Endpoint } from '../src/models/types.js';
+import type { Decision } from '../src/runs/calibration/correction.js';
 import { recordable } from '../src/runs/endpoint.js';
 import type { RunSettings } from '../src/runs/run.js';
 import type { Asking } from '../src/simulators/language/questions.js';
@@ -16,6 +17,7 @@ import { DEFAULT_TOKENIZER, loadTokenizer, type Tokenizer } from '../src/text/to
 import { baselines, memories } from './registry.js';
 
 const DEFAULT_BUDGET = 32_000;
+const DEFAULT_PRACTICE = 30;
 const PAPER = { protocol: 'official', ask: 'each', temperature: 0.1 } as const;
 
 export interface DataOptions extends Feedback {
@@ -40,6 +42,9 @@ export interface SimulationOptions extends DataOptions, SelectionOptions {
   summarizer?: string | Endpoint;
   embedder?: string | Endpoint;
   paper?: boolean;
+  calibrate?: boolean;
+  calibrateTargets?: number | 'all';
+  decision?: Decision;
   /** More files or folders that a plug-in's answers rest on, such as its weights. */
   pluginFiles?: readonly string[];
 }
@@ -118,8 +123,15 @@ export async function setUp(dataset: Dataset, given: SimulationOptions): Promise
     summarizer: summarizer && recordable(summarizer),
     embedder: embedder && recordable(embedder),
     paper: options.paper || undefined,
+    calibrate: calibrationOf(options),
   };
   return { dataset, settings, endpoints: { simulator, summarizer, embedder }, templates, tokenizer };
+}
+
+function calibrationOf({ calibrate, calibrateTargets, decision }: SimulationOptions): RunSettings['calibrate'] {
+  if (calibrate) return { targets: calibrateTargets ?? DEFAULT_PRACTICE, decision: decision ?? 'f1' };
+  if (calibrateTargets === undefined && decision === undefined) return undefined;
+  throw new InputError('--decision and --calibrate-targets go with --calibrate. Add it, or leave them out.');
 }
 
 function checkNames(simulator: Endpoint, memory: string, options: SimulationOptions): void {

@@ -1,3 +1,4 @@
+import type { Scores } from '../analyses/scores.js';
 import type { Report } from '../reports/report.js';
 import type { JobResult } from '../src/runs/job.js';
 import { tell } from './feedback.js';
@@ -15,6 +16,15 @@ export async function print(
   if (json) return printJson(data);
   const { renderTerminal } = await import('../reports/terminal.js');
   process.stdout.write(`${renderTerminal(await view()).trimEnd()}\n`);
+}
+
+export async function printScores(
+  scores: Scores,
+  folder: string,
+  flags: { json?: boolean; report: boolean },
+): Promise<void> {
+  await print(flags.json, scores, async () => (await import('../reports/scores.js')).scoresReport(scores));
+  tell(flags.report ? `The run is in ${folder}. Open report.html there.` : `The run is in ${folder}.`);
 }
 
 export async function printEstimate(

@@ -14,25 +14,34 @@ function shard(text: string): { index: number; count: number } {
   throw new InvalidArgumentError('Use I/N, with I from 1 to N, such as 2/8.');
 }
 
+export function countOrAll(text: string): number | 'all' {
+  return text === 'all' ? text : positiveInteger(text);
+}
+
+/** The flags that decide which users take part. */
+export function addUserFlags(command: Command): Command {
+  return command
+    .optionsGroup('Targets:')
+    .option('--users <count>', 'the most users', positiveInteger)
+    .addOption(new Option('--split <name>', 'a fixed part of the users').choices(SPLITS))
+    .option('--seed <number>', 'seeds every draw (default: 42)', wholeNumber)
+    .option('--skip-bad', 'leave out records that cannot be read, and count them')
+    .optionsGroup('Options:');
+}
+
 /** The flags that decide which events are targets. */
 export function addSelectionFlags(command: Command): Command {
   const protocol = new Option('--protocol <name>', 'official for OmniBehavior data, else strict').choices(PROTOCOLS);
-  return command
+  return addUserFlags(command)
     .optionsGroup('Targets:')
     .addOption(protocol)
-    .option('--users <count>', 'the most users', positiveInteger)
-    .option('--targets <count>', 'for each user, or "all" (default: 30)', (text) =>
-      text === 'all' ? text : positiveInteger(text),
-    )
+    .option('--targets <count>', 'for each user, or "all" (default: 30)', countOrAll)
     .option('--scenario <names>', "keep only these scenarios' targets", list)
-    .addOption(new Option('--split <name>', 'a fixed part of the users').choices(SPLITS))
     .option('--history <days>', 'the history period, as FIRST..LAST', days)
     .option('--test <days>', 'the test period, as FIRST..LAST', days)
     .option('--history-share <share>', "strict: the share of each user's timeline that is history", share)
     .option('--min-history <tokens>', 'keep only users with this much past before their first target', tokens)
     .option('--shard <i/n>', 'take one part of the users', shard)
-    .option('--seed <number>', 'seeds every draw (default: 42)', wholeNumber)
-    .option('--skip-bad', 'leave out records that cannot be read, and count them')
     .optionsGroup('Options:');
 }
 

@@ -4,11 +4,13 @@ import type { SimulationOptions } from '../api/setup.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf, spendingOf } from './model-flags.js';
 import { collect, keyValue, positiveInteger, tokens } from './parse.js';
 import { commandLine } from './print.js';
-import { addSelectionFlags, selectionOf } from './selection-flags.js';
+import { addSelectionFlags, countOrAll, selectionOf } from './selection-flags.js';
 
 type Flags = Readonly<Record<string, unknown>>;
 
 export const DATA_HELP = 'a dataset, or OmniBehavior JSON as a file or a folder (default: the sample)';
+
+export const PAPER_FLAG = ['--paper', "the paper's method: official protocol, --ask each, temperature 0.1"] as const;
 
 /** The flags that a sweep takes lists for. */
 export function addSubjectFlags(command: Command): Command {
@@ -43,8 +45,7 @@ export function addSimulationFlags(command: Command): Command {
     )
     .option('--prompts <dir>', 'templates that override the built-in ones')
     .option('--tokenizer <name>', 'o200k_base, cl100k_base, a tokenizer.json or a hub name')
-    .option('--plugin-file <path>', "another file or folder that a plug-in's answers rest on (repeatable)", collect)
-    .option('--paper', "the paper's method: official protocol, --ask each, temperature 0.1");
+    .option('--plugin-file <path>', "another file or folder that a plug-in's answers rest on (repeatable)", collect);
   addEndpointFlags(command)
     .optionsGroup('Models:')
     .option('--summarizer <model>', "writes summaries (default: the simulator's model)");
@@ -55,11 +56,23 @@ export function addSimulationFlags(command: Command): Command {
   return addEndpointFlags(command, 'embedder').optionsGroup('Options:');
 }
 
+export function addCalibrationFlags(command: Command): Command {
+  const decision = new Option('--decision <name>', 'answer for the best F1, or to match real rates (default: f1)');
+  return command
+    .optionsGroup('Calibration:')
+    .option('--calibrate', 'correct the answers by how the simulator does on history events')
+    .option('--calibrate-targets <count>', 'history events to ask about, for each user (default: 30)', countOrAll)
+    .addOption(decision.choices(['f1', 'rates']))
+    .optionsGroup('Options:');
+}
+
 export function simulationOf(data: string | undefined, flags: Flags): SimulationOptions {
   const { memory, budget, ask, sameScenario, windowStep, prompts, tokenizer, paper, repeats } =
     flags as SimulationOptions;
+  const { calibrate, calibrateTargets, decision } = flags as SimulationOptions;
   return {
     ...{ data, memory, budget, ask, sameScenario, windowStep, prompts, tokenizer, paper, repeats },
+    ...{ calibrate, calibrateTargets, decision },
     ...selectionOf(flags),
     model: endpointOf(flags),
     summarizer: endpointOf(flags, 'summarizer'),
@@ -74,10 +87,11 @@ export function simulationOf(data: string | undefined, flags: Flags): Simulation
 export function addEvaluationFlags(command: Command): Command {
   addSimulationFlags(command)
     .optionsGroup('Simulator:')
+    .option(...PAPER_FLAG)
     .option('--repeats <count>', 'separate draws on the same targets', positiveInteger)
     .optionsGroup('Models:')
     .option('--judge <model>', 'marks written messages, for the text score');
-  addSpendingFlags(addSelectionFlags(addEndpointFlags(command, 'judge')));
+  addSpendingFlags(addCalibrationFlags(addSelectionFlags(addEndpointFlags(command, 'judge'))));
   return command.option('--no-report', 'write no report.html');
 }
 

@@ -12,6 +12,7 @@ export function totalOf(roles: Readonly<Record<string, RoleEstimate>>): Estimate
     cached: sumBy(all, (role) => role.cached),
     inputTokens: sumBy(all, (role) => role.inputTokens),
     outputTokens: sumBy(all, (role) => role.outputTokens),
+    inputCost: all.some((role) => role.inputCost === null) ? null : sumBy(all, (role) => role.inputCost ?? 0),
     cost: all.some((role) => role.cost === null) ? null : sumBy(all, (role) => role.cost ?? 0),
     upperBound: all.some((role) => role.upperBound),
   };

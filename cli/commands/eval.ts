@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { tell, withFeedback } from '../feedback.js';
-import { endJob, print, printEstimate } from '../print.js';
+import { withFeedback } from '../feedback.js';
+import { endJob, printEstimate, printScores } from '../print.js';
 import { addEvaluationFlags, addSubjectFlags, DATA_HELP, evaluationOf } from '../simulation-flags.js';
 
 export function register(program: Command): void {
@@ -14,14 +14,8 @@ export function register(program: Command): void {
     .action(async (data: string | undefined, flags: { json?: boolean; report: boolean }) => {
       const { evaluate } = await import('../../api/evaluate.js');
       const result = await withFeedback((feedback) => evaluate({ ...evaluationOf(data, flags), ...feedback }));
-      const { estimate, scores, folder } = result;
-      if (estimate) return printEstimate(flags.json, estimate);
-      if (scores) {
-        await print(flags.json, { ...scores, run: folder }, async () =>
-          (await import('../../reports/scores.js')).scoresReport(scores),
-        );
-        tell(flags.report ? `The run is in ${folder}. Open report.html there.` : `The run is in ${folder}.`);
-      }
+      if (result.estimate) return printEstimate(flags.json, result.estimate);
+      if (result.scores) await printScores(result.scores, result.folder, flags);
       endJob(result);
     });
 }

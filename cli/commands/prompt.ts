@@ -3,7 +3,7 @@ import type { TargetPrompt } from '../../api/prompt.js';
 import { tell, withFeedback } from '../feedback.js';
 import { printJson } from '../print.js';
 import { addSelectionFlags } from '../selection-flags.js';
-import { addSimulationFlags, addSubjectFlags, DATA_HELP, simulationOf } from '../simulation-flags.js';
+import { addSimulationFlags, addSubjectFlags, DATA_HELP, PAPER_FLAG, simulationOf } from '../simulation-flags.js';
 
 function asText({ target, synthetic, budget, events, requests }: TargetPrompt): string {
   const blocks = requests.flatMap(({ messages, schema, tokens }, place) => [
@@ -20,6 +20,7 @@ export function register(program: Command): void {
     .description('show exactly what would be sent for one target')
     .argument('[data]', DATA_HELP);
   addSelectionFlags(addSimulationFlags(addSubjectFlags(command)))
+    .option(...PAPER_FLAG)
     .option('--target <id>', 'an id from "omni targets" (default: the first)')
     .option('--json', 'print the requests as JSON')
     .action(async (data: string | undefined, flags: { target?: string; json?: boolean }) => {

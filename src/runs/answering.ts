@@ -4,7 +4,7 @@ import { oneLine, shorten } from '../base/strings.js';
 import type { Cue, Recall, Response, Situation } from '../simulators/types.js';
 import type { Plan } from '../tasks/plan.js';
 import type { Case } from '../tasks/target.js';
-import type { Person } from '../trace/event.js';
+import type { Event, Person } from '../trace/event.js';
 import { type Engine, personOf, replay } from './engine.js';
 import type { Job } from './job.js';
 import { answerKey, isSettled, RECORD } from './records.js';
@@ -20,7 +20,7 @@ export interface Sideline {
   type: string;
   /** Whether it is wanted for practice cases too. */
   practice: boolean;
-  follow(person: Person): (cue: Cue) => Promise<unknown>;
+  follow(person: Person, timeline: readonly Event[]): (cue: Cue) => Promise<unknown>;
 }
 
 interface Task {
@@ -82,7 +82,7 @@ export async function answerCases(job: Job, engine: Engine, plan: Plan, sideline
   async function follow(user: string, own: readonly Task[], asking: Promise<void>[]): Promise<void> {
     const walk = await replay(engine, user);
     const { person } = walk;
-    const followers = new Map(sidelines.map((sideline) => [sideline, sideline.follow(person)]));
+    const followers = new Map(sidelines.map((sideline) => [sideline, sideline.follow(person, walk.timeline)]));
     for (const task of own) {
       job.signal.throwIfAborted();
       const cue = walk.cue(task.case, task.isPractice);

@@ -5,7 +5,7 @@ import type { Dataset } from '../store/types.js';
 import { targetOf } from '../tasks/case.js';
 import { type Protocol, pastWalker } from '../tasks/protocol.js';
 import type { Case } from '../tasks/target.js';
-import type { Person } from '../trace/event.js';
+import type { Event, Person } from '../trace/event.js';
 import type { RunSettings } from './run.js';
 
 /** The parts of one evaluation, joined. */
@@ -27,6 +27,8 @@ export interface Engine {
 /** One user's timeline, walked forward from case to case. */
 export interface Replay {
   readonly person: Person;
+  /** Whole, for the engine's own use: no memory or simulator may be handed it. */
+  readonly timeline: readonly Event[];
   /** All that may be known for a case. For a practice case, the crowd holds history periods alone. */
   cue(next: Case, isPractice?: boolean): Cue;
   recall(cue: Cue): Promise<Recall>;
@@ -41,13 +43,15 @@ export function personOf({ people }: Pick<Engine, 'people'>, user: string): Pers
 export async function replay(engine: Engine, user: string): Promise<Replay> {
   const { dataset, protocol, prompter, settings } = engine;
   const person = personOf(engine, user);
-  const pastOf = pastWalker(protocol, await dataset.timeline(user));
+  const timeline = await dataset.timeline(user);
+  const pastOf = pastWalker(protocol, timeline);
   const everyone = { without: protocol.leftOut, seed: settings.seed };
   const crowdAt = dataset.crowd(user, everyone);
   let historyCrowdAt = 'historyShare' in settings.periods ? undefined : crowdAt;
   const recallFor = engine.memory.follow(person);
   return {
     person,
+    timeline,
     cue(next, isPractice = false) {
       if (isPractice) historyCrowdAt ??= dataset.crowd(user, { ...everyone, ...settings.periods });
       const target = targetOf(next);

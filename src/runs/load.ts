@@ -5,6 +5,7 @@ import type { Log } from '../models/types.js';
 import type { Marked, Marks } from '../scoring/sheet.js';
 import type { Response } from '../simulators/types.js';
 import type { Case } from '../tasks/target.js';
+import { calibrate } from './calibration/index.js';
 import { byBaseline, type TargetFloors } from './floors.js';
 import { type Header, readJob } from './folder.js';
 import { readPlan } from './plan-records.js';
@@ -72,6 +73,7 @@ export function runOf(folder: string, header: Header, journal: Log): Run {
     cases,
     predictions: repeats[0] ?? new Map(),
     repeats,
+    ...calibrate(journal, settings, plan, repeats[0] ?? new Map()),
     floors: byBaseline(journal.all<TargetFloors>(RECORD.floors)),
     shown: new Map(cases.flatMap(shownTo)),
     judge: judge?.endpoint,

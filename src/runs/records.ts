@@ -11,6 +11,7 @@ export const RECORD = {
   floors: 'floors',
   shown: 'shown',
   basis: 'basis',
+  history: 'history',
   answer: 'answer',
   judge: 'judge',
   marks: 'marks',
@@ -24,6 +25,7 @@ export const FREE_RECORDS = [
   RECORD.floors,
   RECORD.shown,
   RECORD.basis,
+  RECORD.history,
   RECORD.judge,
 ];
 

@@ -5,6 +5,7 @@ import type { Selection } from '../tasks/selection.js';
 import type { Prediction } from '../tasks/target.js';
 import type { Language } from '../trace/event.js';
 import type { Taxonomy } from '../trace/taxonomy.js';
+import type { Calibration, Decision } from './calibration/correction.js';
 
 /** All that shapes an evaluation's answers. None of it can change in a run's folder. */
 export interface RunSettings extends Selection {
@@ -27,7 +28,8 @@ export interface RunSettings extends Selection {
   summarizer?: Endpoint;
   embedder?: Endpoint;
   paper?: boolean;
-  calibrate?: JsonObject;
+  /** `targets`: the history events asked about, for each user. */
+  calibrate?: { targets: number | 'all'; decision: Decision };
 }
 
 /** What a simulator was shown for one target. */
@@ -66,6 +68,7 @@ export interface Run extends Sheet {
   readonly repeats: readonly ReadonlyMap<string, Marked>[];
   /** The first repeat's answers after `--calibrate`. */
   readonly calibrated?: ReadonlyMap<string, Marked>;
+  readonly calibration?: Calibration;
   /** By simple baseline: its answers from each target's whole past. */
   readonly floors: Readonly<Record<string, ReadonlyMap<string, Prediction>>>;
   readonly shown: ReadonlyMap<string, Shown>;

@@ -6,9 +6,9 @@ import { createRenderer } from '../text/render.js';
 import { loadTemplates } from '../text/templates.js';
 import { loadTokenizer } from '../text/tokenizer.js';
 import type { Outline } from '../trace/event.js';
-import { type Question, scenarioOf } from '../trace/taxonomy.js';
+import { type Question, type Scenario, scenarioOf } from '../trace/taxonomy.js';
 import { caseOf } from './case.js';
-import { type Pick, type Protocol, pastWalker } from './protocol.js';
+import { hasTag, type Pick, type Protocol, pastWalker } from './protocol.js';
 import { protocolOf } from './resolve.js';
 import type { Selection } from './selection.js';
 import { stratifiedSample } from './stratified.js';
@@ -26,6 +26,14 @@ export interface Plan {
 
 type Placed = Pick & { pastSize: number };
 
+interface UserView {
+  dataset: Dataset;
+  protocol: Protocol;
+  selection: Selection;
+  user: string;
+  outline: readonly Outline[];
+}
+
 /** Chooses the users and their targets. `practice` asks for that many events of each user's history period too. */
 export async function planCases(
   dataset: Dataset,
@@ -33,56 +41,33 @@ export async function planCases(
   options: Feedback & { practice?: number | 'all' } = {},
 ): Promise<Plan> {
   const { manifest } = dataset;
-  const { taxonomy } = manifest;
   const protocol = protocolOf(manifest, selection);
-  const tokenizer = await loadTokenizer();
   const everyone = (await dataset.people()).map(({ id }) => id);
   const picked = new Map<string, { targets: Placed[]; practice: Placed[] }>();
 
-  const chosen = new Set(
-    await protocol.choose(everyone, async (user) => {
-      options.signal?.throwIfAborted();
-      const outline = await dataset.outline(user);
-      const picks = protocol.pick(user, outline);
-      if (!picks) return false;
-      const targets = place(picks, outline, protocol, selection);
-      if (!(await hasLongHistory(dataset, user, picks, protocol, selection))) return false;
-      const candidates = options.practice ? practiceCandidates(outline, picks, protocol, dataset) : [];
-      const drawn = stratifiedSample(candidates, options.practice ?? 0, ['practice', selection.seed, user]);
-      picked.set(user, { targets, practice: place(drawn, outline, protocol, selection) });
-      return true;
-    }),
-  );
-  if (chosen.size === 0) throw new InputError(nobodyQualifies(manifest.name, everyone.length, protocol, selection));
+  const chosen = await protocol.choose(everyone, async (user) => {
+    options.signal?.throwIfAborted();
+    const outline = await dataset.outline(user);
+    const picks = protocol.pick(user, outline);
+    if (!picks || !(await hasLongHistory(dataset, user, picks, protocol, selection))) return false;
+    const view = { dataset, protocol, selection, user, outline };
+    // Only what is surely before the first target, so that learning from it leaks nothing.
+    const first = picks[0] && at(outline, picks[0].index);
+    const history = options.practice
+      ? protocol.history(outline).filter((event) => !first || protocol.isBefore(event, first))
+      : [];
+    picked.set(user, { targets: placed(view, picks), practice: practicePicks(view, history, options.practice ?? 0) });
+    return true;
+  });
+  if (chosen.length === 0) throw new InputError(nobodyQualifies(manifest.name, everyone.length, protocol, selection));
 
-  const byScenario = new Map(
-    taxonomy.scenarios.map(({ key, questions }) => [key, questions.flatMap((each) => protocol.adapt(each) ?? [])]),
-  );
-  const plan: Plan = { questions: [...byScenario.values()].flat(), cases: [], practice: [] };
-  const { shard = { index: 1, count: 1 } } = selection;
-  const users = everyone
-    .filter((user) => chosen.has(user))
-    .filter((_, order) => order % shard.count === shard.index - 1);
-  for (const user of users) {
+  const questions = manifest.taxonomy.scenarios.flatMap((scenario) => questionsOf(scenario, protocol));
+  const plan: Plan = { questions, cases: [], practice: [] };
+  for (const user of usersOf(everyone, chosen, selection)) {
     options.signal?.throwIfAborted();
     const { targets = [], practice = [] } = picked.get(user) ?? {};
-    const events = await dataset.timeline(
-      user,
-      [...practice, ...targets].map(({ index }) => index),
-    );
-    const byIndex = new Map(events.map((event) => [event.index, event]));
-    for (const [picks, cases] of [
-      [targets, plan.cases],
-      [practice, plan.practice],
-    ] as const) {
-      for (const { index, weight, pastSize } of picks) {
-        const event = byIndex.get(index);
-        if (!event) throw new RangeError(`The dataset lacks the event ${user}:${index}.`);
-        const scenario = scenarioOf(taxonomy, event.scenario);
-        const questions = byScenario.get(scenario.key) ?? [];
-        cases.push(caseOf(event, { user, weight, pastSize }, { scenario, questions, protocol, tokenizer }));
-      }
-    }
+    const cases = await casesAt(dataset, protocol, user, [...practice, ...targets]);
+    for (const [order, each] of cases.entries()) (order < practice.length ? plan.practice : plan.cases).push(each);
   }
   if (plan.cases.length === 0 && !selection.shard) {
     throw new InputError(`${manifest.name} has no target with these settings. Widen --scenario, or raise --targets.`);
@@ -90,30 +75,61 @@ export async function planCases(
   return plan;
 }
 
-/** Keeps the picks of the wanted scenarios, each with the size of its past. */
-function place(
-  picks: readonly Pick[],
-  outline: readonly Outline[],
+/** The chosen users in id order, dealt out among the shards. */
+export function usersOf(everyone: readonly string[], chosen: readonly string[], { shard }: Selection): string[] {
+  const wanted = new Set(chosen);
+  return everyone
+    .filter((user) => wanted.has(user))
+    .filter((_, order) => !shard || order % shard.count === shard.index - 1);
+}
+
+function questionsOf({ questions }: Scenario, protocol: Protocol): Question[] {
+  return questions.flatMap((question) => protocol.adapt(question) ?? []);
+}
+
+export async function casesAt(
+  dataset: Dataset,
   protocol: Protocol,
-  { scenarios }: Selection,
-): Placed[] {
+  user: string,
+  picks: readonly Placed[],
+): Promise<Case[]> {
+  const tokenizer = await loadTokenizer();
+  const events = await dataset.timeline(
+    user,
+    picks.map(({ index }) => index),
+  );
+  const byIndex = new Map(events.map((event) => [event.index, event]));
+  return picks.map(({ index, weight, pastSize }) => {
+    const event = byIndex.get(index);
+    if (!event) throw new RangeError(`The dataset lacks the event ${user}:${index}.`);
+    const scenario = scenarioOf(dataset.manifest.taxonomy, event.scenario);
+    return caseOf(
+      event,
+      { user, weight, pastSize },
+      { scenario, questions: questionsOf(scenario, protocol), protocol, tokenizer },
+    );
+  });
+}
+
+/** Keeps the picks of the wanted scenarios, each with the size of its past. */
+function placed({ outline, protocol, selection }: UserView, picks: readonly Pick[]): Placed[] {
+  if (picks.length === 0) return [];
   const pastOf = pastWalker(protocol, outline);
   return picks
-    .filter(({ index }) => scenarios?.includes(at(outline, index).scenario) ?? true)
+    .filter(({ index }) => selection.scenarios?.includes(at(outline, index).scenario) ?? true)
     .map((pick) => ({ ...pick, pastSize: pastOf(at(outline, pick.index)).length }));
 }
 
-/** History events that are surely before the user's first target, so that learning from them leaks nothing. */
-function practiceCandidates(
-  outline: readonly Outline[],
-  picks: readonly Pick[],
-  protocol: Protocol,
-  dataset: Dataset,
-): Outline[] {
-  const first = picks[0] && at(outline, picks[0].index);
-  return protocol
-    .history(outline)
-    .filter((event) => canBeTarget(event, dataset.manifest.taxonomy) && (!first || protocol.isBefore(event, first)));
+/** Draws among a user's history events, with no look at their outcomes, whatever the protocol. */
+export function practicePicks(view: UserView, history: readonly Outline[], count: number | 'all'): Placed[] {
+  const { dataset, protocol, selection, user } = view;
+  const candidates = history.filter(
+    (event) =>
+      canBeTarget(event, dataset.manifest.taxonomy) &&
+      !hasTag(event, protocol.leftOut) &&
+      (selection.scenarios?.includes(event.scenario) ?? true),
+  );
+  return placed(view, stratifiedSample(candidates, count, ['practice', selection.seed, user]));
 }
 
 async function hasLongHistory(

@@ -1,0 +1,75 @@
+import { groupBy } from '../src/base/collections.js';
+import type { Run } from '../src/runs/run.js';
+import type { Estimate } from '../src/scoring/inference.js';
+import { meanOf, withInterval } from '../src/scoring/measure.js';
+import { sceneNameOf } from '../src/tasks/new-scenes.js';
+import type { Prediction } from '../src/tasks/target.js';
+
+export interface SceneAnswer extends Prediction {
+  user: string;
+  /** The scene's id in its file. */
+  scene: string;
+}
+
+export interface SceneExpectation {
+  scene: string;
+  scenario: string;
+  /** By question, over the users who were answered: the mean chance of a yes (0 to 1), or the mean number. */
+  expected: Record<string, Estimate & { kind: 'binary' | 'number' }>;
+}
+
+/** Each user's answers to each scene, calibrated if the run is. */
+export function sceneAnswers(run: Run): SceneAnswer[] {
+  const predictions = run.calibrated ?? run.predictions;
+  return run.cases.flatMap((target) => {
+    const { answers, probabilities } = predictions.get(target.id) ?? {};
+    return answers ? [{ user: target.user, scene: sceneNameOf(target), answers, probabilities }] : [];
+  });
+}
+
+export function sceneExpectations(run: Run): SceneExpectation[] {
+  const rows = groupBy(sceneAnswers(run), ({ scene }) => scene);
+  const oneUser = run.cases.filter(({ user }) => user === run.cases[0]?.user);
+  return oneUser.map((target) => {
+    const scene = sceneNameOf(target);
+    const expected = target.questions.flatMap(({ key, kind }) => {
+      if (kind === 'text') return [];
+      const measure = meanOf(
+        (rows.get(scene) ?? []).filter(({ answers }) => answers[key] !== undefined),
+        {
+          cluster: ({ user }) => user,
+          value: ({ answers, probabilities }) => probabilities?.[key] ?? Number(answers[key]),
+          max: kind === 'binary' ? 1 : undefined,
+        },
+      );
+      return [[key, { kind, ...withInterval(measure) }] as const];
+    });
+    return { scene, scenario: target.scene.scenario, expected: Object.fromEntries(expected) };
+  });
+}
+
+/** How the same simulator did on real events of the same data. */
+export interface TrackRecord {
+  run: string;
+  users: number;
+  targets: number;
+  /** The mean of the components that need no judge, and the best simple baseline's. */
+  behavior: number | null;
+  interval: readonly [number, number] | null;
+  floor: number | null;
+  calibrated: boolean;
+}
+
+export interface Forecast {
+  version: 1;
+  data: string;
+  synthetic: boolean;
+  model: string;
+  memory: string;
+  calibrated: boolean;
+  users: number;
+  /** Null where this simulator was never evaluated on this data. */
+  evaluation: TrackRecord | null;
+  scenes: SceneExpectation[];
+  usage: Run['usage'];
+}

@@ -1,0 +1,41 @@
+import type { Command } from 'commander';
+import { tell, withFeedback } from '../feedback.js';
+import { addSpendingFlags } from '../model-flags.js';
+import { endJob, print, printEstimate } from '../print.js';
+import { addUserFlags } from '../selection-flags.js';
+import {
+  addCalibrationFlags,
+  addSimulationFlags,
+  addSubjectFlags,
+  DATA_HELP,
+  evaluationOf,
+} from '../simulation-flags.js';
+
+export function register(program: Command): void {
+  const command = program
+    .command('predict')
+    .description('put new scenes to each user, at the end of their timeline')
+    .argument('[data]', DATA_HELP)
+    .requiredOption('--scenes <file>', 'CSV or JSON Lines: id, scenario and its fields');
+  addSpendingFlags(addUserFlags(addCalibrationFlags(addSimulationFlags(addSubjectFlags(command)))))
+    .option('--evaluated <run>', 'a run that tested this simulator (default: looked for in runs/)')
+    .option('--out <dir>', 'the folder (default: in runs/, named from the settings)')
+    .option('--no-report', 'write no report.html')
+    .option('--json', "print the expected rates and each user's answers")
+    .action(async (data: string | undefined, flags: { scenes: string; evaluated?: string; json?: boolean }) => {
+      const { predict } = await import('../../api/predict.js');
+      const { scenes, evaluated } = flags;
+      const result = await withFeedback((feedback) =>
+        predict({ ...evaluationOf(data, flags), scenes, evaluated, ...feedback }),
+      );
+      const { estimate, forecast, answers, folder } = result;
+      if (estimate) return printEstimate(flags.json, estimate);
+      if (forecast) {
+        await print(flags.json, { ...forecast, answers }, async () =>
+          (await import('../../reports/forecast.js')).forecastReport(forecast),
+        );
+        tell(`Each user's answers are in ${folder}/predictions.jsonl.`);
+      }
+      endJob(result);
+    });
+}

@@ -1,0 +1,117 @@
+import { drawFor } from '../../base/hash.js';
+import type { Marked } from '../../scoring/sheet.js';
+import type { Answer, Prediction, Target } from '../../tasks/target.js';
+import type { Tally } from '../../trace/crowd.js';
+import type { Question } from '../../trace/taxonomy.js';
+import { type Basis, fromScale, toScale } from './basis.js';
+import { logistic, logitOf } from './regression.js';
+
+export const DECISIONS = ['f1', 'rates'] as const;
+export type Decision = (typeof DECISIONS)[number];
+
+/**
+ * The correction for one question. On the logit scale for a yes or no:
+ *
+ *     the user's level + shift + simulatorSlope × (answer − its usual answer for them) + baselineSlope × (baseline − level)
+ */
+export interface Correction {
+  /** The history answers that it was fitted on. */
+  answers: number;
+  /** A user's level is their history mean, with `doubt` events at the population's mean added. */
+  population: number;
+  doubt: number;
+  /** The simulator's mean signal, for everyone and by user. */
+  usual: number;
+  usualByUser: Record<string, number>;
+  shift: number;
+  simulatorSlope: number;
+  baselineSlope: number;
+  /** For a yes or no: the chance from which the answer with the best F1 is yes. */
+  threshold?: number;
+  /** For a number: evenly spaced quantiles of the error that is left. */
+  errors?: number[];
+}
+
+export interface Calibration {
+  version: 1;
+  decision: Decision;
+  corrections: Record<string, Correction>;
+}
+
+/** Models are often all but certain, and that says little more than being sure. */
+const SUREST = 0.02;
+
+/** The simulator's answer as a number: about −2 to 2 from a chance, ±1 from a bare yes or no. */
+export function signalOf(question: Question, { answers, probabilities }: Prediction): number | undefined {
+  const answer = answers[question.key];
+  if (typeof answer === 'number') return toScale(question, answer);
+  if (typeof answer !== 'boolean') return undefined;
+  const chance = probabilities?.[question.key];
+  return chance === undefined ? 2 * Number(answer) - 1 : logitOf(chance, SUREST) / 2;
+}
+
+export function levelOf(
+  question: Question,
+  own: Tally | undefined,
+  { population, doubt }: Pick<Correction, 'population' | 'doubt'>,
+): number {
+  const mean = ((own?.sum ?? 0) + doubt * population) / ((own?.count ?? 0) + doubt);
+  return question.kind === 'binary' ? logitOf(mean) : mean;
+}
+
+/** The level and the two signals that the slopes multiply. */
+export function termsOf(
+  question: Question,
+  correction: Pick<Correction, 'population' | 'doubt' | 'usual' | 'usualByUser'>,
+  { user, signal, basis }: { user: string; signal: number; basis: Basis },
+): { level: number; signals: [number, number] } {
+  const level = levelOf(question, basis.history[question.key], correction);
+  const expected = basis.baseline[question.key];
+  const baseline =
+    expected === undefined ? level : question.kind === 'binary' ? logitOf(expected) : toScale(question, expected);
+  const usual = Object.hasOwn(correction.usualByUser, user) ? correction.usualByUser[user] : undefined;
+  return { level, signals: [signal - (usual ?? correction.usual), baseline - level] };
+}
+
+export function combined(
+  { level, signals }: { level: number; signals: readonly number[] },
+  correction: Pick<Correction, 'shift' | 'simulatorSlope' | 'baselineSlope'>,
+): number {
+  const [answer = 0, baseline = 0] = signals;
+  return level + correction.shift + correction.simulatorSlope * answer + correction.baselineSlope * baseline;
+}
+
+/** A target's raw answers, corrected. Text stays as it is, and an unanswered question stays unanswered. */
+export function corrected(
+  { decision, corrections }: Calibration,
+  target: Target,
+  raw: Marked,
+  basis: Basis,
+  seed: number,
+): Marked {
+  const answers = new Map<string, Answer>(Object.entries(raw.answers));
+  const probabilities = new Map(Object.entries(raw.probabilities ?? {}));
+  for (const question of target.questions) {
+    const { key } = question;
+    const correction = Object.hasOwn(corrections, key) ? corrections[key] : undefined;
+    const signal = signalOf(question, raw);
+    if (!correction || signal === undefined) continue;
+    const value = combined(termsOf(question, correction, { user: target.user, signal, basis }), correction);
+    const draw = decision === 'rates' ? drawFor('calibrated', seed, target.id, key) : undefined;
+    if (question.kind === 'number') {
+      const { errors = [] } = correction;
+      const amount = fromScale(question, value + (errors[Math.floor((draw ?? 0.5) * errors.length)] ?? 0));
+      answers.set(
+        key,
+        Number(
+          Math.min(question.max ?? Number.POSITIVE_INFINITY, Math.max(question.min ?? amount, amount)).toPrecision(6),
+        ),
+      );
+    } else {
+      const chance = logistic(value);
+      probabilities.set(key, Number(chance.toPrecision(6)));
+      answers.set(key, chance > (draw ?? correction.threshold ?? 0.5));
+    }
+  }
+  return { ...raw, answers: Object.fromEntries(answers), probabilities: Object.fromEntries(probabilities) };
+}

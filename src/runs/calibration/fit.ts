@@ -1,0 +1,123 @@
+import { mean, quantile } from 'simple-statistics';
+import { groupBy, sumBy } from '../../base/collections.js';
+import type { Case, Prediction } from '../../tasks/target.js';
+import type { Tallies, Tally } from '../../trace/crowd.js';
+import type { Question } from '../../trace/taxonomy.js';
+import { type Basis, toScale } from './basis.js';
+import { type Calibration, type Correction, combined, type Decision, signalOf, termsOf } from './correction.js';
+import { bestThreshold, fitSlopes, logistic, matchingShift, type Row } from './regression.js';
+
+/** An event of the history period, with the simulator's answer to it. */
+export interface Practised {
+  case: Case;
+  prediction: Prediction;
+  basis: Basis;
+}
+
+/** How firmly a question's slopes are held to those of all the questions together, and those to 0. */
+const STIFFNESS = { question: 4, all: 1 };
+/** In events' worth: the doubt about a user's mean where the users cannot tell it, and about the simulator's usual answer. */
+const DOUBT = { level: 5, usual: 10 };
+const FEWEST_USERS_FOR_SPREAD = 5;
+const ERROR_QUANTILES = 41;
+
+/** The population's mean, and how far to shrink toward it: less where users truly differ (a beta-binomial, by moments). */
+function priorOf(question: Question, histories: readonly Tally[]): Pick<Correction, 'population' | 'doubt'> {
+  const count = sumBy(histories, (history) => history.count);
+  const sum = sumBy(histories, (history) => history.sum);
+  if (question.kind !== 'binary') return { population: sum / count, doubt: DOUBT.level };
+  const pooled = (sum + 0.5) / (count + 1);
+  const spare = count - sumBy(histories, (history) => history.count ** 2) / count - (histories.length - 1);
+  if (histories.length < FEWEST_USERS_FOR_SPREAD || spare <= 0) return { population: pooled, doubt: DOUBT.level };
+  const scatter =
+    sumBy(histories, (history) => history.count * (history.sum / history.count - pooled) ** 2) /
+    (pooled * (1 - pooled));
+  const likeness = (scatter - (histories.length - 1)) / spare;
+  const doubt = 1 / Math.min(0.5, Math.max(0.002, likeness)) - 1;
+  // Weighted so, the shrunk levels keep the history's total.
+  const trust = (history: Tally): number => history.count / (history.count + doubt);
+  const population =
+    (sumBy(histories, (history) => (trust(history) * history.sum) / history.count) + pooled) /
+    (sumBy(histories, trust) + 1);
+  return { population, doubt };
+}
+
+interface Prepared {
+  question: Question;
+  frame: Pick<Correction, 'population' | 'doubt' | 'usual' | 'usualByUser'>;
+  rows: (Row & { weight: number })[];
+}
+
+function prepare(question: Question, practice: readonly Practised[], histories: readonly Tallies[]): Prepared[] {
+  const own = histories.flatMap((tallies) => tallies[question.key] ?? []);
+  const answered = practice.flatMap(({ case: { user, weight, truth }, prediction, basis }) => {
+    const signal = signalOf(question, prediction);
+    const outcome = truth[question.key];
+    return signal === undefined || outcome === undefined
+      ? []
+      : [{ user, weight, signal, basis, outcome: toScale(question, Number(outcome)) }];
+  });
+  if (own.length === 0 || answered.length === 0) return [];
+  const usual = mean(answered.map(({ signal }) => signal));
+  const byUser = [...groupBy(answered, ({ user }) => user)].map(
+    ([user, rows]) =>
+      [user, (sumBy(rows, ({ signal }) => signal) + DOUBT.usual * usual) / (rows.length + DOUBT.usual)] as const,
+  );
+  const frame = { ...priorOf(question, own), usual, usualByUser: Object.fromEntries(byUser) };
+  return [
+    {
+      question,
+      frame,
+      rows: answered.map((row) => ({ ...termsOf(question, frame, row), outcome: row.outcome, weight: row.weight })),
+    },
+  ];
+}
+
+function yesNoCorrection({ frame, rows }: Prepared, sharedSlopes: readonly number[]): Correction {
+  const [simulatorSlope = 0, baselineSlope = 0] = fitSlopes(rows, 'logistic', sharedSlopes, STIFFNESS.question);
+  const slopes = { simulatorSlope, baselineSlope };
+  const logits = rows.map((row) => ({ logit: combined(row, { ...slopes, shift: 0 }), weight: row.weight }));
+  // The levels rest on every history event, so they pin the rate far better than these few outcomes could.
+  const shift = matchingShift(
+    logits,
+    sumBy(rows, ({ level, weight }) => weight * logistic(level)),
+  );
+  const threshold = bestThreshold(logits.map(({ logit, weight }) => ({ chance: logistic(logit + shift), weight })));
+  return { answers: rows.length, ...frame, ...slopes, shift, threshold };
+}
+
+function numberCorrection({ frame, rows }: Prepared): Correction {
+  const spread = Math.sqrt(mean(rows.map(({ outcome, level }) => (outcome - level) ** 2))) || 1;
+  const standard = rows.map((row) => ({
+    level: 0,
+    signals: row.signals.map((signal) => signal / spread),
+    outcome: (row.outcome - row.level) / spread,
+  }));
+  const [simulatorSlope = 0, baselineSlope = 0] = fitSlopes(standard, 'linear', [0, 0], STIFFNESS.question);
+  const slopes = { simulatorSlope, baselineSlope, shift: 0 };
+  const left = rows.map((row) => row.outcome - combined(row, slopes));
+  const errors = Array.from({ length: ERROR_QUANTILES }, (_, place) => quantile(left, (place + 0.5) / ERROR_QUANTILES));
+  return { answers: rows.length, ...frame, ...slopes, errors };
+}
+
+/** Fits a correction for each question. All that it is given comes from history periods: `histories` has each user's whole one. */
+export function fitCalibration(
+  questions: readonly Question[],
+  practice: readonly Practised[],
+  histories: readonly Tallies[],
+  decision: Decision,
+): Calibration {
+  const prepared = questions
+    .filter(({ kind }) => kind !== 'text')
+    .flatMap((question) => prepare(question, practice, histories));
+  const yesNoRows = prepared.flatMap(({ question, rows }) => (question.kind === 'binary' ? rows : []));
+  const sharedSlopes = fitSlopes(yesNoRows, 'logistic', [0, 0], STIFFNESS.all);
+  const corrections = prepared.map(
+    (each) =>
+      [
+        each.question.key,
+        each.question.kind === 'binary' ? yesNoCorrection(each, sharedSlopes) : numberCorrection(each),
+      ] as const,
+  );
+  return { version: 1, decision, corrections: Object.fromEntries(corrections) };
+}

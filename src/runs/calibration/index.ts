@@ -1,0 +1,69 @@
+import type { Log } from '../../models/types.js';
+import type { Marked } from '../../scoring/sheet.js';
+import type { Memory, Response, Simulator } from '../../simulators/types.js';
+import type { Plan } from '../../tasks/plan.js';
+import type { Tallies } from '../../trace/crowd.js';
+import type { Sideline } from '../answering.js';
+import type { Engine } from '../engine.js';
+import { answerKey, RECORD } from '../records.js';
+import type { Run, RunSettings } from '../run.js';
+import { type Basis, expectationsOf, historyCounter } from './basis.js';
+import { corrected } from './correction.js';
+import { fitCalibration } from './fit.js';
+
+/** The baseline's own budget, so that what is blended in does not depend on the run's. */
+const BASELINE_BUDGET = 4000;
+
+/** Records, beside each answer, what the correction will need. The user's whole history is recorded once. */
+export function basisSideline(
+  { dataset, protocol }: Engine,
+  journal: Log,
+  baseline: { memory: Memory; simulator: Simulator },
+): Sideline {
+  const { taxonomy } = dataset.manifest;
+  const questions = taxonomy.scenarios.flatMap((scenario) => scenario.questions);
+  return {
+    type: RECORD.basis,
+    practice: true,
+    follow(person, timeline) {
+      const events = protocol.history(timeline);
+      const history = new Set(events);
+      if (!journal.get(RECORD.history, person.id))
+        journal.put(RECORD.history, person.id, historyCounter(taxonomy, () => true)(events, questions));
+      const count = historyCounter(taxonomy, (event) => history.has(event));
+      const recallFor = baseline.memory.follow(person);
+      return async (cue): Promise<Basis> => {
+        const { target, past, crowd } = cue;
+        const recall = await recallFor({ ...cue, budget: BASELINE_BUDGET });
+        const expected = await baseline.simulator.answer({ person, target, recall, crowd, repeat: 0 });
+        return { history: count(past, target.questions), baseline: expectationsOf(expected) };
+      };
+    },
+  };
+}
+
+/** The correction that a journal's history answers give, and the raw answers after it. A shard leaves that to the merge. */
+export function calibrate(
+  journal: Log,
+  settings: RunSettings,
+  plan: Plan,
+  raw: ReadonlyMap<string, Marked>,
+): Pick<Run, 'calibration' | 'calibrated'> {
+  if (!settings.calibrate || settings.shard) return {};
+  const basisOf = (id: string): Basis | undefined => journal.get(RECORD.basis, id);
+  const practice = plan.practice.flatMap((each) => {
+    const [prediction, basis] = [journal.get<Response>(RECORD.answer, answerKey(each.id, 0)), basisOf(each.id)];
+    return prediction && basis ? [{ case: each, prediction, basis }] : [];
+  });
+  const histories = [...journal.all<Tallies>(RECORD.history)]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([, tallies]) => tallies);
+  const calibration = fitCalibration(plan.questions, practice, histories, settings.calibrate.decision);
+  const entries = plan.cases.flatMap((target) => {
+    const [prediction, basis] = [raw.get(target.id), basisOf(target.id)];
+    return prediction && basis
+      ? [[target.id, corrected(calibration, target, prediction, basis, settings.seed)] as const]
+      : [];
+  });
+  return { calibration, calibrated: new Map(entries) };
+}

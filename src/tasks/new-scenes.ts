@@ -1,0 +1,126 @@
+import { InputError } from '../base/errors.js';
+import type { Feedback } from '../base/feedback.js';
+import { isObject, type Json, type JsonObject } from '../base/json.js';
+import { readTable } from '../store/tables/small.js';
+import type { Dataset } from '../store/types.js';
+import { fieldsOf, textIn } from '../trace/content.js';
+import { endOf, type Scene, type Turn } from '../trace/event.js';
+import { appliesTo } from '../trace/scene.js';
+import { type Scenario, scenarioOf, type Taxonomy } from '../trace/taxonomy.js';
+import { plainTime } from '../trace/time-text.js';
+import { casesAt, type Plan, practicePicks, usersOf } from './plan.js';
+import { protocolOf } from './resolve.js';
+import type { Selection } from './selection.js';
+
+/** A scene that no user has met, so it has no time and no truth. */
+export interface NewScene extends Pick<Scene, 'scenario' | 'item' | 'context' | 'turns'> {
+  name: string;
+}
+
+function nested(value: Json | undefined): Json | undefined {
+  try {
+    return typeof value === 'string' ? (JSON.parse(value) as Json) : value;
+  } catch {
+    return value;
+  }
+}
+
+function scenarioNamed(name: string | undefined, { scenarios }: Taxonomy, place: string): Scenario {
+  const wanted = name?.trim().toLowerCase();
+  const matches = scenarios.filter(
+    ({ key, names }) => wanted === undefined || [key, ...names].some((each) => each.toLowerCase() === wanted),
+  );
+  if (matches.length === 1 && matches[0]) return matches[0];
+  const fault = name === undefined ? 'the scene has no "scenario"' : `the scenario "${name}" is unknown`;
+  throw new InputError(`${place}: ${fault}. Use one of: ${scenarios.map(({ key }) => key).join(', ')}.`);
+}
+
+function turnsIn(value: Json | undefined): Turn[] | undefined {
+  if (!Array.isArray(value)) return undefined;
+  return value
+    .filter(isObject)
+    .map((turn) => ({ role: turn.role === 'user' ? 'user' : 'other', text: textIn(turn.text ?? turn.content) }));
+}
+
+/** Reads a table of scenes: an `id`, a `scenario`, and the scenario's fields as columns or under `context`. */
+export async function readScenes(file: string, taxonomy: Taxonomy, { onNotice }: Feedback): Promise<NewScene[]> {
+  const aliases = { id: ['scene', 'scene_id'], scenario: ['type'] };
+  const { rows } = await readTable(file, { id: 'id', scenario: 'text', item: 'id' }, { aliases, onNotice });
+  const names = new Set<string>();
+  const unused = new Set<string>();
+  const scenes = rows.map(
+    ({ place, cells, others: { context: inner, turns: dialogue, ...columns } }, order): NewScene => {
+      const scenario = scenarioNamed(cells.scenario, taxonomy, place);
+      const object = nested(inner);
+      const given: JsonObject = isObject(object) ? { ...columns, ...object } : { ...columns, context: inner };
+      const context = Object.fromEntries(fieldsOf(given, scenario).map(({ key, value }) => [key, value]));
+      const turns = turnsIn(nested(dialogue));
+      const item = cells.item ?? ((scenario.item && textIn(given[scenario.item])) || undefined);
+      const name = cells.id ?? String(order + 1);
+      if (names.has(name)) throw new InputError(`${place}: the id "${name}" is used twice. Give each scene its own.`);
+      if (scenario.fields.length > 0 && Object.keys(context).length === 0 && !turns && item === undefined) {
+        throw new InputError(
+          `${place}: the scene has none of the fields of ${scenario.key}. Give some of: ${scenario.fields.map(({ key }) => key).join(', ')}.`,
+        );
+      }
+      names.add(name);
+      for (const [key, value] of Object.entries(given))
+        if (textIn(value) && !(key in context) && key !== scenario.item) unused.add(key);
+      return { name, scenario: scenario.key, item, context, turns };
+    },
+  );
+  if (scenes.length === 0) throw new InputError(`${file} holds no scene. Give one in each row.`);
+  if (unused.size > 0)
+    onNotice?.(
+      `${file}: these are not fields of their scenario, so no simulator sees them: ${[...unused].join(', ')}.`,
+    );
+  return scenes;
+}
+
+/** Puts every scene to each user, just after their last event. The selection's history must be the whole timeline. */
+export async function planScenes(
+  dataset: Dataset,
+  selection: Selection,
+  scenes: readonly NewScene[],
+  options: Feedback & { practice?: number | 'all' },
+): Promise<Plan> {
+  const { taxonomy } = dataset.manifest;
+  const protocol = protocolOf(dataset.manifest, selection);
+  const people = (await dataset.people()).filter(({ events }) => events > 0).map(({ id }) => id);
+  const chosen = await protocol.choose(people, async () => true);
+  if (chosen.length === 0)
+    throw new InputError(`${dataset.manifest.name} has no user in the ${selection.split} split. Leave --split out.`);
+  const plan: Plan = { questions: taxonomy.scenarios.flatMap(({ questions }) => questions), cases: [], practice: [] };
+  for (const user of usersOf(people, chosen, selection)) {
+    options.signal?.throwIfAborted();
+    const outline = await dataset.outline(user);
+    const end = outline.reduce((latest, event) => Math.max(latest, endOf(event)), Number.NEGATIVE_INFINITY);
+    const moment = { time: Math.ceil(end / 1000) * 1000, precision: 'second' } as const;
+    const pastSize = protocol.entering(outline).length;
+    for (const [order, { name, ...shown }] of scenes.entries()) {
+      const questions = scenarioOf(taxonomy, shown.scenario).questions.filter((question) =>
+        appliesTo(question, shown.context),
+      );
+      const scene = { ...shown, ...moment, timeText: plainTime(moment) };
+      plan.cases.push({
+        id: `${user}:+${name}`,
+        user,
+        index: outline.length + order,
+        scene,
+        questions,
+        truth: {},
+        weight: 1,
+        pastSize,
+      });
+    }
+    if (!options.practice) continue;
+    const relevant = outline.filter((event) => scenes.some(({ scenario }) => scenario === event.scenario));
+    const picks = practicePicks({ dataset, protocol, selection, user, outline }, relevant, options.practice);
+    plan.practice.push(...(await casesAt(dataset, protocol, user, picks)));
+  }
+  return plan;
+}
+
+export function sceneNameOf({ id, user }: { id: string; user: string }): string {
+  return id.slice(`${user}:+`.length);
+}
