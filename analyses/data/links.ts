@@ -3,13 +3,12 @@ import { at, groupBy } from '../../src/base/collections.js';
 import { choose, InputError } from '../../src/base/errors.js';
 import type { Feedback } from '../../src/base/feedback.js';
 import { seeded } from '../../src/base/random.js';
-import { cutText } from '../../src/base/strings.js';
 import type { Dataset } from '../../src/store/types.js';
 import { createBm25 } from '../../src/text/bm25.js';
 import { topicWords } from '../../src/text/interests.js';
-import { contentOf } from '../../src/trace/content.js';
+import { contentOf, fieldsOf, textIn } from '../../src/trace/content.js';
 import { type Event, endOf, PRECISION_MS } from '../../src/trace/event.js';
-import { type Question, scenarioOf, type Taxonomy } from '../../src/trace/taxonomy.js';
+import { type Question, type Scenario, scenarioOf, type Taxonomy } from '../../src/trace/taxonomy.js';
 import { drawn } from './draw.js';
 import { type Cohort, type Scanned, scan } from './scan.js';
 import { anyOf, byScenario, engaged, inScenarios, NOT_NOISE, outcome, saidYes } from './sql.js';
@@ -72,9 +71,15 @@ function attended(taxonomy: Taxonomy): string {
 
 /** "Woks" should find "wok". */
 function termsOf(text: string): string[] {
-  return topicWords(cutText(text, LONGEST_TEXT)).map((word) =>
+  return topicWords(text.slice(0, LONGEST_TEXT)).map((word) =>
     word.length > 3 && word.endsWith('s') && !word.endsWith('ss') ? word.slice(0, -1) : word,
   );
+}
+
+/** Its title and its narrowest category. A broad one would link everything on the same shelf. */
+function headlineOf(event: Event, scenario: Scenario): string {
+  const narrowest = fieldsOf(event.context, scenario).findLast(({ field }) => field.role === 'category');
+  return `${contentOf(event, scenario, ['title'])}\n${textIn(narrowest?.value)}`;
 }
 
 /** The places of the conversions, and of as many of the same scenario where the user was asked and did not convert. */
@@ -108,22 +113,32 @@ function proposalsOf({ user, events: all, marked }: Scanned, taxonomy: Taxonomy,
   if (anchors.length === 0) return [];
   const index = createBm25();
   for (const event of events) index.add(termsOf(contentOf(event, scenarioOf(taxonomy, event.scenario))));
+  // Each anchor meets thousands of earlier events, so what the test needs of them is laid out flat.
+  const times = Float64Array.from(events, ({ time }) => time);
+  const ends = Float64Array.from(events, endOf);
+  const items = events.map(({ item }) => item);
+  const wasAttended = events.map((event) => marked.has(event.index));
+
   return anchors.map(([place, converted]) => {
     const event = at(events, place);
+    const { time, item } = event;
     const scenario = scenarioOf(taxonomy, event.scenario);
-    const headline = termsOf(contentOf(event, scenario, ['title', 'category']));
+    const headline = termsOf(headlineOf(event, scenario));
     const scores = index.scores(headline.length > 0 ? headline : termsOf(contentOf(event, scenario)));
-    const own = at(scores, place);
-    const opens = event.time - settings.window * PRECISION_MS.day;
-    const found: Candidate[] = [];
-    for (let before = place - 1; before >= 0 && at(events, before).time >= opens; before--) {
-      const earlier = at(events, before);
-      const sameItem = event.item !== undefined && earlier.item === event.item;
-      const similarity = sameItem ? 1 : own > 0 ? Math.min(1, at(scores, before) / own) : 0;
-      if (similarity < settings.minSimilarity || endOf(earlier) > event.time) continue;
-      if (sameItem || marked.has(earlier.index)) found.push({ event: earlier, similarity });
+    const own = at(scores, place) || Number.POSITIVE_INFINITY;
+    const opens = time - settings.window * PRECISION_MS.day;
+    const strongest: Candidate[] = [];
+    let weakest = 0;
+    for (let before = place - 1; before >= 0 && (times[before] as number) >= opens; before--) {
+      const sameItem = item !== undefined && items[before] === item;
+      const similarity = sameItem ? 1 : Math.min(1, (scores[before] as number) / own);
+      if (similarity < settings.minSimilarity || similarity <= weakest) continue;
+      if ((ends[before] as number) > time || !(sameItem || wasAttended[before])) continue;
+      const rank = strongest.findLastIndex((other) => other.similarity >= similarity) + 1;
+      strongest.splice(rank, 0, { event: at(events, before), similarity });
+      strongest.length = Math.min(strongest.length, MOST_LINKS);
+      weakest = strongest[MOST_LINKS - 1]?.similarity ?? 0;
     }
-    const strongest = found.sort((a, b) => b.similarity - a.similarity).slice(0, MOST_LINKS);
     return { user, event, converted, candidates: strongest.sort((a, b) => a.event.index - b.event.index) };
   });
 }

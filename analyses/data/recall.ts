@@ -31,7 +31,7 @@ export interface MemoryRecall {
 export type Replay = (user: string, indexes: readonly number[]) => Promise<Map<string, (Recall | undefined)[]>>;
 
 /** A replay renders and counts a whole timeline, so it runs on a sample. */
-export const DEFAULT_REPLAY_USERS = 30;
+export const DEFAULT_REPLAY_USERS = 20;
 const CHAINS_PER_USER = 20;
 
 const AGES = [

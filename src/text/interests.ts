@@ -1,5 +1,4 @@
 import { remembered, sumBy } from '../base/collections.js';
-import { cutText } from '../base/strings.js';
 import { categoriesOf, contentOf } from '../trace/content.js';
 import type { Event } from '../trace/event.js';
 import type { Scenario } from '../trace/taxonomy.js';
@@ -33,8 +32,8 @@ export interface Interest {
 export function itemOf(event: Event, scenario: Scenario): Item {
   return {
     scenario: scenario.key,
-    title: cutText(contentOf(event, scenario, ['title']), LONGEST_TEXT),
-    text: cutText(contentOf(event, scenario).trim(), LONGEST_TEXT),
+    title: contentOf(event, scenario, ['title']).slice(0, LONGEST_TEXT),
+    text: contentOf(event, scenario).trim().slice(0, LONGEST_TEXT),
     categories: categoriesOf(event, scenario).map(labelOf),
   };
 }
