@@ -13,6 +13,8 @@ export interface Database {
   batches<Row>(sql: string, parameters?: readonly SqlValue[]): AsyncIterable<Row[]>;
   /** The result in DuckDB's own columns. */
   chunks(sql: string): AsyncIterable<DuckDBDataChunk>;
+  /** What `read` makes of a streaming result, which is closed after it. */
+  stream<T>(sql: string, read: (result: DuckDBResult) => AsyncIterable<T>): AsyncIterable<T>;
   run(sql: string): Promise<void>;
   /** A connection of the caller's own, to close after use. */
   connect(): Promise<DuckDBConnection>;
@@ -23,6 +25,8 @@ export interface DatabaseOptions {
   /** Where work that passes the memory limit goes. DuckDB makes the folder if it needs it. */
   spill?: string;
   memoryLimit?: string;
+  /** Stops the queries that are running, and refuses new ones. */
+  signal?: AbortSignal | undefined;
 }
 
 /** Each thread needs memory of its own, and more than these gain little on work of this size. */
@@ -45,44 +49,56 @@ export async function openDatabase(options: DatabaseOptions = {}): Promise<Datab
     return typeof value === 'object' ? JSDuckDBValueConverter(value, type, plain) : value;
   };
 
+  const { signal } = options;
+  const busy = new Set<DuckDBConnection>();
+  const interrupt = (): void => {
+    for (const connection of busy) connection.interrupt();
+  };
+  signal?.addEventListener('abort', interrupt);
+
   async function* streamed<T>(
     sql: string,
     read: (result: DuckDBResult) => AsyncIterable<T>,
     parameters: readonly SqlValue[] = [],
+    method: 'stream' | 'run' = 'stream',
   ): AsyncIterable<T> {
     const connection = await instance.connect();
+    let result: DuckDBResult | undefined;
+    busy.add(connection);
     try {
-      const result = await connection.stream(sql, parameters.length ? [...parameters] : undefined);
-      try {
-        yield* read(result);
-      } finally {
-        result.closeSync();
-      }
+      signal?.throwIfAborted();
+      result = await connection[method](sql, parameters.length ? [...parameters] : undefined);
+      yield* read(result);
+      signal?.throwIfAborted();
+    } catch (error) {
+      throw signal?.aborted ? signal.reason : error;
     } finally {
+      busy.delete(connection);
+      result?.closeSync();
       connection.closeSync();
     }
   }
 
-  async function query<Row>(sql: string, parameters: readonly SqlValue[] = []): Promise<Row[]> {
-    const connection = await instance.connect();
-    try {
-      const result = await connection.run(sql, parameters.length ? [...parameters] : undefined);
-      const rows = await result.convertRowObjects(plain);
-      result.closeSync();
-      return rows as Row[];
-    } finally {
-      connection.closeSync();
-    }
+  const rowsOf = <Row>(result: DuckDBResult): AsyncIterable<Row[]> =>
+    result.yieldConvertedRowObjects(plain) as AsyncIterable<Row[]>;
+
+  async function query<Row>(sql: string, parameters?: readonly SqlValue[]): Promise<Row[]> {
+    const batches: Row[][] = [];
+    for await (const batch of streamed(sql, rowsOf<Row>, parameters, 'run')) batches.push(batch);
+    return batches.flat();
   }
 
   return {
     query,
-    batches: <Row>(sql: string, parameters?: readonly SqlValue[]) =>
-      streamed(sql, (result) => result.yieldConvertedRowObjects(plain) as AsyncIterable<Row[]>, parameters),
+    batches: <Row>(sql: string, parameters?: readonly SqlValue[]) => streamed(sql, rowsOf<Row>, parameters),
+    stream: streamed,
     chunks: (sql) => streamed(sql, (result) => result),
     run: async (sql) => void (await query(sql)),
     connect: () => instance.connect(),
-    close: () => instance.closeSync(),
+    close() {
+      signal?.removeEventListener('abort', interrupt);
+      instance.closeSync();
+    },
   };
 }
 

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../base/errors.js';
 import { checkVersion, parseWith, readJson } from '../base/read.js';
@@ -14,6 +14,8 @@ export const ROW_GROUP_EVENTS = 4096;
 
 export const manifestFile = (folder: string): string => join(folder, 'manifest.json');
 export const usersFile = (folder: string): string => join(folder, 'users.parquet');
+/** What curation did. Only a curated dataset has one. */
+export const accountFile = (folder: string): string => join(folder, 'account.json');
 export const eventsFolder = (folder: string): string => join(folder, 'events');
 
 /** A part holds whole users, sorted by user and index. */
@@ -45,6 +47,13 @@ const StoredManifest: z.ZodType<Manifest> = z.object({
 export function isDataset(folder: string): boolean {
   const file = manifestFile(folder);
   return existsSync(file) && z.object({ format: Header.shape.format }).safeParse(readJson(file, z.unknown())).success;
+}
+
+/** Whether an absolute path is, or would pass for, one of a dataset's own files. */
+export function isDatasetFile(path: string): boolean {
+  const [parent, above] = [dirname(path), dirname(dirname(path))];
+  if ([manifestFile(parent), usersFile(parent)].includes(path)) return isDataset(parent);
+  return parent === eventsFolder(above) && isDataset(above);
 }
 
 export function readManifest(folder: string): Manifest {

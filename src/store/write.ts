@@ -6,7 +6,7 @@ import { hashOf } from '../base/hash.js';
 import type { Taxonomy } from '../trace/taxonomy.js';
 import { type Database, openDatabase, writeError } from './database.js';
 import { detectLanguage } from './language.js';
-import { DATASET_VERSION, eventsFolder, isDataset, manifestFile, usersFile } from './layout.js';
+import { accountFile, DATASET_VERSION, eventsFolder, isDataset, manifestFile, usersFile } from './layout.js';
 import { CREATE_USERS, type Rows, writeParts, writeUsers } from './parts.js';
 import type { Manifest } from './types.js';
 
@@ -60,9 +60,10 @@ async function build(folder: string, scratch: string, fill: Fill): Promise<Manif
   }
 }
 
-function checkReplaceable(out: string): void {
+/** Refuses a folder that holds anything but a dataset. */
+export function checkReplaceable(out: string): void {
   if (!existsSync(out)) return;
-  const own = isDataset(out) ? [manifestFile(out), usersFile(out), eventsFolder(out)] : [];
+  const own = isDataset(out) ? [manifestFile(out), usersFile(out), eventsFolder(out), accountFile(out)] : [];
   const other = readdirSync(out).find((name) => name !== '.DS_Store' && !own.includes(join(out, name)));
   if (other)
     throw new InputError(`${out} holds ${other}, which is no part of a dataset. Choose a new or empty folder.`);

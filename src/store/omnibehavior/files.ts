@@ -9,7 +9,7 @@ export interface SourceFiles {
   seedOffsets: string | undefined;
 }
 
-const SEED_OFFSETS = 'seed_offsets.json';
+export const SEED_OFFSETS = 'seed_offsets.json';
 const TABLE_ADVICE = 'For a table, run `omni import` first, and name the dataset that it writes.';
 
 function tracesIn(folder: string): string[] {

@@ -21,13 +21,13 @@ export async function importOmniBehavior(
   const offsets = seedOffsets ? Object.entries(readJson(seedOffsets, SeedOffsets)) : [];
   const taxonomy = options.taxonomy ?? builtInTaxonomy('omnibehavior');
   return writeDataset(out, async (draft) => {
-    const { kept, skipped } = await readTraces(draft, traces, taxonomy, options);
+    const { kept, skipped, synthetic } = await readTraces(draft, traces, taxonomy, options);
     const own = offsets.filter(([id]) => kept.has(id));
     return {
       name: options.name ?? basename(resolve(source)).replace(/\.jsonl?(\.gz)?$/i, ''),
       taxonomy,
       language: options.language,
-      synthetic: options.synthetic,
+      synthetic: options.synthetic ?? synthetic,
       skipped,
       source: { format: 'omnibehavior', folder, ...(own.length ? { seedOffsets: Object.fromEntries(own) } : {}) },
     };

@@ -11,7 +11,7 @@ import { startBatch, type UnreadableTimes } from './batch.js';
 import { Cursor, placeOf } from './cursor.js';
 import { Fault, parseSlice, shown, unreadableTime } from './fault.js';
 import { eventChecker } from './record.js';
-import { type User, userLine } from './user.js';
+import { SYNTHETIC, type User, userLine } from './user.js';
 import { type Step, usersIn } from './walk.js';
 
 export interface ReadOptions extends Feedback {
@@ -33,11 +33,12 @@ export async function readTraces(
   files: readonly string[],
   taxonomy: Taxonomy,
   options: ReadOptions,
-): Promise<{ kept: Map<string, User>; skipped: Record<string, number> }> {
+): Promise<{ kept: Map<string, User>; skipped: Record<string, number>; synthetic: boolean }> {
   const checkEvent = eventChecker(taxonomy);
   const skipped: Record<string, number> = {};
   const users: User[] = [];
   const kept = new Map<string, User>();
+  let synthetic = false;
   let batch = startBatch(draft, taxonomy, options.times ?? {});
   let storing: Promise<void> = Promise.resolve();
 
@@ -86,6 +87,7 @@ export async function readTraces(
       if ((position ?? 0) % EVENTS_BETWEEN_PAUSES === 0) await setImmediate();
       options.signal?.throwIfAborted();
     }
+    synthetic ||= members.includes(SYNTHETIC);
     if (good) kept.set(user.id, user);
   }
 
@@ -120,5 +122,5 @@ export async function readTraces(
     await storing;
   }
   options.onProgress?.({ label: 'files', done: files.length, total: files.length });
-  return { kept, skipped };
+  return { kept, skipped, synthetic };
 }

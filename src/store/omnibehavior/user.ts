@@ -12,6 +12,9 @@ export interface User {
   readonly offset: number;
 }
 
+/** The member by which an export of generated data says so. */
+export const SYNTHETIC = '"synthetic":true';
+
 /** One line of JSON with `user_id`, `profile` and perhaps `extra`. `members` is all but the history, as JSON. */
 export function userLine({ id, offset }: User, members: readonly string[], hasHistory: boolean): string {
   const missing = (field: string): Fault => new Fault(`missing ${field}`, offset, `the user has no "${field}". Add it`);
@@ -21,7 +24,7 @@ export function userLine({ id, offset }: User, members: readonly string[], hasHi
     const entries = Object.entries(value as JsonObject);
     const profile = entries.find(([key]) => folded(key) === 'user_profile');
     if (!profile) throw missing('user_profile');
-    const others = entries.filter((entry) => entry !== profile);
+    const others = entries.filter((entry) => entry !== profile && !(entry[0] === 'synthetic' && entry[1] === true));
     return { user_id: id, profile: profile[1], extra: others.length ? Object.fromEntries(others) : undefined };
   });
 }

@@ -1,0 +1,52 @@
+import type { Command } from 'commander';
+import type { ExportOptions } from '../../api/export.js';
+import { InputError } from '../../src/base/errors.js';
+import { counted, oneLine } from '../../src/base/strings.js';
+import { withFeedback } from '../feedback.js';
+import { printJson } from '../print.js';
+import { addSelectionFlags } from '../selection-flags.js';
+import { addSimulationFlags, addSubjectFlags, simulationOf } from '../simulation-flags.js';
+
+type Flags = Pick<ExportOptions, 'out' | 'format' | 'view' | 'query'> & { json?: boolean };
+
+const FOR_EVERY_FORMAT = ['out', 'format', 'view', 'query', 'json', 'skipBad'];
+const NOUNS: Readonly<Record<string, string>> = { sft: 'example', omnibehavior: 'event' };
+
+/** A flag such as `--split` that changed nothing would leave the user thinking that it had. */
+function refuseSftFlags(command: Command): void {
+  const stray = command.options.find(
+    (option) =>
+      !FOR_EVERY_FORMAT.includes(option.attributeName()) &&
+      command.getOptionValueSource(option.attributeName()) === 'cli',
+  );
+  if (stray) throw new InputError(`${stray.long} is for --format sft. To choose rows in another format, use --query.`);
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('export')
+    .description('write a dataset or a run as a table, as JSON, or as examples for fine-tuning')
+    .argument('[data]', 'a run, a dataset, or OmniBehavior JSON (default: the sample)')
+    .requiredOption('--out <path>', 'the file to write')
+    .option('--format <name>', 'parquet, arrow, csv, jsonl, omnibehavior or sft (default: by extension)')
+    .option('--view <name>', "the view to write (default: a dataset's events, a run's answers)")
+    .option('--query <sql>', 'write the rows of a SELECT instead')
+    .option('--json', 'print what was written as JSON')
+    .addHelpText(
+      'after',
+      '\nThe flags of targets, the simulator and models are those of eval. They shape --format sft alone.',
+    );
+  addSelectionFlags(addSimulationFlags(addSubjectFlags(command))).action(
+    async (data: string | undefined, flags: Flags) => {
+      const { out, format, view, query } = flags;
+      if (format !== 'sft') refuseSftFlags(command);
+      const { exportData } = await import('../../api/export.js');
+      const done = await withFeedback((feedback) =>
+        exportData({ ...simulationOf(data, flags), out, format, view, query, ...feedback }),
+      );
+      if (flags.json) return printJson(done);
+      const what = `${counted(done.rows, NOUNS[done.format] ?? 'row')}${done.synthetic ? ' of synthetic data' : ''}`;
+      process.stdout.write(`Wrote ${what} to ${oneLine(out)}.\n`);
+    },
+  );
+}

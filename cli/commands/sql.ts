@@ -1,0 +1,29 @@
+import type { Command } from 'commander';
+import { tell, withFeedback } from '../feedback.js';
+import { positiveInteger } from '../parse.js';
+import { print } from '../print.js';
+
+const TABLE_ROWS = 50;
+
+type Flags = { limit?: number; json?: boolean; skipBad?: boolean };
+
+export function register(program: Command): void {
+  program
+    .command('sql')
+    .description('query a dataset or a run; try "SHOW TABLES" or "DESCRIBE events"')
+    .usage('[options] [data] <query>')
+    .argument('<data>', 'a run, a dataset, or OmniBehavior JSON (default: the sample)')
+    .argument('[query]', 'one SELECT, in the SQL of DuckDB')
+    .option('--limit <rows>', `the most rows (default: ${TABLE_ROWS}, and all with --json)`, positiveInteger)
+    .option('--skip-bad', 'leave out records that cannot be read, and count them')
+    .option('--json', 'print the rows as a JSON array')
+    .action(async (first: string, second: string | undefined, { limit, json, skipBad }: Flags) => {
+      const { query } = await import('../../api/sql.js');
+      const data = second === undefined ? undefined : first;
+      const result = await withFeedback((feedback) =>
+        query(second ?? first, { data, skipBad, limit: limit ?? (json ? undefined : TABLE_ROWS), ...feedback }),
+      );
+      if (json && result.synthetic) tell('These rows rest on synthetic data.');
+      await print(json, result.rows, async () => (await import('../../reports/sql.js')).queryReport(result));
+    });
+}
