@@ -1,7 +1,7 @@
 import { at, groupBy } from '../src/base/collections.js';
 import { InputError } from '../src/base/errors.js';
 import { counted } from '../src/base/strings.js';
-import { type Graded, haveSameTruths, inCommon, keeping } from '../src/scoring/grade.js';
+import { type Graded, haveSameTruths, inCommon, keeping, unjudged } from '../src/scoring/grade.js';
 import { roundedInterval } from '../src/scoring/headline.js';
 import { ALPHA, type Difference, holm, type Interval, steady } from '../src/scoring/inference.js';
 import { contrast, type Measure, meanOf, sumOf } from '../src/scoring/measure.js';
@@ -64,9 +64,7 @@ export function checkAgainst(run: Reference, reference: Reference, given: Partia
   }
   const hasSameTargets = shared.size === ours.size && shared.size === theirs.size;
   const hasSameJudge = run.judge === reference.judge;
-  const comparable = answered.map((sheet) =>
-    sheet.map((question) => (question.needsJudge && !hasSameJudge ? { ...question, rows: [] } : question)),
-  );
+  const comparable = hasSameJudge ? answered : answered.map(unjudged);
   const lines = decided(
     [
       ...changesIn('score', comparable.map(scoresOf)),

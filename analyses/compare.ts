@@ -2,7 +2,7 @@ import { at } from '../src/base/collections.js';
 import { choose, InputError } from '../src/base/errors.js';
 import type { Run } from '../src/runs/run.js';
 import { gradeFloor } from '../src/scoring/floors.js';
-import { type Graded, grade, haveSameTruths, inCommon } from '../src/scoring/grade.js';
+import { type Graded, grade, haveSameTruths, inCommon, unjudged } from '../src/scoring/grade.js';
 import { coverageOf } from '../src/scoring/headline.js';
 import type { Measure } from '../src/scoring/measure.js';
 import { headlineMeasures, METRICS, type Metric, metricMean } from '../src/scoring/metrics.js';
@@ -30,7 +30,8 @@ export function compareRuns(given: readonly Run[], options: CompareOptions = {})
     );
   }
   const entries = runs.flatMap((run) => entriesOf(run, runs));
-  const sheets = inCommon(entries.map(({ sheet }) => sheet));
+  const hasOneJudge = runs.every(({ judge }) => judge?.model === first.judge?.model);
+  const sheets = inCommon(entries.map(({ sheet }) => (hasOneJudge ? sheet : unjudged(sheet))));
   const shared = at(sheets, 0);
   const common = coverageOf(shared).answered;
   if (common === 0) {
@@ -45,12 +46,10 @@ export function compareRuns(given: readonly Run[], options: CompareOptions = {})
     name,
     measures: measuresOf(at(inCommon([gradeFloor(first, answers), shared]), 0)),
   }));
-  const judges = new Set(runs.flatMap(({ judge }) => judge?.model ?? []));
   const notices = [
     !isOneDataset && 'The runs are on different copies of the data, which agree on every shared outcome.',
     runs.some(({ complete }) => !complete) && 'Some runs are unfinished, which narrows what is compared.',
-    judges.size > 1 && 'The runs have different judges, so their text and overall scores do not compare.',
-    judges.size > 0 && runs.some(({ judge }) => !judge) && 'Some runs have no judge, so none is given a text score.',
+    !hasOneJudge && 'The runs do not all have the same judge, so none is given a judged score.',
   ];
   const comparison = leaderboard(
     entries.map(({ sheet, ...entrant }, index) => ({

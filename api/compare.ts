@@ -14,8 +14,12 @@ export async function compare(given: readonly string[], options: CompareOptions 
     throw new InputError(`A leaderboard takes runs of one kind, and these are of: ${[...kinds].join(', ') || 'none'}.`);
   }
   const folders = [...new Map(given.map((folder) => [realpathSync(folder), folder])).values()];
-  return compareRuns(
-    folders.map((folder) => loadRun(folder)),
-    options,
-  );
+  const [kind] = kinds;
+  if (kind !== 'persona' && kind !== 'agent') return compareRuns(folders.map(loadRun), options);
+  if (options.question !== undefined || options.paper) {
+    throw new InputError(`--question and --paper do not apply to runs of "${kind}". Use --metric alone.`);
+  }
+  return kind === 'persona'
+    ? (await import('./persona-runs.js')).comparePersonaRuns(folders, options)
+    : (await import('./agent-compare.js')).compareAgentRuns(folders, options);
 }

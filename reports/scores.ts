@@ -184,7 +184,11 @@ export function publishedSection(differences: readonly string[]): Section {
   const { models, source } = PAPER.leaderboard;
   const table: Table = {
     kind: 'table',
-    columns: ['Model (published)', ...Object.keys(models[0]?.components ?? {}), 'overall'],
+    columns: [
+      'Model (published)',
+      ...Object.keys(models[0]?.components ?? {}).map((name) => name.replace('_binary', '')),
+      'overall',
+    ],
     rows: models.map(({ model, components, overall }) => [
       model,
       ...[...Object.values(components), overall].map((value) => ({ value })),

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import type { Scores } from '../../api/score.js';
 import { withFeedback } from '../feedback.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf, spendingOf } from '../model-flags.js';
 import { commandLine, endJob, print, printEstimate } from '../print.js';
@@ -23,8 +22,6 @@ export function register(program: Command): void {
     .option('--out <folder>', "where the judge's marks are kept (default: in runs/)");
   addSpendingFlags(addEndpointFlags(command, 'judge')).action(async (path: string | undefined, flags: Flags) => {
     const { predictions, prompts, out, json } = flags;
-    const show = (scores: Scores): Promise<void> =>
-      print(json, scores, async () => (await import('../../reports/scores.js')).scoresReport(scores, flags));
     if (predictions === undefined) {
       if (path === undefined) return command.error("error: name a run's folder, or give --predictions FILE.");
       const stray = command.options.find(
@@ -33,7 +30,8 @@ export function register(program: Command): void {
           !['json', 'details'].includes(option.name()),
       );
       if (stray) return command.error(`error: ${stray.long} needs --predictions. For a run, give it to omni eval.`);
-      return show((await import('../../api/score.js')).score(path));
+      const { scores, view } = await (await import('../../api/score-folder.js')).scoreFolder(path);
+      return print(json, scores, () => view(flags));
     }
     const judge = endpointOf(flags, 'judge');
     const spending = spendingOf(flags);
@@ -46,7 +44,9 @@ export function register(program: Command): void {
       scorePredictions(path, predictions, { ...options, ...feedback }),
     );
     if (job?.estimate) await printEstimate(json, job.estimate);
-    if (scores) await show(scores);
+    if (scores) {
+      await print(json, scores, async () => (await import('../../reports/scores.js')).scoresReport(scores, flags));
+    }
     if (job) endJob(job);
   });
 }

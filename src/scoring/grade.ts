@@ -119,6 +119,13 @@ export function haveSameTruths([first = [], ...others]: readonly (readonly Grade
   return others.every((sheet) => [...truthsOf(sheet)].every(([place, truth]) => truths.get(place) === truth));
 }
 
+/** A sheet without its judge's marks, which compare only with those of the same judge. */
+export function unjudged(sheet: readonly Graded[]): Graded[] {
+  return sheet.map((each) =>
+    each.needsJudge ? { ...each, rows: each.rows.map((row) => ({ ...row, credit: undefined })) } : each,
+  );
+}
+
 /** The part of a sheet whose targets pass a test. */
 export function keeping(sheet: readonly Graded[], test: (asked: Asked) => boolean): Graded[] {
   return sheet.map((each) => ({ ...each, rows: each.rows.filter(test), unanswered: each.unanswered.filter(test) }));

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { compareRuns } from '../../analyses/compare.js';
 import { comparisonReport } from '../../reports/compare.js';
-import { answersOf, casesOf, runOf } from './sheets.js';
+import { answersOf, casesOf, marksOf, runOf } from './sheets.js';
 
 const cases = casesOf(30, 12);
 const good = runOf('good', cases, answersOf(cases, 0.7, 1));
@@ -53,6 +53,16 @@ describe('a leaderboard', () => {
       ['poor (calibrated)', true],
       ['poor', false],
     ]);
+  });
+
+  it('ranks by overall only under one judge', () => {
+    const judged = (run: typeof good, model: string) => ({
+      ...run,
+      judge: { model },
+      predictions: new Map([...run.predictions].map(([id, each]) => [id, { ...each, marks: { remark: marksOf(5) } }])),
+    });
+    expect(compareRuns([judged(good, 'a'), judged(poor, 'a')]).metric).toBe('overall');
+    expect(compareRuns([judged(good, 'a'), judged(poor, 'b')]).metric).toBe('behavior');
   });
 
   it('refuses what does not compare', () => {
