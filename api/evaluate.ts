@@ -37,7 +37,7 @@ export async function evaluateOn(dataset: Dataset, options: EvaluateOptions): Pr
   const result = await simulate(setup, options, {
     kind: 'eval',
     plan: ({ signal }) => planCases(dataset, settings, { signal, practice: settings.calibrate?.targets }),
-    sidelines: [{ type: RECORD.floors, practice: false, follow: () => followFloors(manifest, settings.seed) }],
+    sidelines: [{ type: RECORD.floors, follow: () => followFloors(manifest, settings.seed) }],
     async afterwards(job) {
       const templates = options.judge && loadTemplates('judge', manifest.language, options.prompts);
       const judge = options.judge && templates && (await openJudge(job, endpointFrom(options.judge), templates));

@@ -32,9 +32,9 @@ export async function eachPrompt(
     try {
       checkBudget(engine, cases);
       for (const [user, own] of groupBy(cases, (each) => each.user)) {
-        const walk = await replay(engine, user);
+        const walk = await replay(engine, user, options.isPractice);
         for (const each of own) {
-          const cue = walk.cue(each, options.isPractice);
+          const cue = walk.cue(each);
           const recall = await walk.recall(cue);
           await take({ case: each, recall, prompts: engine.prompter.prompts(walk.person, cue.target, recall) });
         }

@@ -1,3 +1,4 @@
+import { ledger } from '../memory-strategies/ledger.js';
 import { none } from '../memory-strategies/none.js';
 import { rag } from '../memory-strategies/rag.js';
 import { summary } from '../memory-strategies/summary.js';
@@ -12,6 +13,7 @@ export const memories: Readonly<Record<string, MemoryFactory>> = {
   truncate,
   rag,
   summary,
+  ledger,
   none,
   'wrong-user': wrongUser,
 };

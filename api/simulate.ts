@@ -1,4 +1,4 @@
-import { choose } from '../src/base/errors.js';
+import { ledger } from '../memory-strategies/ledger.js';
 import type { Log } from '../src/models/types.js';
 import { answerCases, checkBudget, type Sideline } from '../src/runs/answering.js';
 import { basisSideline } from '../src/runs/calibration/index.js';
@@ -12,7 +12,6 @@ import type { Run, RunSettings } from '../src/runs/run.js';
 import { adaptive } from '../src/simulators/baselines/adaptive.js';
 import type { Plan } from '../src/tasks/plan.js';
 import { openEngine } from './engine.js';
-import { memories } from './registry.js';
 import { type Setup, skippedNote } from './setup.js';
 import { toolsOf } from './tools.js';
 
@@ -75,7 +74,7 @@ async function calibrationSidelines(job: Job, setup: Setup, engine: Engine): Pro
     );
   }
   const tools = { ...toolsOf({ job, setup, pieces: engine.pieces }, 'memory'), options: {} };
-  const baseline = { memory: await choose('--memory', 'truncate', memories)(tools), simulator: await adaptive(tools) };
+  const baseline = { memory: await ledger(tools), simulator: await adaptive(tools) };
   return [basisSideline(engine, job.journal, baseline)];
 }
 
@@ -96,10 +95,12 @@ export async function simulate(setup: Setup, options: RunOptions, simulation: Si
     if (!stored) writePlan(job.journal, dataset.manifest.taxonomy, plan);
     const skipped = skippedNote(dataset);
     if (skipped) job.note(skipped);
-    await answerCases(job, engine, plan, [
-      ...(simulation.sidelines ?? []),
-      ...(await calibrationSidelines(job, setup, engine)),
-    ]);
+    const calibration = await calibrationSidelines(job, setup, engine);
+    await answerCases(job, engine, plan.practice, { isPractice: true, sidelines: calibration });
+    await answerCases(job, engine, plan.cases, {
+      isPractice: false,
+      sidelines: [...(simulation.sidelines ?? []), ...calibration],
+    });
     await afterwards?.(plan);
   }
 

@@ -2,7 +2,6 @@ import { groupBy, sumBy } from '../base/collections.js';
 import { Failure, InputError, Stop } from '../base/errors.js';
 import { oneLine, shorten } from '../base/strings.js';
 import type { Cue, Recall, Response, Situation } from '../simulators/types.js';
-import type { Plan } from '../tasks/plan.js';
 import type { Case } from '../tasks/target.js';
 import type { Event, Person } from '../trace/event.js';
 import { type Engine, personOf, replay } from './engine.js';
@@ -18,14 +17,11 @@ const READY_PER_SLOT = 3;
 /** Something else to record for each case, from the same walk through a timeline. */
 export interface Sideline {
   type: string;
-  /** Whether it is wanted for practice cases too. */
-  practice: boolean;
   follow(person: Person, timeline: readonly Event[]): (cue: Cue) => Promise<unknown>;
 }
 
 interface Task {
   case: Case;
-  isPractice: boolean;
   /** Those not yet answered. */
   repeats: number[];
 }
@@ -45,21 +41,27 @@ export function checkBudget(engine: Engine, cases: readonly Case[]): void {
 }
 
 /** Puts every open case to the simulator, each user's in order. */
-export async function answerCases(job: Job, engine: Engine, plan: Plan, sidelines: readonly Sideline[]): Promise<void> {
+export async function answerCases(
+  job: Job,
+  engine: Engine,
+  cases: readonly Case[],
+  { isPractice, sidelines }: { isPractice: boolean; sidelines: readonly Sideline[] },
+): Promise<void> {
   const { journal } = job;
   const { simulator } = engine;
-  const sidelinesOf = ({ isPractice, case: { id } }: Task): Sideline[] =>
-    job.dryRun ? [] : sidelines.filter(({ type, practice }) => (practice || !isPractice) && !journal.get(type, id));
-  const taskOf = (each: Case, isPractice: boolean): Task => {
-    const repeats = Array.from({ length: isPractice ? 1 : engine.settings.repeats }, (_, repeat) => repeat);
-    const isOpen = (repeat: number): boolean => !isSettled(journal.get(RECORD.answer, answerKey(each.id, repeat)));
-    return { case: each, isPractice, repeats: repeats.filter(isOpen) };
-  };
-  const tasks = [
-    ...plan.practice.map((each) => taskOf(each, true)),
-    ...plan.cases.map((each) => taskOf(each, false)),
-  ].filter((task) => task.case.questions.length > 0 && (task.repeats.length > 0 || sidelinesOf(task).length > 0));
-  const advance = job.progress('targets', tasks.length);
+  const sidelinesOf = (task: Task): Sideline[] =>
+    job.dryRun ? [] : sidelines.filter(({ type }) => !journal.get(type, task.case.id));
+  const allRepeats = Array.from({ length: isPractice ? 1 : engine.settings.repeats }, (_, repeat) => repeat);
+  const tasks = cases
+    .filter(({ questions }) => questions.length > 0)
+    .map(
+      (each): Task => ({
+        case: each,
+        repeats: allRepeats.filter((repeat) => !isSettled(journal.get(RECORD.answer, answerKey(each.id, repeat)))),
+      }),
+    )
+    .filter((task) => task.repeats.length > 0 || sidelinesOf(task).length > 0);
+  const advance = job.progress(isPractice ? 'history events' : 'targets', tasks.length);
   const pool = job.pool(READY_PER_SLOT * Math.max(job.concurrency, simulator?.batch ?? 0));
   let reported = sumBy(journal.all<Response>(RECORD.answer).values(), ({ usage }) => usage?.cost ?? 0);
   const leaving: Promise<void>[] = [];
@@ -80,17 +82,17 @@ export async function answerCases(job: Job, engine: Engine, plan: Plan, sideline
   }
 
   async function follow(user: string, own: readonly Task[], asking: Promise<void>[]): Promise<void> {
-    const walk = await replay(engine, user);
+    const walk = await replay(engine, user, isPractice);
     const { person } = walk;
     const followers = new Map(sidelines.map((sideline) => [sideline, sideline.follow(person, walk.timeline)]));
     for (const task of own) {
       job.signal.throwIfAborted();
-      const cue = walk.cue(task.case, task.isPractice);
+      const cue = walk.cue(task.case);
       const { target, crowd } = cue;
       for (const sideline of sidelinesOf(task))
         journal.put(sideline.type, target.id, await followers.get(sideline)?.(cue));
       const recall = task.repeats.length > 0 ? await job.attempt(() => walk.recall(cue), { routine: true }) : undefined;
-      if (recall && !task.isPractice && !job.dryRun)
+      if (recall && !isPractice && !job.dryRun)
         journal.put(RECORD.shown, target.id, shownOf(engine, person, cue, recall));
       const started: Promise<void>[] = [];
       for (const repeat of recall ? task.repeats : []) {

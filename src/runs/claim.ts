@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { codeOf, InputError } from '../base/errors.js';
 import { writeJson } from '../base/files.js';
 import { VERSION } from '../base/paths.js';
+import { CHARGE, type Charge } from '../models/usage.js';
 import { differences, HEADER_FILE, type Header, isJobFolder, JOURNAL_FILE, RUN_FORMAT, readHeader } from './folder.js';
 import { type Journal, openJournal, readJournal } from './journal.js';
 import { lockFolder } from './lock.js';
@@ -28,6 +29,8 @@ export interface Claim {
   release(discard: boolean): void;
 }
 
+/** What a job and its gateway note down even when every request is refused. */
+const REMARKS = ['note', 'warning', 'server', 'form', CHARGE];
 const OUTPUTS = [JOURNAL_FILE, 'predictions.jsonl', 'scores.json', 'report.html', 'manifest.json'];
 
 /** Locks a job's folder and opens its journal. A dry run checks the same things, and writes nothing. */
@@ -86,7 +89,8 @@ function resumes(spec: JobSpec): boolean {
 }
 
 function holdsResults(journal: Journal, { free = [] }: JobSpec): boolean {
-  return journal.types().some((type) => !['note', 'warning', ...free].includes(type));
+  const isCharged = [...journal.all<Charge>(CHARGE).values()].some(({ state }) => state !== 'free');
+  return isCharged || journal.types().some((type) => ![...REMARKS, ...free].includes(type));
 }
 
 function removeIfEmpty(folder: string): void {

@@ -29,8 +29,8 @@ export interface Replay {
   readonly person: Person;
   /** Whole, for the engine's own use: no memory or simulator may be handed it. */
   readonly timeline: readonly Event[];
-  /** All that may be known for a case. For a practice case, the crowd holds history periods alone. */
-  cue(next: Case, isPractice?: boolean): Cue;
+  /** All that may be known for a case. */
+  cue(next: Case): Cue;
   recall(cue: Cue): Promise<Recall>;
 }
 
@@ -40,25 +40,27 @@ export function personOf({ people }: Pick<Engine, 'people'>, user: string): Pers
   return person;
 }
 
-export async function replay(engine: Engine, user: string): Promise<Replay> {
+/** For practice cases the crowd holds history periods alone, so that no test outcome can reach a calibration. */
+export async function replay(engine: Engine, user: string, isPractice = false): Promise<Replay> {
   const { dataset, protocol, prompter, settings } = engine;
   const person = personOf(engine, user);
   const timeline = await dataset.timeline(user);
   const pastOf = pastWalker(protocol, timeline);
-  const everyone = { without: protocol.leftOut, seed: settings.seed };
-  const crowdAt = dataset.crowd(user, everyone);
-  let historyCrowdAt = 'historyShare' in settings.periods ? undefined : crowdAt;
+  const crowdAt = dataset.crowd(user, {
+    without: protocol.leftOut,
+    seed: settings.seed,
+    ...(isPractice && settings.periods),
+  });
   const recallFor = engine.memory.follow(person);
   return {
     person,
     timeline,
-    cue(next, isPractice = false) {
-      if (isPractice) historyCrowdAt ??= dataset.crowd(user, { ...everyone, ...settings.periods });
+    cue(next) {
       const target = targetOf(next);
       return {
         target,
         past: pastOf({ ...next.scene, index: next.index }),
-        crowd: ((isPractice && historyCrowdAt) || crowdAt)(next.scene.time),
+        crowd: crowdAt(next.scene.time),
         budget: settings.budget - prompter.frame(person, target),
       };
     },

@@ -1,22 +1,62 @@
 import { oneLine } from '../base/strings.js';
 import type { Language } from '../trace/event.js';
 import { type Taxonomy, wordsIn } from '../trace/taxonomy.js';
-import type { Figure } from './figures.js';
+import type { Compared, Figure, Seen } from './figures.js';
+import { SIGNALS } from './tracking/signals.js';
 
-const rounded = (value: number): number => Number(value.toPrecision(3));
+const rounded = (value: number, digits = 3): number => Number(value.toPrecision(digits));
+const percent = (share: number): string =>
+  `${share < 0.1 ? Number((100 * share).toFixed(1)) : Math.round(100 * share)}%`;
 
 /** The values that the template `figure-<kind>` is given. */
 export function figureValues(figure: Figure, taxonomy: Taxonomy, language: Language): object {
-  if (figure.kind === 'interest') return { ...figure, term: oneLine(figure.term), [figure.scope]: true };
-  const scenario = taxonomy.scenarios.find(({ questions }) => questions.some(({ key }) => key === figure.question));
-  const question = scenario?.questions.find(({ key }) => key === figure.question);
-  return {
-    [figure.scope]: true,
+  const key = 'question' in figure ? figure.question : undefined;
+  const scenario = taxonomy.scenarios.find(({ questions }) => questions.some((each) => each.key === key));
+  const question = scenario?.questions.find((each) => each.key === key);
+  const about = {
     scenario: scenario && wordsIn(scenario.label, language),
-    label: question ? wordsIn(question.label, language) : oneLine(figure.question),
-    binary: question?.kind === 'binary',
-    count: figure.count,
-    mean: rounded(figure.mean),
-    percent: rounded(100 * figure.mean),
+    label: oneLine(question ? wordsIn(question.label, language) : (key ?? '')),
   };
+  const amount = (value: number): string | number => (question?.kind === 'number' ? rounded(value) : percent(value));
+  const shown = (seen: Seen | Compared | undefined): object | undefined =>
+    seen?.count
+      ? {
+          count: Math.ceil(seen.count),
+          mean: amount(seen.mean),
+          usual: 'usual' in seen ? amount(seen.usual) : undefined,
+        }
+      : undefined;
+
+  switch (figure.kind) {
+    case 'rate': {
+      const { kind: _, question: __, ...scopes } = figure;
+      return { ...about, ...Object.fromEntries(Object.entries(scopes).map(([scope, seen]) => [scope, shown(seen)])) };
+    }
+    case 'topic':
+      return { seen: shown(figure), intent: figure.intent > 0 && percent(figure.intent) };
+    case 'guide': {
+      const weights = SIGNALS.map((signal, place) => [signal, figure.weights[place]?.toFixed(1)]);
+      return {
+        ...about,
+        ...Object.fromEntries(weights),
+        threshold: figure.threshold !== undefined && percent(figure.threshold),
+      };
+    }
+    case 'quantiles':
+      return {
+        ...about,
+        low: rounded(figure.low),
+        median: rounded(figure.median),
+        high: rounded(figure.high),
+        top: rounded(figure.top),
+      };
+    case 'hours': {
+      const [night, morning, afternoon, evening] = figure.shares.map(percent);
+      return { night, morning, afternoon, evening };
+    }
+    case 'interest':
+      return { ...figure, term: oneLine(figure.term) };
+    default:
+      return { ...figure, ...about, text: oneLine(figure.text) };
+  }
 }

@@ -1,13 +1,70 @@
 import { z } from 'zod';
 
-/** `lifetime` is the whole past, the recall's own events included. */
-const Scope = z.enum(['lifetime']);
+/** Over some events: the share of yeses, or the typical amount. A count is not whole where old events weigh less. */
+const Seen = z.object({ count: z.number(), mean: z.number() });
+export type Seen = z.infer<typeof Seen>;
+
+/** The same, beside what was usual when those events happened. */
+const Compared = Seen.extend({ usual: z.number() });
+export type Compared = z.infer<typeof Compared>;
+
+const Rate = z.object({
+  kind: z.literal('rate'),
+  question: z.string(),
+  /** The whole past, the recall's own events included. */
+  lifetime: Seen,
+  /** About the last twenty events, and the last three. */
+  recent: Seen.optional(),
+  latest: Seen.optional(),
+  /** Events that share words or categories with the scene; sizes, such as a length or a price; and its time of day. */
+  similar: Compared.optional(),
+  sized: Compared.optional(),
+  hour: Compared.optional(),
+  /** Other users: on everything, and on the scene's item, beside their record on this user's other items. */
+  crowd: Seen.optional(),
+  item: Compared.optional(),
+});
+export type Rate = z.infer<typeof Rate>;
+
+/** How much the user engages with the scene's topics in every scenario, and how well it matches an open intent (0 to 1). */
+const Topic = Compared.extend({ kind: z.literal('topic'), intent: z.number() });
+export type Topic = z.infer<typeof Topic>;
+
+/** How far each signal has been worth trusting for this user, and the chance from which a yes had the best F1. */
+const Guide = z.object({
+  kind: z.literal('guide'),
+  question: z.string(),
+  weights: z.array(z.number()),
+  threshold: z.number().optional(),
+});
+export type Guide = z.infer<typeof Guide>;
 
 /** A fact counted from a past. A baseline reads its fields, and a model reads the template `figure-<kind>`. */
 export const Figure = z.discriminatedUnion('kind', [
-  /** How often a yes-or-no question was a yes, or the mean of a number question, over some events. */
-  z.object({ kind: z.literal('rate'), question: z.string(), scope: Scope, count: z.number(), mean: z.number() }),
+  Rate,
+  Topic,
+  Guide,
+  z.object({
+    kind: z.literal('quantiles'),
+    question: z.string(),
+    low: z.number(),
+    median: z.number(),
+    high: z.number(),
+    top: z.number(),
+  }),
+  /** The share of the user's events in each quarter of the day, from midnight. */
+  z.object({ kind: z.literal('hours'), shares: z.array(z.number()).length(4) }),
   /** A topic: the events that had it, and how many of them the user acted on. */
-  z.object({ kind: z.literal('interest'), term: z.string(), scope: Scope, count: z.number(), engaged: z.number() }),
+  z.object({
+    kind: z.literal('interest'),
+    term: z.string(),
+    rising: z.boolean().optional(),
+    count: z.number(),
+    engaged: z.number(),
+  }),
+  /** A search or a cart that no purchase has followed. */
+  z.object({ kind: z.literal('intent'), question: z.string(), text: z.string(), daysAgo: z.number() }),
+  /** Something that the user wrote. */
+  z.object({ kind: z.literal('words'), question: z.string(), text: z.string() }),
 ]);
 export type Figure = z.infer<typeof Figure>;

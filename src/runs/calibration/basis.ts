@@ -1,6 +1,7 @@
 import type { Prediction } from '../../tasks/target.js';
 import type { Tallies } from '../../trace/crowd.js';
 import type { Event } from '../../trace/event.js';
+import { toScale } from '../../trace/scale.js';
 import { type Question, scenarioOf, type Taxonomy } from '../../trace/taxonomy.js';
 
 /** What a correction needs for one case, besides the simulator's answer. */
@@ -9,17 +10,6 @@ export interface Basis {
   history: Tallies;
   /** What the statistical baseline expects: a chance, or a number. */
   baseline: Record<string, number>;
-}
-
-const isSkewed = (question: Question): boolean => question.kind === 'number' && question.unit === 'seconds';
-
-/** Durations are corrected on a log scale, or a few long ones would decide everything. */
-export function toScale(question: Question, value: number): number {
-  return isSkewed(question) ? Math.log1p(Math.max(0, value)) : value;
-}
-
-export function fromScale(question: Question, value: number): number {
-  return isSkewed(question) ? Math.expm1(Math.max(0, value)) : value;
 }
 
 /** Follows one user's past, and counts only the events that `isHistory` passes. */

@@ -2,9 +2,9 @@ import { drawFor } from '../../base/hash.js';
 import type { Marked } from '../../scoring/sheet.js';
 import type { Answer, Prediction, Target } from '../../tasks/target.js';
 import type { Tally } from '../../trace/crowd.js';
+import { amountOf, logistic, logitOf, toScale } from '../../trace/scale.js';
 import type { Question } from '../../trace/taxonomy.js';
-import { type Basis, fromScale, toScale } from './basis.js';
-import { logistic, logitOf } from './regression.js';
+import type { Basis } from './basis.js';
 
 export const DECISIONS = ['f1', 'rates'] as const;
 export type Decision = (typeof DECISIONS)[number];
@@ -100,13 +100,7 @@ export function corrected(
     const draw = decision === 'rates' ? drawFor('calibrated', seed, target.id, key) : undefined;
     if (question.kind === 'number') {
       const { errors = [] } = correction;
-      const amount = fromScale(question, value + (errors[Math.floor((draw ?? 0.5) * errors.length)] ?? 0));
-      answers.set(
-        key,
-        Number(
-          Math.min(question.max ?? Number.POSITIVE_INFINITY, Math.max(question.min ?? amount, amount)).toPrecision(6),
-        ),
-      );
+      answers.set(key, amountOf(question, value + (errors[Math.floor((draw ?? 0.5) * errors.length)] ?? 0)));
     } else {
       const chance = logistic(value);
       probabilities.set(key, Number(chance.toPrecision(6)));

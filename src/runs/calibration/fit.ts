@@ -2,10 +2,11 @@ import { mean, quantile } from 'simple-statistics';
 import { groupBy, sumBy } from '../../base/collections.js';
 import type { Case, Prediction } from '../../tasks/target.js';
 import type { Tallies, Tally } from '../../trace/crowd.js';
+import { logistic, toScale } from '../../trace/scale.js';
 import type { Question } from '../../trace/taxonomy.js';
-import { type Basis, toScale } from './basis.js';
+import type { Basis } from './basis.js';
 import { type Calibration, type Correction, combined, type Decision, signalOf, termsOf } from './correction.js';
-import { bestThreshold, fitSlopes, logistic, matchingShift, type Row } from './regression.js';
+import { bestThreshold, fitSlopes, matchingShift, type Row } from './regression.js';
 
 /** An event of the history period, with the simulator's answer to it. */
 export interface Practised {

@@ -24,7 +24,6 @@ export function basisSideline(
   const questions = taxonomy.scenarios.flatMap((scenario) => scenario.questions);
   return {
     type: RECORD.basis,
-    practice: true,
     follow(person, timeline) {
       const events = protocol.history(timeline);
       const history = new Set(events);
@@ -36,6 +35,7 @@ export function basisSideline(
         const { target, past, crowd } = cue;
         const recall = await recallFor({ ...cue, budget: BASELINE_BUDGET });
         const expected = await baseline.simulator.answer({ person, target, recall, crowd, repeat: 0 });
+        await baseline.simulator.leave?.(person);
         return { history: count(past, target.questions), baseline: expectationsOf(expected) };
       };
     },

@@ -1,11 +1,5 @@
 import { at, sumBy } from '../../base/collections.js';
-
-export const logistic = (logit: number): number => 1 / (1 + Math.exp(-logit));
-
-export function logitOf(chance: number, least = 1e-4): number {
-  const kept = Math.min(1 - least, Math.max(least, chance));
-  return Math.log(kept / (1 - kept));
-}
+import { logistic } from '../../trace/scale.js';
 
 /** One answer from the history period. Its outcome is predicted as `level`, plus the slopes times the signals. */
 export interface Row {

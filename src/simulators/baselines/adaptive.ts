@@ -1,91 +1,117 @@
 import { remembered } from '../../base/collections.js';
 import type { Answer } from '../../tasks/target.js';
-import { keywordsOf } from '../../text/words.js';
-import { contentOf } from '../../trace/content.js';
 import type { Event, Scene } from '../../trace/event.js';
-import { scenarioOf } from '../../trace/taxonomy.js';
+import { amountOf, logistic } from '../../trace/scale.js';
+import type { Question } from '../../trace/taxonomy.js';
+import type { Figure } from '../figures.js';
 import { createHabits } from '../habits.js';
 import { optionsOf } from '../options.js';
-import type { SimulatorFactory } from '../types.js';
+import { FIRST_WEIGHTS, signalsOf, weighed } from '../tracking/signals.js';
+import { type Terms, termsOf } from '../tracking/terms.js';
+import { createTracker, type Evidence, type Tracker } from '../tracking/tracker.js';
+import type { Recall, SimulatorFactory, Situation } from '../types.js';
 import { STOCK_WORDS } from './simple.js';
 
-/** The weight that an event keeps with each later one. */
-const FADE = 0.98;
-/** How many events' worth of doubt there is about a user's rate, and about a topic's effect on it. */
-const DOUBT = 4;
+/** With no yes among the recalled events, no cut has any F1. */
+const EVEN_ODDS = 0.5;
+/** Fewer recalled events than this are all used. */
+const SHORT_RECALL = 256;
 
-interface Seen {
-  terms: readonly string[];
-  outcome: number;
+/**
+ * Leaves out up to an eighth of a long recall's oldest events, so that it starts at a round index. A sliding window
+ * then keeps its start for many targets, and their events are counted once.
+ */
+function steadied(events: readonly Event[]): readonly Event[] {
+  if (events.length < SHORT_RECALL) return events;
+  const stride = 2 ** Math.floor(Math.log2(events.length / 8));
+  const start = events.findIndex(({ index }, place) => place > stride || index % stride === 0);
+  return start > 0 && start <= stride ? events.slice(start) : events;
 }
 
-/** Predicts each event from those before it, and then the scene from them all. */
-function forecasts(seen: readonly Seen[], terms: readonly string[], prior: number): number[] {
-  const surprises = new Map<string, { count: number; sum: number }>();
-  const recent = { count: 0, sum: 0 };
-  return [...seen, { terms, outcome: 0 }].map((event) => {
-    const rate = (recent.sum + DOUBT * prior) / (recent.count + DOUBT);
-    const tallies = event.terms.map((term) => remembered(surprises, term, () => ({ count: 0, sum: 0 })));
-    const shift = tallies.reduce((total, { count, sum }) => total + sum / (count + DOUBT), 0);
-    for (const tally of tallies) {
-      tally.count += 1;
-      tally.sum += event.outcome - rate;
-    }
-    recent.count = recent.count * FADE + 1;
-    recent.sum = recent.sum * FADE + event.outcome;
-    return rate + shift / Math.sqrt(tallies.length || 1);
-  });
+function figureFor<Kind extends Figure['kind']>(
+  figures: readonly Figure[] = [],
+  kind: Kind,
+  key?: string,
+): Extract<Figure, { kind: Kind }> | undefined {
+  const isIt = (figure: Figure): figure is Extract<Figure, { kind: Kind }> =>
+    figure.kind === kind && (!('question' in figure) || figure.question === key);
+  return figures.find(isIt);
 }
 
-/** The cut that would have given the best F1. With no yes to find, it is even odds. */
-function bestThreshold(chances: readonly number[], seen: readonly Seen[]): number {
-  const ranked = seen
-    .map(({ outcome }, place) => ({ outcome, chance: chances[place] ?? 0 }))
-    .sort((a, b) => b.chance - a.chance);
-  const positives = ranked.filter(({ outcome }) => outcome).length;
-  let best = { f1: 0, threshold: 0.5 };
-  let found = 0;
-  for (const [place, { outcome, chance }] of ranked.entries()) {
-    found += outcome;
-    const f1 = (2 * found) / (place + 1 + positives);
-    if (f1 > best.f1) best = { f1, threshold: chance };
-  }
-  return best.threshold;
-}
-
-/** The user's recent rates, moved by what they did on recalled events that share words with the scene. */
+/**
+ * An online model for each user, over the figures of a ledger. Where the recall has none, it counts them from the
+ * recalled events, so a memory and a budget change its score as they would a language model's.
+ */
 export const adaptive: SimulatorFactory = (tools) => {
   const { taxonomy, language } = tools;
   optionsOf(tools, '--model baseline:adaptive', {});
-  const known = new WeakMap<Event | Scene, string[]>();
-  const termsOf = (shown: Event | Scene): string[] =>
-    remembered(known, shown, () => [
-      ...new Set(keywordsOf(contentOf(shown, scenarioOf(taxonomy, shown.scenario), ['title', 'category']))),
-    ]);
-  return {
-    async answer({ target, recall, crowd }) {
-      const rates = await crowd.rates();
-      const events = recall.events.filter(({ scenario }) => scenario === target.scene.scenario);
-      const answers: Record<string, Answer> = {};
-      const probabilities: Record<string, number> = {};
-      for (const question of target.questions) {
-        const { key, kind } = question;
-        if (kind === 'text') {
-          answers[key] = createHabits(taxonomy).catchUp(events).lastWords(question) ?? STOCK_WORDS[language];
-          continue;
-        }
-        const seen = events.flatMap((event) =>
-          key in event.outcomes ? [{ terms: termsOf(event), outcome: event.outcomes[key] ?? 0 }] : [],
-        );
-        const lifetime = recall.figures?.find((figure) => figure.kind === 'rate' && figure.question === key);
-        const prior = lifetime?.kind === 'rate' ? lifetime.mean : (rates[key]?.sum ?? 0) / (rates[key]?.count || 1);
-        const values = forecasts(seen, termsOf(target.scene), prior);
-        const value = values.at(-1) ?? prior;
-        if (kind === 'binary') probabilities[key] = Math.min(0.999, Math.max(0.001, value));
-        answers[key] =
-          kind === 'binary' ? value >= bestThreshold(values, seen) : Math.max(question.min ?? value, value);
+  const knownTerms = new WeakMap<Event | Scene, Terms>();
+  const termsFor: typeof termsOf = (shown, scenario) => remembered(knownTerms, shown, () => termsOf(shown, scenario));
+  /** By user: the last recall's count, to go on from where the next one only adds to it. */
+  const counts = new Map<string, { events: readonly Event[]; tracker: Tracker }>();
+
+  async function count({ person, target, recall, crowd }: Situation): Promise<Evidence> {
+    const events = steadied(recall.events);
+    const last = counts.get(person.id);
+    const tracker = last?.events.every((event, place) => event === events[place])
+      ? last.tracker
+      : createTracker(taxonomy, termsFor);
+    await tracker.catchUp(events, crowd);
+    const evidence = await tracker.evidence(target, crowd);
+    counts.set(person.id, { events, tracker });
+    return evidence;
+  }
+
+  function wordsFor(question: Question, { events, figures }: Recall): string {
+    const own = createHabits(taxonomy).catchUp(events).lastWords(question);
+    return own ?? figureFor(figures, 'words', question.key)?.text ?? STOCK_WORDS[language];
+  }
+
+  async function answer(
+    situation: Situation,
+  ): Promise<{ answers: Record<string, Answer>; probabilities: Record<string, number> }> {
+    const { target, recall } = situation;
+    const answers = new Map<string, Answer>();
+    const probabilities = new Map<string, number>();
+    let counted: Evidence | undefined;
+    for (const question of target.questions) {
+      const { key } = question;
+      if (question.kind === 'text') {
+        answers.set(key, wordsFor(question, recall));
+        continue;
       }
-      return { answers, probabilities };
+      const given = figureFor(recall.figures, 'rate', key);
+      if (!given?.latest) counted ??= await count(situation);
+      const figures = given?.latest || !counted ? recall.figures : [...counted.rates, ...counted.guides, counted.topic];
+      const rate = figureFor(figures, 'rate', key);
+      if (!rate) continue;
+      const guide = figureFor(figures, 'guide', key);
+      // A summary's rate rests on more events than the recall holds. Its amounts are means, which are not typical.
+      const lifetime = question.kind === 'binary' && given ? given.lifetime : rate.lifetime;
+      const value = weighed(
+        signalsOf(question, { ...rate, lifetime }, figureFor(figures, 'topic')),
+        guide?.weights ?? FIRST_WEIGHTS,
+      );
+      if (question.kind === 'binary') probabilities.set(key, Number(logistic(value).toPrecision(6)));
+      answers.set(
+        key,
+        question.kind === 'number' ? amountOf(question, value) : logistic(value) >= (guide?.threshold ?? EVEN_ODDS),
+      );
+    }
+    return { answers: Object.fromEntries(answers), probabilities: Object.fromEntries(probabilities) };
+  }
+
+  /** By user. Calls may overlap, and none may advance a tracker that another has yet to read. */
+  const turns = new Map<string, Promise<unknown>>();
+  return {
+    answer(situation) {
+      const turn = (turns.get(situation.person.id) ?? Promise.resolve()).then(() => answer(situation));
+      turns.set(situation.person.id, turn);
+      return turn;
+    },
+    leave({ id }) {
+      counts.delete(id);
+      turns.delete(id);
     },
   };
 };

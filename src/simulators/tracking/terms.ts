@@ -1,0 +1,48 @@
+import { keywordsOf } from '../../text/words.js';
+import { numberIn, textIn, utteranceOf } from '../../trace/content.js';
+import type { Event, Scene } from '../../trace/event.js';
+import { seenFields } from '../../trace/scene.js';
+import type { Scenario } from '../../trace/taxonomy.js';
+
+/** What makes two events alike. */
+export interface Terms {
+  /** Whole categories. */
+  categories: string[];
+  /** The words of titles and categories, and of what the user searched for. They carry across scenarios. */
+  words: string[];
+  /** The other fields, with numbers in doubling bands, such as `duration:5`. */
+  sizes: string[];
+}
+
+const MOST_WORDS = 24;
+/** A description stands in for a missing title, but only its start. */
+const DESCRIPTION_START = 160;
+
+export function termsOf(shown: Event | Scene, scenario: Scenario): Terms {
+  const categories: string[] = [];
+  const sizes: string[] = [];
+  let title = '';
+  let description = '';
+  for (const { key, field, value } of seenFields(
+    { context: shown.context, tags: 'tags' in shown ? shown.tags : [] },
+    scenario,
+  )) {
+    if (field.role === 'category') {
+      for (const part of field.separator ? textIn(value).split(field.separator) : [textIn(value)])
+        if (part.trim()) categories.push(part.trim());
+    } else if (field.role === 'title') title += ` ${textIn(value)}`;
+    else if (field.role) description ||= textIn(value).slice(0, DESCRIPTION_START);
+    else if (key === field.key && typeof value !== 'object') {
+      const amount = numberIn(value);
+      sizes.push(
+        `${key}:${amount === undefined ? value : Math.sign(amount) * Math.round(Math.log2(1 + Math.abs(amount)))}`,
+      );
+    }
+  }
+  for (const question of 'actions' in shown ? scenario.questions : []) {
+    if (question.kind === 'text' && !question.truth.dialogue)
+      title += ` ${utteranceOf(shown as Event, question.truth)?.text ?? ''}`;
+  }
+  const words = [...new Set(keywordsOf(`${categories.join(' ')} ${title.trim() || description}`))];
+  return { categories, words: words.length > MOST_WORDS ? words.slice(0, MOST_WORDS) : words, sizes };
+}
