@@ -87,7 +87,7 @@ interface ChosenMetric {
   measuresOf(sheet: readonly Graded[]): Map<string, Measure | null>;
 }
 
-function chosenMetric(shared: readonly Graded[], { metric: name, question }: CompareOptions): ChosenMetric {
+export function chosenMetric(shared: readonly Graded[], { metric: name, question }: CompareOptions): ChosenMetric {
   const headline = headlineMeasures(shared);
   if (question === undefined && (name === undefined || headline.has(name))) {
     const fallback = headline.get('overall') ? 'overall' : 'behavior';

@@ -93,6 +93,6 @@ export function gridPoints(grid: Grid): GridPoint[] {
     const { model, memory, budget } = point;
     const size = formatBudget(budget);
     const folder = basename(defaultFolder([model.replace(/^\w+:/, ''), memory, size], point));
-    return { ...point, endpoint, folder, name: settingName(point, points) || `${memory}, ${size}` };
+    return { ...point, endpoint, folder, name: settingName(point, points) || `${memory} at ${size}` };
   });
 }

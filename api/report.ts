@@ -63,6 +63,7 @@ const REPORTERS: Readonly<
 > = {
   eval: evaluationsReport,
   sweep: oneSweepReport,
+  agent: async (folders, options) => (await import('./agent-compare.js')).agentFoldersReport(folders, options),
   persona: async (folders) => (await import('./persona-runs.js')).personaRunsReport(folders),
 };
 

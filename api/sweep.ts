@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { CompareOptions } from '../analyses/compare.js';
+import { type CompareOptions, chosenMetric } from '../analyses/compare.js';
 import { isComparable, type Sweep, studySweep } from '../analyses/sweep.js';
 import { totalOf } from '../reports/dry-run.js';
 import { formatNumber } from '../reports/format.js';
@@ -15,6 +15,7 @@ import { claimFolder } from '../src/runs/claim.js';
 import { defaultFolder, isJobFolder, readJob } from '../src/runs/folder.js';
 import type { JobResult } from '../src/runs/job.js';
 import type { Run } from '../src/runs/run.js';
+import { grade } from '../src/scoring/grade.js';
 import type { Dataset } from '../src/store/types.js';
 import { type EvaluateOptions, type Evaluation, evaluateOn } from './evaluate.js';
 import { type Grid, type GridPoint, gridPoints } from './grid.js';
@@ -60,6 +61,9 @@ async function sweepOn(dataset: Dataset, points: readonly GridPoint[], options: 
   });
   const all = [];
   for (const point of points) all.push((await setUp(dataset, optionsAt(point))).settings);
+  // A misspelt metric is refused now, and not once the grid is paid for.
+  const questions = dataset.manifest.taxonomy.scenarios.flatMap((scenario) => scenario.questions);
+  chosenMetric(grade({ questions, cases: [], predictions: new Map() }), { metric, question });
   const folder = options.out ?? defaultFolder(['sweep', dataset.manifest.name], all);
   // With no shared cache, the settings still share their replies, in the sweep's own folder.
   const cache = options.cache === false ? join(folder, 'cache') : options.cache;
@@ -95,13 +99,12 @@ async function sweepOn(dataset: Dataset, points: readonly GridPoint[], options: 
   }
 }
 
-/** Sends nothing. It tries each later model and memory on one target, to refuse a bad one before any is paid for. */
+/** Sends nothing. It tries each model and memory on one target, to refuse a bad one before any is paid for. */
 async function rehearse(points: readonly GridPoint[], evaluate: Evaluate, folder: string): Promise<void> {
   const anyone = { minHistory: undefined, scenarios: undefined, split: undefined, shard: undefined };
   const silent = { onNotice: undefined, onProgress: undefined };
   const trial = { ...anyone, ...silent, dryRun: true, users: 1, targets: 1, out: join(folder, 'rehearsal') };
-  for (const point of points.filter(({ budget }) => budget === points[0]?.budget).slice(1))
-    await evaluate(point, trial);
+  for (const point of points.filter(({ budget }) => budget === points[0]?.budget)) await evaluate(point, trial);
 }
 
 function innerRuns(folder: string): string[] {
@@ -153,7 +156,7 @@ async function runGrid(
     const cause = reason.includes('spending limit')
       ? `The next request could pass the sweep's spending limit of ${limit}: up to ${total} is spent. Raise --max-cost to go on.`
       : reason;
-    outcome = { state, reason: `At ${point.name}: ${cause}` };
+    outcome = { state, reason: `In the setting ${point.name}: ${cause}` };
     // A few failed requests need not hold up the rest of the grid.
     if (!(state === 'failed' && run && isComparable(run))) break;
   }

@@ -37,7 +37,7 @@ export function position(field: string, { title, domain, log, format, ticks }: A
     type: 'quantitative',
     title,
     scale,
-    axis: { format, values: ticks, grid: true, labelOverlap: 'greedy' },
+    axis: { format, values: ticks, tickCount: ticks?.length, grid: true, labelOverlap: 'greedy' },
   };
 }
 

@@ -101,7 +101,10 @@ function plot(chart: LineChart, joined: boolean): Chart {
   const stops = distinct(rows.map((row) => row.x)).length;
   const spread = {
     transform: HAS_INTERVAL,
-    mark: joined && stops > 1 ? { type: 'area', opacity: 0.13 } : { type: 'rule', style: 'interval', strokeWidth: 1.5 },
+    mark:
+      joined && stops > 1
+        ? { type: 'area', opacity: distinct(rows.map((row) => row.series)).length > 2 ? 0.07 : 0.13 }
+        : { type: 'rule', style: 'interval', strokeWidth: 1.5 },
     encoding: { x, y: { ...y, field: 'low' }, y2: { field: 'high' }, ...color },
   };
   const lines = distinct(rows.map((row) => JSON.stringify([row.series, row.panel]))).length;

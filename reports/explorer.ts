@@ -7,10 +7,13 @@ import type { Answer, Case } from '../src/tasks/target.js';
 import { fieldsOf, textIn } from '../src/trace/content.js';
 import { type Question, scenarioOf, wordsIn } from '../src/trace/taxonomy.js';
 import { formatNumber } from './format.js';
+import { packed } from './html-parts.js';
 import type { Entry, Outcome, Section } from './report.js';
 
 /** With the chart libraries and the rest of the page, a report then stays under 10 MB. */
-const MOST_BYTES = 7.5e6;
+const MOST_PACKED_BYTES = 7.5e6;
+/** More would be slow to open. */
+const MOST_CHARACTERS = 16e6;
 /** Texts are cut to the first of these lengths at which every target fits. */
 const TEXT_LENGTHS = [1200, 400, 160, 80, 40] as const;
 const TRIAL_TARGETS = 200;
@@ -86,8 +89,8 @@ export function explorerSection(run: Run, graded: readonly Graded[]): Section {
   const rows = new Map(graded.map(({ key, rows }) => [key, new Map(rows.map((row) => [row.id, row]))]));
   const trial = evenly(run.cases, TRIAL_TARGETS);
   const room = (length: number): number => {
-    const json = JSON.stringify(trial.map((target) => entryOf(run, rows, target, length))).replaceAll('<', '\\u003c');
-    return Math.floor((MOST_BYTES * trial.length) / Buffer.byteLength(json));
+    const json = JSON.stringify(trial.map((target) => entryOf(run, rows, target, length)));
+    return Math.floor(trial.length * Math.min(MOST_PACKED_BYTES / packed(json).length, MOST_CHARACTERS / json.length));
   };
   const length = TEXT_LENGTHS.find((candidate) => room(candidate) >= run.cases.length);
   const targets = length ? run.cases : evenly(run.cases, room(TEXT_LENGTHS[3]));

@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import { at, sumBy } from '../src/base/collections.js';
 import { cellText, MISSING, numericColumns } from './format.js';
 import type { Cell, Table } from './report.js';
@@ -7,6 +8,9 @@ const ROOMY_ROW = 112;
 /** A longer text may wrap. */
 const SHORT_TEXT = 28;
 
+/** Longer JSON is worth compressing. */
+const LONG_JSON = 1.5e6;
+
 export function plain(text: string): string {
   return text.replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
 }
@@ -14,6 +18,23 @@ export function plain(text: string): string {
 /** Our own sentences, with each flag kept in one piece. */
 export function prose(text: string): string {
   return plain(text).replace(/(?<=^|[ (])--[a-z][a-z-]*/g, '<code>$&</code>');
+}
+
+function inert(json: string): string {
+  return `<script type="application/json">${json.replaceAll('<', '\\u003c')}</script>`;
+}
+
+export function inertJson(value: unknown): string {
+  return inert(JSON.stringify(value));
+}
+
+export function packed(json: string): string {
+  return gzipSync(json, { level: 1 }).toString('base64');
+}
+
+export function packedJson(value: unknown): string {
+  const json = JSON.stringify(value);
+  return json.length > LONG_JSON ? `<script type="application/gzip">${packed(json)}</script>` : inert(json);
 }
 
 interface Column {

@@ -1,13 +1,9 @@
 import { createHash } from 'node:crypto';
 import { VERSION } from '../src/base/paths.js';
 import { uniqueNames } from './blocks.js';
-import { plain, prose, tableHtml } from './html-parts.js';
+import { inertJson, packedJson, plain, prose, tableHtml } from './html-parts.js';
 import { library, pageModule, styleSheet } from './page-assets.js';
 import type { Block, Report } from './report.js';
-
-function inertJson(value: unknown): string {
-  return `<script type="application/json">${JSON.stringify(value).replaceAll('<', '\\u003c')}</script>`;
-}
 
 function blocksHtml(blocks: readonly Block[], heading: string, kinds: Set<Block['kind']>): string {
   const html = (block: Block, index: number): string => {
@@ -27,7 +23,7 @@ function blocksHtml(blocks: readonly Block[], heading: string, kinds: Set<Block[
       case 'folded':
         return `<details><summary>${plain(block.summary)}</summary>${blocksHtml(block.blocks, block.summary, kinds)}</details>`;
       case 'explorer':
-        return `<p>${plain(block.about)}</p><div class="explorer">${inertJson(block)}</div>`;
+        return `<p>${plain(block.about)}</p><div class="explorer">${packedJson(block)}</div>`;
     }
   };
   return blocks.map(html).join('\n');

@@ -104,6 +104,6 @@ export function notesSection(runs: readonly Run[]): Section {
 export function warningsNotice(runs: readonly Run[]): string[] {
   const count = new Set(runs.flatMap((run) => run.warnings)).size;
   return count > 0
-    ? [`${counted(count, 'warning')} came up while running. The full report lists each under Notes.`]
+    ? [`${counted(count, 'warning')} came up while running. The full report lists each near its end.`]
     : [];
 }

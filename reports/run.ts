@@ -11,14 +11,16 @@ import { formatBudget } from './format.js';
 import { reliabilitySection } from './reliability.js';
 import type { Report } from './report.js';
 import { notesSection, settingsSection, warningsNotice } from './run-settings.js';
+import { remarksSection } from './score-details.js';
 import { publishedSection, scoresReport } from './scores.js';
-import { usageSection } from './usage.js';
+import { usageTables } from './usage.js';
 
 /** All that is known of one evaluation. */
 export function runReport(run: Run, scores: Scores, { paper = false } = {}): Report {
   const { data, protocol, budget, simulator, memory } = run.settings;
-  const scored = scoresReport({ ...scores, paperDifferences: undefined });
+  const scored = scoresReport({ ...scores, paperDifferences: undefined }, { remarks: false });
   const [headline = { title: '', blocks: [] }, ...details] = scored.sections;
+  const remarks = remarksSection({ ...scores, notes: [], warnings: [] });
   const bias = biasOfRun(run);
   const graded = grade(run);
   const sheets = new Map([['Raw', graded]]);
@@ -41,8 +43,7 @@ export function runReport(run: Run, scores: Scores, { paper = false } = {}): Rep
       ...biasSections(bias),
       reliabilitySection(sheets, protocol),
       explorerSection(run, graded),
-      usageSection(run.usage),
-      notesSection([run]),
+      { ...remarks, blocks: [...remarks.blocks, ...usageTables(run.usage), ...notesSection([run]).blocks] },
       settingsSection([run]),
     ],
   };

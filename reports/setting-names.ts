@@ -11,6 +11,7 @@ export interface Varied {
 }
 
 const ASPECTS = ['model', 'memory', 'budget'] as const;
+const JOINERS = { model: '', memory: ' with ', budget: ' at ' } as const;
 type Aspect = (typeof ASPECTS)[number];
 
 function aspectText(setting: Varied, aspect: Aspect, all: readonly Varied[]): string {
@@ -22,10 +23,10 @@ function aspectText(setting: Varied, aspect: Aspect, all: readonly Varied[]): st
   return [setting[aspect], ...differing].join(' ');
 }
 
-/** A setting by those of the given aspects in which the settings differ, such as `rag, 32k`. It may be empty. */
+/** A setting by those of the given aspects in which the settings differ, such as `rag at 32k`. It may be empty. */
 export function settingName(setting: Varied, all: readonly Varied[], aspects: readonly Aspect[] = ASPECTS): string {
   return aspects
     .filter((aspect) => new Set(all.map((other) => aspectText(other, aspect, all))).size > 1)
-    .map((aspect) => aspectText(setting, aspect, all))
-    .join(', ');
+    .map((aspect, index) => (index > 0 ? JOINERS[aspect] : '') + aspectText(setting, aspect, all))
+    .join('');
 }

@@ -1,8 +1,8 @@
 import type { RunUsage } from '../src/runs/run.js';
-import type { Section, Table } from './report.js';
+import type { Table } from './report.js';
 
 /** What each role of a run used. Nothing for a run that called no model. */
-export function usageSection({ roles }: Pick<RunUsage, 'roles'>): Section {
+export function usageTables({ roles }: Pick<RunUsage, 'roles'>): Table[] {
   const rows = Object.entries(roles).map(([role, { model, requests, cached, input, cacheRead, output, cost }]) => [
     role,
     model,
@@ -29,5 +29,5 @@ export function usageSection({ roles }: Pick<RunUsage, 'roles'>): Section {
     note: 'Tokens are those that the server counted for the paid requests.',
     detail: true,
   };
-  return { title: 'Cost', blocks: rows.length > 0 ? [table] : [] };
+  return rows.length > 0 ? [table] : [];
 }

@@ -48,8 +48,16 @@ function entryRow(entry: Entry): HTMLElement {
   return row;
 }
 
-function explore(root: HTMLElement): void {
-  const { filters, entries } = JSON.parse(root.querySelector('script')?.textContent ?? '') as Explorer;
+async function unpacked(script: HTMLScriptElement | null): Promise<Explorer> {
+  const text = script?.textContent ?? '';
+  if (script?.type === 'application/json') return JSON.parse(text);
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let index = 0; index < binary.length; index++) bytes[index] = binary.charCodeAt(index);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).json();
+}
+
+function explore(root: HTMLElement, { filters, entries }: Explorer): void {
   const menu = (choices: readonly string[]): HTMLSelectElement => {
     const select = document.createElement('select');
     for (const choice of ['All', ...choices]) select.add(new Option(choice));
@@ -111,4 +119,5 @@ function explore(root: HTMLElement): void {
   filter();
 }
 
-for (const root of document.querySelectorAll<HTMLElement>('.explorer')) explore(root);
+for (const root of document.querySelectorAll<HTMLElement>('.explorer'))
+  explore(root, await unpacked(root.querySelector('script')));

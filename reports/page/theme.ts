@@ -37,7 +37,7 @@ export function themeFor({ ink, soft, line, grid, series }: Palette, width: numb
     view: { stroke: null, continuousHeight: 240 },
     mark: { color: series[0] },
     text: { color: soft, fontSize: 11 },
-    rule: { color: line },
+    rule: { color: soft },
     style: { interval: { color: series[0] } },
     line: { strokeWidth: 2 },
     point: { filled: true, size: 56, opacity: 1 },

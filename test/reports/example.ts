@@ -9,7 +9,7 @@ const head = (id: string) => ({ id, title: `The ${id}`, caption: `About the ${id
 const sides = ['People', 'Simulated'];
 const axis = { title: 'Score' };
 
-const entry = (index: number): Entry => ({
+export const entry = (index: number): Entry => ({
   title: `u${index % 3}:${index}`,
   keys: [`u${index % 3}`, index % 2 ? 'video' : 'shop'],
   scene: [['Caption', index === 0 ? HOSTILE : `${SECRET} ${index}`]],

@@ -1,10 +1,11 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { writeReport } from '../../reports/write.js';
 import { accessibilityFaults, CHROMIUM, chartsDrawn, launchBrowser, openReport } from '../support/browser.js';
 import { scratch } from '../support/omni.js';
-import { exampleReport, HOSTILE } from './example.js';
+import { entry, exampleReport, HOSTILE } from './example.js';
 
 describe.skipIf(!CHROMIUM)('a page in Chromium', () => {
   let browser: Browser;
@@ -35,6 +36,18 @@ describe.skipIf(!CHROMIUM)('a page in Chromium', () => {
       .evaluate((mark) => getComputedStyle(mark).fill);
     expect(blue).toBe(screen.dark ? 'rgb(86, 180, 233)' : 'rgb(0, 114, 178)');
     expect(await accessibilityFaults(page)).toEqual([]);
+    expect(faults).toEqual([]);
+  });
+
+  it('unpacks a large explorer', async () => {
+    const large = join(scratch(), 'large.html');
+    const entries = Array.from({ length: 12_000 }, (_, index) => ({ ...entry(index), title: `目标 ${index}` }));
+    const blocks = [{ kind: 'explorer', about: '', filters: ['User'], entries }] as const;
+    await writeReport({ ...exampleReport(), sections: [{ title: 'Targets', blocks }] }, large);
+    expect(statSync(large).size).toBeLessThan(1e6);
+    const { page, faults } = await openReport(browser, large);
+    await page.getByLabel('Search').fill('目标 11999');
+    expect(await page.getByRole('status').textContent()).toBe('1 of 12,000 match');
     expect(faults).toEqual([]);
   });
 
