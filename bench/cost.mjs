@@ -71,7 +71,16 @@ const studies = {
       await start(data, server, flags).done;
       const inNewFolder = (await server.stats()).requests - requests;
       const identical = run.predictions().equals(calm.predictions());
-      rows.push({ ask, needed, faults, sentAgain: repeats, code, unanswered: coverage.asked - coverage.answered, identical, inNewFolder });
+      rows.push({
+        ask,
+        needed,
+        faults,
+        sentAgain: repeats,
+        code,
+        unanswered: coverage.asked - coverage.answered,
+        identical,
+        inNewFolder,
+      });
     }
     return rows;
   },

@@ -174,16 +174,23 @@ it('sends odd captions as plain text from a file with a byte-order mark, and cut
 
 it('reads a judge’s fenced or wrapped marks, and leaves marks out of range and errors unjudged', async () => {
   const marks = (mark: number) => JSON.stringify(Object.fromEntries(SCALES.map((scale) => [scale, mark])));
-const replies = [`\`\`\`json\n${marks(4)}\n\`\`\``, `My marks are ${marks(8)}, on the whole.`, marks(11), 'Error: 10 of 10 workers are busy'];
-const talks = replies.map((_, at) => {
-  const content = ['user', 'assistant', 'user'].map((role) => ({ role, content: `talk ${at}` }));
-  return record('Customer Service', hour(730 + at), { product_name: 'a lamp' }, { type: 'dialogue', content });
-});
-const server = await serve();
-const judge = await serve(({ text }) => replies[Number(/talk (\d)/.exec(text)![1])]);
-const run = runOn(server, ['--judge', 'anthropic:j', '--judge-base-url', judge.url], { source: writeTraces({ ann: [video(hour(1)), ...talks] }) });
-await run.go();
-expect(run.scores().judging).toMatchObject({ due: 4, judged: 2, marks: { intent_fidelity: 6 } });
+  const replies = [
+    `\`\`\`json\n${marks(4)}\n\`\`\``,
+    `My marks are ${marks(8)}, on the whole.`,
+    marks(11),
+    'Error: 10 of 10 workers are busy',
+  ];
+  const talks = replies.map((_, at) => {
+    const content = ['user', 'assistant', 'user'].map((role) => ({ role, content: `talk ${at}` }));
+    return record('Customer Service', hour(730 + at), { product_name: 'a lamp' }, { type: 'dialogue', content });
+  });
+  const server = await serve();
+  const judge = await serve(({ text }) => replies[Number(/talk (\d)/.exec(text)![1])]);
+  const run = runOn(server, ['--judge', 'anthropic:j', '--judge-base-url', judge.url], {
+    source: writeTraces({ ann: [video(hour(1)), ...talks] }),
+  });
+  await run.go();
+  expect(run.scores().judging).toMatchObject({ due: 4, judged: 2, marks: { intent_fidelity: 6 } });
 });
 
 it('stops for quota, a spending limit, Ctrl-C and a full disk, and each time resumes with nothing lost', async () => {
@@ -290,6 +297,15 @@ describe.each(PROVIDERS)('%s', (provider) => {
     server.script = () => ({ json: { video_liked: false } });
     expect((await run.go()).code).toBe(0);
     expect(server.batches.map(({ items }) => items.length)).toEqual([TARGETS, 2]);
-    expect(run.answers().map(({ video_liked }) => video_liked)).toEqual([false, true, false, false, false, true, false, false]);
+    expect(run.answers().map(({ video_liked }) => video_liked)).toEqual([
+      false,
+      true,
+      false,
+      false,
+      false,
+      true,
+      false,
+      false,
+    ]);
   });
 });

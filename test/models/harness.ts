@@ -10,7 +10,8 @@ import { type Script, startServer } from '../support/server.js';
 export const PROVIDERS = ['openai', 'anthropic'] as const;
 
 /** Makes September history and each October event a target, however few there are. */
-export const PERIODS = '--protocol strict --history 2025-09-01..2025-09-30 --test 2025-10-01..2025-10-31 --targets all'.split(' ');
+export const PERIODS =
+  '--protocol strict --history 2025-09-01..2025-09-30 --test 2025-10-01..2025-10-31 --targets all'.split(' ');
 
 export function memoryLog(): Log {
   const types = new Map<string, Map<string, any>>();

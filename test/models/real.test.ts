@@ -10,13 +10,36 @@ import { ask, PERIODS, PROVIDERS, setUp } from './harness.js';
 const { OMNI_TEST_SERVER: baseUrl, OMNI_TEST_MODEL: name, OMNI_TEST_TRANSFORMERS: transformers } = process.env;
 
 const captions = ['a kitten purring on a sofa', 'quarterly tax returns explained', 'repairing a diesel engine'];
-const traces = () => writeTraces({ ann: [...captions.map((caption, at) => video(hour(at), caption, 'like')), video(hour(730), 'cats and other pets')] });
+const traces = () =>
+  writeTraces({
+    ann: [...captions.map((caption, at) => video(hour(at), caption, 'like')), video(hour(730), 'cats and other pets')],
+  });
 
 describe.skipIf(!baseUrl)('llama.cpp', () => {
   it.each(['joint', 'each'])('answers omni eval --ask %s', async (way) => {
     const out = join(scratch(), 'run');
-    const flags = ['--model', `openai:${name}`, '--base-url', baseUrl!, '--temperature', '0', '--ask', way, '--memory', 'none'];
-    const { code, stdout } = await omni(['eval', traces(), ...PERIODS, ...flags, '--out', out, '--no-report', '--json']);
+    const flags = [
+      '--model',
+      `openai:${name}`,
+      '--base-url',
+      baseUrl!,
+      '--temperature',
+      '0',
+      '--ask',
+      way,
+      '--memory',
+      'none',
+    ];
+    const { code, stdout } = await omni([
+      'eval',
+      traces(),
+      ...PERIODS,
+      ...flags,
+      '--out',
+      out,
+      '--no-report',
+      '--json',
+    ]);
     const { coverage, usage } = JSON.parse(stdout);
     expect(usage.inputTokens).toBeGreaterThan(100);
     // With no schema, so small a model rambles on some questions, and those rightly stay unanswered.
@@ -46,12 +69,21 @@ describe('a local embedder', () => {
     const one = [...flags, '--memory-option', 'top=1'];
     await omniJson(['eval', data, ...one], { env });
     // With the package out of reach, only the cache can give the vectors.
-    const { stdout } = await omni(['prompt', data, ...one.filter((flag) => flag !== '--no-report'), '--target', 'ann:3']);
+    const { stdout } = await omni([
+      'prompt',
+      data,
+      ...one.filter((flag) => flag !== '--no-report'),
+      '--target',
+      'ann:3',
+    ]);
     expect(captions.filter((caption) => stdout.includes(caption))).toEqual([captions[0]]);
   });
 
   it('says how to install its package', async () => {
     const result = await omni(['eval', traces(), ...flags, '--no-cache']);
-    expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining('npm install --ignore-scripts @huggingface/transformers') });
+    expect(result).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('npm install --ignore-scripts @huggingface/transformers'),
+    });
   });
 });
