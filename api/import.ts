@@ -1,7 +1,7 @@
 import { at } from '../src/base/collections.js';
 import { InputError } from '../src/base/errors.js';
 import { writeJson } from '../src/base/files.js';
-import { readJson } from '../src/base/read.js';
+import { parseWith, readJson } from '../src/base/read.js';
 import { importOmniBehavior } from '../src/store/omnibehavior/import.js';
 import { type ImportedTable, importTable, type TableOptions } from '../src/store/tables/import.js';
 import { isFolder, tableFiles } from '../src/store/tables/open.js';
@@ -19,7 +19,7 @@ export interface ImportOptions extends TableOptions {
 }
 
 /** These say how to read text, which OmniBehavior JSON has too. */
-const FOR_ANY_SOURCE = ['encoding', 'dateOrder', 'timeZone'];
+const FOR_ANY_SOURCE = ['encoding', 'dateOrder', 'timeZone', 'timeFormat'];
 
 function isTable(source: string, options: ImportOptions): boolean {
   const flags = Object.keys(Recipe.shape).filter((flag) => !FOR_ANY_SOURCE.includes(flag)) as (keyof Recipe)[];
@@ -32,9 +32,11 @@ function isTable(source: string, options: ImportOptions): boolean {
 }
 
 async function importTraces(source: string, options: ImportOptions): Promise<ImportedTable> {
+  const { dateOrder, timeZone: zone, timeFormat: format } = parseWith(Recipe, options, 'The options');
+  const times = { dateOrder, zone, format };
   const taxonomy = options.taxonomy === undefined ? undefined : readJson(options.taxonomy, Taxonomy);
   return {
-    manifest: await importOmniBehavior(source, options.out, { ...options, taxonomy }),
+    manifest: await importOmniBehavior(source, options.out, { ...options, taxonomy, times }),
     hidden: [],
     skippedRows: [],
     leaks: [],

@@ -9,7 +9,7 @@ const more = (text: string, before: readonly string[] = []): string[] => [...bef
 export function register(program: Command): void {
   program
     .command('import')
-    .description('build a dataset from your own log')
+    .description('Build a dataset from your own log.')
     .argument('<source>', 'CSV, TSV, Parquet, JSON Lines or OmniBehavior JSON, gzipped or not, or a folder of them')
     .requiredOption('--out <folder>', 'where the dataset goes')
     .option('--preset <name>', 'kuairand, movielens, taobao or locomo')

@@ -1,0 +1,45 @@
+import type { Command } from 'commander';
+import type { CurateOptions } from '../../api/curate.js';
+import { tell, withFeedback } from '../feedback.js';
+import { addEndpointFlags, addSpendingFlags, endpointOf, spendingOf } from '../model-flags.js';
+import { list, positiveInteger, positiveNumber, wholeNumber } from '../parse.js';
+import { endJob, print, printEstimate } from '../print.js';
+
+type Flags = Record<string, unknown> & { out: string; json?: boolean };
+
+export function register(program: Command): void {
+  const command = program
+    .command('curate')
+    .description('Write a cleaned copy of a dataset, with personal details replaced.')
+    .argument('[data]', 'a dataset, or OmniBehavior JSON (default: the sample)')
+    .requiredOption('--out <folder>', 'where the new dataset and its account.json go')
+    .option('--report <file>', 'also write the account as HTML, Markdown or LaTeX')
+    .option('--omnibehavior <path>', 'also write OmniBehavior JSON: a .json file, or a folder')
+    .option('--json', 'print the account as JSON')
+    .option('--skip-bad', 'leave out records that cannot be read, and count them')
+    .optionsGroup('Steps:')
+    .option('--skip <steps>', 'any of repeats, outliers, text, details and ids', list)
+    .option('--percentile <number>', 'amounts above it are outliers (default: 99.9)', positiveNumber)
+    .option('--users <count>', 'keep this many representative users', positiveInteger)
+    .option('--seed <number>', 'for choosing users (default: 42)', wholeNumber)
+    .option('--harmful-words <file>', 'drop records that hold one of these, one a line')
+    .option('--salt-file <file>', 'keep the salt here, for the same new ids next time')
+    .option('--drop-extra', 'leave out hidden columns and unknown fields')
+    .optionsGroup('Models:')
+    .option('--ner <model>', 'a local model that finds names')
+    .option('--model <model>', 'openai:NAME or anthropic:NAME; it is sent the texts')
+    .option('--model-for <tasks>', 'any of text, names and harm (default: all)', list)
+    .option('--drop-unchecked', 'leave out the records that the model gives no answer for')
+    .option('--prompts <folder>', 'templates that override the built-in ones');
+  addSpendingFlags(addEndpointFlags(command)).action(async (data: string | undefined, flags: Flags) => {
+    const { curate } = await import('../../api/curate.js');
+    const options = { ...flags, ...spendingOf(flags), data, model: endpointOf(flags) } as CurateOptions;
+    const { account, job } = await withFeedback((feedback) => curate({ ...options, ...feedback }));
+    if (job?.estimate) return printEstimate(flags.json, job.estimate);
+    if (account) {
+      await print(flags.json, account, async () => (await import('../../reports/curate.js')).curateReport(account));
+      tell(`Wrote ${[flags.out, flags.report, flags.omnibehavior].filter(Boolean).join(', ')}`);
+    }
+    if (job) endJob(job);
+  });
+}

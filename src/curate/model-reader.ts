@@ -1,0 +1,53 @@
+import { z } from 'zod';
+import { Failure } from '../base/errors.js';
+import type { JsonObject } from '../base/json.js';
+import { jsonIn } from '../models/json-reply.js';
+import type { Model } from '../models/types.js';
+import type { Templates } from '../text/templates.js';
+import type { Tokenizer } from '../text/tokenizer.js';
+import type { ModelTask } from './account.js';
+import type { Verdict } from './texts.js';
+
+const ANSWERS = { harmful: z.boolean(), cleaned: z.string(), names: z.array(z.string()) };
+const TRIES = 2;
+
+/**
+ * Asks a language model all that is wanted of one text, in one request. A reply that cannot be read is a failure, and
+ * never a clean bill: the text would go out unchecked.
+ */
+export function modelReader(
+  model: Model,
+  tasks: readonly ModelTask[],
+  { templates, tokenizer }: { templates: Templates; tokenizer: Tokenizer },
+): (text: string, isTranscript: boolean) => Promise<Verdict> {
+  return async (text, isTranscript) => {
+    const wanted = {
+      harmful: tasks.includes('harm'),
+      cleaned: isTranscript && tasks.includes('text'),
+      names: tasks.includes('names'),
+    };
+    const fields = Object.entries(ANSWERS).filter(([field]) => wanted[field as keyof typeof ANSWERS]);
+    if (fields.length === 0) return {};
+    const shape = z.object(Object.fromEntries(fields));
+    const { $schema: _, ...schema } = z.toJSONSchema(shape);
+    const content = templates.render('curate', { ...wanted, text: JSON.stringify(text) });
+    const request = {
+      messages: [{ role: 'user', content } as const],
+      schema: { name: 'curation', schema: schema as JsonObject },
+      maxTokens: 64 + tokenizer.count(text) * (2 * Number(wanted.cleaned) + Number(wanted.names)),
+      inputTokens: tokenizer.count(content),
+    };
+    for (let repeat = 0; repeat < TRIES; repeat++) {
+      const reply = await model.send(repeat ? { ...request, repeat } : request);
+      const verdict: Verdict | undefined = shape.safeParse(jsonIn(reply.text)).data;
+      if (!verdict) continue;
+      // Cleaning only removes and mends, so a much longer text is the model's own.
+      const isMadeUp = (verdict.cleaned?.length ?? 0) > 1.2 * text.length + 10;
+      const names = verdict.names
+        ?.map((name) => name.trim())
+        .filter((name) => name.length > 1 && !name.startsWith('<'));
+      return { ...verdict, ...(isMadeUp && { cleaned: text }), ...(names && { names }) };
+    }
+    throw new Failure('The model did not reply with the JSON that was asked for.');
+  };
+}
