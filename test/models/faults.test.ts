@@ -38,16 +38,7 @@ function runOn(server: TestServer, flags: string[] = [], { provider = 'openai', 
     '--out',
     out,
     '--no-report',
-    ...[
-      '--protocol',
-      'strict',
-      '--history',
-      '2025-09-01..2025-09-30',
-      '--test',
-      '2025-10-01..2025-10-31',
-      '--targets',
-      'all',
-    ],
+    ...PERIODS,
     ...flags,
   ];
   const start = (...more: string[]) => startOmni([...args, ...more]);

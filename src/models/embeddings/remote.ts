@@ -46,39 +46,48 @@ export function remoteVectors(
   if (address.provider !== 'openai')
     throw new InputError(`${address.model} makes no embeddings. Use openai:NAME or local:NAME.`);
   let encoding: string | undefined = 'base64';
+  let mostTexts = Infinity;
 
-  const once = limit(
-    spending(
-      ({ texts }: EmbedCall) =>
-        link.use(async (client) => {
-          const body = await client.embed?.({ encoding_format: encoding, ...extra, model: address.name, input: texts });
-          return readResponse(address, body, (given) => readVectors(given, texts.length));
-        }),
-      account,
-    ),
+  const paid = spending(
+    ({ texts }: EmbedCall) =>
+      link.use(async (client) => {
+        const body = await client.embed?.({ encoding_format: encoding, ...extra, model: address.name, input: texts });
+        return readResponse(address, body, (given) => readVectors(given, texts.length));
+      }),
+    account,
   );
-  const send = (texts: readonly string[]): Promise<Float32Array[]> =>
+
+  /** It runs once it has a slot, so it knows what the requests before it learnt. */
+  async function adapting(call: EmbedCall): ReturnType<typeof paid> {
+    const sentAs = encoding;
+    if (call.texts.length > mostTexts) throw new PromptTooLong('The server takes fewer texts at once.');
+    try {
+      return await paid(call);
+    } catch (error) {
+      const said = error instanceof ServerError ? (error.fault.said ?? '') : '';
+      if (sentAs && /encoding_format|base64/.test(said)) encoding = undefined;
+      else if (call.texts.length > 1 && TOO_MANY.test(said)) mostTexts = Math.min(mostTexts, call.texts.length >> 1);
+      else throw error;
+      return adapting(call);
+    }
+  }
+  const once = limit(adapting);
+
+  const part = (texts: readonly string[]): Promise<Float32Array[]> =>
     make(embedCall(texts, sumBy(texts, options.countTokens)));
 
   async function make(call: EmbedCall): Promise<Float32Array[]> {
-    const { texts } = call;
-    const sentAs = encoding;
     try {
       return (await retry(() => once(call))).vectors;
     } catch (error) {
-      const said = error instanceof ServerError ? (error.fault.said ?? '') : '';
-      if (sentAs && /encoding_format|base64/.test(said)) {
-        encoding = undefined;
-        return make(call);
-      }
-      if (texts.length > 1 && (error instanceof PromptTooLong || TOO_MANY.test(said))) {
-        const half = texts.length >> 1;
-        return [...(await send(texts.slice(0, half))), ...(await send(texts.slice(half)))];
-      }
+      if (!(error instanceof PromptTooLong)) throw error;
+      const { texts } = call;
+      const half = texts.length >> 1;
+      if (half > 0) return [...(await part(texts.slice(0, half))), ...(await part(texts.slice(half)))];
       const text = at(texts, 0);
-      if (!(error instanceof PromptTooLong) || text.length < SHORTEST_CUT) throw error;
+      if (text.length < SHORTEST_CUT) throw error;
       options.warn(`Some texts are too long for ${address.model}, so only their starts were embedded.`);
-      return send([cutText(text, text.length >> 1)]);
+      return part([cutText(text, text.length >> 1)]);
     }
   }
   return make;
