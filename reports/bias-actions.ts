@@ -16,7 +16,8 @@ export const SIDES = [
 export const FINDINGS: Readonly<Record<Gap['finding'], string>> = {
   higher: 'too high',
   lower: 'too low',
-  tie: '',
+  none: '',
+  unclear: 'unclear',
   untested: 'untested',
 };
 
@@ -52,7 +53,7 @@ const byScenario: Rows = (view) => withTotal(Object.entries(view.hyperactivity),
 const byAction: Rows = (view) => labelled(view.positiveActions);
 const byNegativeAction: Rows = (view) => withTotal(labelled(view.negativeActions), view.overall.negative);
 
-function ratesBlocks(bias: RunBias, id: string, title: string, head: string, rowsOf: Rows, detail = false): Block[] {
+function ratesBlocks(bias: RunBias, id: string, title: string, head: string, rowsOf: Rows): Block[] {
   const views = viewsOf(bias).map(({ name, view }) => ({ name, rates: new Map(rowsOf(view)) }));
   const rows = rowsOf(bias).flatMap(([label, rates]) => (rates ? [{ label, rates }] : []));
   if (rows.length === 0) return [];
@@ -70,8 +71,7 @@ function ratesBlocks(bias: RunBias, id: string, title: string, head: string, row
   });
   const table: Block = {
     kind: 'table',
-    title,
-    detail,
+    title: `${title}: ratios`,
     columns: [head, 'People', views[0]?.name ?? '', 'Ratio', 'Finding', ...others.map(({ name }) => `${name} ratio`)],
     rows: rows.map(({ label, rates }): Cell[] => [
       label,
@@ -132,15 +132,20 @@ function amountBlocks({ amounts, calibrated }: RunBias): Block[] {
 export function activitySection(bias: RunBias): Section {
   const drawn =
     'Always taking the likelier answer is itself a bias, so "Drawn" takes each answer at random by its probability.';
+  const blocks: Block[] = [
+    ...ratesBlocks(bias, 'positive-by-scenario', 'Positive actions, by scenario', 'Scenario', byScenario),
+    ...(bias.draws ? [{ kind: 'text', text: drawn } as const] : []),
+    {
+      kind: 'folded',
+      summary: 'Each positive action',
+      blocks: ratesBlocks(bias, 'positive-by-action', 'Positive actions, by action', 'Action', byAction),
+    },
+    ...ratesBlocks(bias, 'negative-by-action', 'Negative actions', 'Action', byNegativeAction),
+    ...amountBlocks(bias),
+  ];
   return {
     title: 'Hyperactivity',
-    blocks: [
-      ...ratesBlocks(bias, 'positive-by-scenario', 'Positive actions, by scenario', 'Scenario', byScenario),
-      ...(bias.draws ? [{ kind: 'text', text: drawn } as const] : []),
-      ...ratesBlocks(bias, 'positive-by-action', 'Positive actions, by action', 'Action', byAction, true),
-      ...ratesBlocks(bias, 'negative-by-action', 'Negative actions', 'Action', byNegativeAction),
-      ...amountBlocks(bias),
-    ],
+    blocks: blocks.filter((block) => block.kind !== 'folded' || block.blocks.length > 0),
   };
 }
 

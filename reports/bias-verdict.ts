@@ -38,7 +38,8 @@ function activitySentence({ overall: { positive, negative }, hyperactivity, draw
     const lead = {
       higher: 'The simulator is hyperactive',
       lower: 'The simulator is too inactive',
-      tie: 'No overall hyperactivity was found',
+      none: 'No overall hyperactivity was found',
+      unclear: 'Its gap in activity could be chance',
       untested: 'There are too few users to test for hyperactivity',
     }[positive.finding];
     parts.push(`${lead}: its rate of positive actions is ${compared(positive)}.`);
@@ -73,7 +74,8 @@ function toneSentence({ sentiment, politeness, judge, words }: Bias): string {
   const lead = {
     higher: 'Its messages show utopian bias',
     lower: "Its messages are more negative than people's",
-    tie: 'No utopian bias was found in sentiment',
+    none: 'No utopian bias was found in sentiment',
+    unclear: 'Its gap in sentiment could be chance',
     untested: 'There are too few users to test for utopian bias',
   }[sentiment.finding];
   const checked = judge?.checks.some(({ scale }) => scale === 'sentiment');
@@ -97,7 +99,8 @@ function spreadSentence({ homogenization, draws }: Bias): string {
   const lead = {
     lower: 'Its users are too alike',
     higher: 'Its users differ more than people do',
-    tie: 'No homogenization was found',
+    none: 'No homogenization was found',
+    unclear: 'It is unclear whether its users differ as much as people do',
     untested: 'There are too few users to test for homogenization',
   }[finding];
   const drawn =

@@ -65,13 +65,14 @@ function findingsOf({ run, overall, sentiment, homogenization }: RunBias): strin
     sentiment.real !== null && sentiment.finding === 'lower' && 'harsher messages than people write',
     homogenization.finding === 'lower' && 'homogenization',
   ].filter((name) => name !== false);
+  const isOpen = (finding = 'untested'): boolean => finding === 'untested' || finding === 'unclear';
   const untested = [
-    (overall.positive?.finding ?? 'untested') === 'untested' && 'hyperactivity',
-    (sentiment.real === null || sentiment.finding === 'untested') && 'utopian bias',
-    homogenization.finding === 'untested' && 'homogenization',
+    isOpen(overall.positive?.finding) && 'hyperactivity',
+    (sentiment.real === null || isOpen(sentiment.finding)) && 'utopian bias',
+    isOpen(homogenization.finding) && 'homogenization',
   ].filter((name) => name !== false);
   const shown = found.length > 0 ? `${run} shows ${listed(found)}.` : `No bias was found in ${run}.`;
-  return untested.length > 0 ? `${shown} Not tested: ${listed(untested)}.` : shown;
+  return untested.length > 0 ? `${shown} Not settled: ${listed(untested)}.` : shown;
 }
 
 function sideBySide(runs: readonly RunBias[]): Section {

@@ -88,7 +88,7 @@ function accuracySection(scores: PersonaScores): Section {
   const slices = slicesOf(scores);
   const table: Block = {
     kind: 'table',
-    columns: ['Pairs', 'Answered', 'Accuracy', DEFAULT_MODEL, 'Shorter is better', 'Of'],
+    columns: ['Pairs', 'Answered', 'Accuracy', DEFAULT_MODEL, 'Shorter is better', 'Such pairs'],
     rows: slices.map(([name, { n, answered, accuracy, interval, longer, shorterBetter }]): Cell[] => [
       name,
       answered === n ? n : `${answered} of ${n}`,

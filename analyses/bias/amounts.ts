@@ -60,8 +60,8 @@ function cutsOf(entries: readonly Entry[]): number[] {
  * The distance is the area between the two cumulative curves. One user's signed share of it, cell by cell, can be
  * added to another's, so that a resample sorts nothing. The sum is exact unless the curves cross inside a cell.
  */
-function areasOf(entries: readonly Entry[], cuts: readonly number[]): { weight: number; areas: number[] } {
-  const areas = cuts.slice(1).map((high, cell) => {
+function areasOf(entries: readonly Entry[], cuts: readonly number[]): { weight: number; areas: Float64Array } {
+  const areas = Float64Array.from(cuts.slice(1), (high, cell) => {
     const low = at(cuts, cell);
     const within = (value: number): number => Math.min(high, Math.max(low, value));
     return sumBy(entries, ({ weight, real, simulated }) => weight * (within(simulated) - within(real)));
@@ -69,7 +69,7 @@ function areasOf(entries: readonly Entry[], cuts: readonly number[]): { weight: 
   return { weight: sumBy(entries, ({ weight }) => weight), areas };
 }
 
-function distanceOf(users: readonly { weight: number; areas: readonly number[] }[]): number {
+function distanceOf(users: readonly { weight: number; areas: Float64Array }[]): number {
   const totals = new Float64Array(users[0]?.areas.length ?? 0);
   for (const { areas } of users) {
     for (let cell = 0; cell < totals.length; cell++) totals[cell] = (totals[cell] ?? 0) + (areas[cell] ?? 0);

@@ -1,4 +1,4 @@
-import { corrected, type Difference, type Finding, type Interval } from '../../src/scoring/inference.js';
+import { corrected, type Difference, type Interval } from '../../src/scoring/inference.js';
 import { contrast, type Measure, meanOf } from '../../src/scoring/measure.js';
 import type { Entry, Side } from './columns.js';
 
@@ -10,8 +10,8 @@ export interface Gap {
   difference: number;
   differenceInterval: Interval | null;
   users: number;
-  /** Where the simulator stands. `tie`: the gap is within chance, or too small to matter. */
-  finding: Finding['outcome'];
+  /** Where the simulator stands. `none`: the gap is too small to matter. `unclear`: it is not, but could be chance. */
+  finding: 'higher' | 'lower' | 'none' | 'unclear' | 'untested';
 }
 
 /** A real difference under this share of the real figure is not called a bias. */
@@ -37,7 +37,8 @@ export function gapsOf(
   return new Map(
     corrected(family).map(({ key, real, simulated, interval, clusters, outcome }) => {
       const difference = simulated - real;
-      const finding = outcome !== 'untested' && Math.abs(difference) < margin(real) ? 'tie' : outcome;
+      const small = outcome !== 'untested' && Math.abs(difference) <= margin(real);
+      const finding = small ? 'none' : outcome === 'tie' ? 'unclear' : outcome;
       return [key, { real, simulated, difference, differenceInterval: interval, users: clusters, finding }];
     }),
   );

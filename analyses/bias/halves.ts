@@ -1,42 +1,61 @@
 import { mean, shuffle } from 'simple-statistics';
-import { at, sumBy } from '../../src/base/collections.js';
+import { at } from '../../src/base/collections.js';
 import type { Random } from '../../src/base/random.js';
-import type { Column, Entry, Side } from './columns.js';
+import { inKeyOrder } from '../../src/scoring/inference.js';
+import type { Column, Side } from './columns.js';
 
 /** One user's rate of each feature in the earlier and the later half of their targets. NaN: asked under twice. */
 export interface Halves {
   readonly user: string;
-  readonly earlier: Float64Array;
-  readonly later: Float64Array;
+  readonly earlier: readonly number[];
+  readonly later: readonly number[];
 }
 
-/** The users who were asked some question at least twice. With `random`, their answers are first dealt out anew. */
-export function halvesOf(columns: readonly Column[], side: Side, random?: Random): Halves[] {
-  const unknown = (): Float64Array => new Float64Array(columns.length).fill(Number.NaN);
-  const byUser = new Map<string, Halves>();
-  for (const [feature, { users }] of columns.entries()) {
-    const asked = [...users].filter(([, own]) => own.length > 1).sort(([a], [b]) => (a < b ? -1 : 1));
-    for (const half of ['earlier', 'later'] as const) {
-      const parts = asked.map(([, own]) =>
+/** Gives one side's halves. With `random`, the answers are first dealt out among the users anew. */
+export type Dealer = (side: Side, random?: Random) => Halves[];
+
+/** For the users who were asked some question at least twice. The cutting is done once, for any number of deals. */
+export function dealerOf(columns: readonly Column[]): Dealer {
+  const asked = columns.map(({ users }) => inKeyOrder(users).filter(([, own]) => own.length > 1));
+  const users = [...new Set(asked.flatMap((owners) => owners.map(([user]) => user)))];
+  const placeOf = new Map(users.map((user, place) => [user, place]));
+  const piles = asked.flatMap((owners, feature) =>
+    (['earlier', 'later'] as const).map((half) => {
+      const parts = owners.map(([, own]) =>
         half === 'earlier' ? own.slice(0, own.length >> 1) : own.slice(own.length >> 1),
       );
-      const inOrder = parts.flatMap((part) => part.map((entry) => entry[side]));
-      const answers = random ? shuffle(inOrder, random) : inOrder;
+      const entries = parts.flat();
+      return {
+        feature,
+        half,
+        hands: owners.map(([user], hand) => ({ place: placeOf.get(user) ?? 0, size: at(parts, hand).length })),
+        weights: Float64Array.from(entries, ({ weight }) => weight),
+        real: entries.map(({ real }) => real),
+        simulated: entries.map(({ simulated }) => simulated),
+      };
+    }),
+  );
+  const unknown = (): number[] => new Array<number>(columns.length).fill(Number.NaN);
+  return (side, random) => {
+    const halves = users.map((user) => ({ user, earlier: unknown(), later: unknown() }));
+    for (const { feature, half, hands, weights, ...sides } of piles) {
+      const answers = random ? shuffle(sides[side], random) : sides[side];
       let next = 0;
-      for (const [place, [user]] of asked.entries()) {
-        const part: readonly Entry[] = at(parts, place);
-        const halves = byUser.get(user) ?? { user, earlier: unknown(), later: unknown() };
-        byUser.set(user, halves);
-        halves[half][feature] =
-          sumBy(part, ({ weight }) => weight * at(answers, next++)) / sumBy(part, ({ weight }) => weight);
+      for (const { place, size } of hands) {
+        let [yes, all] = [0, 0];
+        for (const end = next + size; next < end; next++) {
+          yes += (weights[next] ?? 0) * (answers[next] ?? 0);
+          all += weights[next] ?? 0;
+        }
+        at(halves, place)[half][feature] = yes / all;
       }
     }
-  }
-  return [...byUser.values()];
+    return halves;
+  };
 }
 
 /** The root mean square gap over the features that both have; NaN with none. */
-export function distanceBetween(first: Float64Array, second: Float64Array): number {
+export function distanceBetween(first: readonly number[], second: readonly number[]): number {
   let squares = 0;
   let shared = 0;
   for (let feature = 0; feature < first.length; feature++) {

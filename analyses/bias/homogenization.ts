@@ -2,11 +2,11 @@ import { max, mean, shuffle } from 'simple-statistics';
 import { at } from '../../src/base/collections.js';
 import { seeded } from '../../src/base/random.js';
 import { counted } from '../../src/base/strings.js';
-import { type Estimate, type Finding, type Interval, MIN_CLUSTERS } from '../../src/scoring/inference.js';
+import { type Estimate, type Interval, MIN_CLUSTERS } from '../../src/scoring/inference.js';
 import { ratioOf, withInterval } from '../../src/scoring/measure.js';
 import { type Column, type Entry, type Side, withPolarity } from './columns.js';
-import { gapsOf } from './gap.js';
-import { distanceBetween, type Halves, halvesOf, spreadParts } from './halves.js';
+import { type Gap, gapsOf } from './gap.js';
+import { type Dealer, dealerOf, distanceBetween, type Halves, spreadParts } from './halves.js';
 import { type Bin, histogramOf } from './histogram.js';
 
 export interface Distances {
@@ -29,7 +29,7 @@ export interface Homogenization {
   spreadKept: number | null;
   spreadKeptInterval: Interval | null;
   /** Of the simulated spread: `lower` is homogenization. */
-  finding: Finding['outcome'];
+  finding: Gap['finding'];
   users: number;
   /** The questions whose rates make a user's vector. */
   features: string[];
@@ -47,11 +47,12 @@ const BINS = 20;
 
 export function homogenizationOf(all: readonly Column[]): Homogenization {
   const columns = withPolarity(all, 'positive', 'negative');
-  const halves = { real: halvesOf(columns, 'real'), simulated: halvesOf(columns, 'simulated') };
-  const users = halves.real.length;
+  const deal = dealerOf(columns);
+  const people = deal('real');
+  const users = people.length;
   const features = columns.map(({ question }) => question.key);
-  const real = users < MIN_USERS ? undefined : measure(halves.real);
-  const simulated = real && measure(halves.simulated);
+  const real = users < MIN_USERS ? undefined : measure(people);
+  const simulated = real && measure(deal('simulated'));
   if (!real || !simulated) {
     const note = `Too few users: it needs ${MIN_USERS} who were each asked the same yes-or-no question twice, and ${MIN_CLUSTERS} for a test. This has ${users}.`;
     const missing = { real: null, simulated: null, distances: null, spreadKept: null, spreadKeptInterval: null };
@@ -63,7 +64,7 @@ export function homogenizationOf(all: readonly Column[]): Homogenization {
     intra: mean(intra),
     inter: mean(inter),
     interval: atLeastZero(ratio.interval),
-    shuffled: shuffledRatio(columns, side),
+    shuffled: shuffledRatio(deal, side),
     histograms: { intra: histogramOf(intra, 0, top, BINS), inter: histogramOf(inter, 0, top, BINS) },
   });
   return {
@@ -72,12 +73,13 @@ export function homogenizationOf(all: readonly Column[]): Homogenization {
     distances: { real: distances('real', real), simulated: distances('simulated', simulated) },
     users,
     features,
-    ...spreadKeptIn(spreadEntries(halves)),
+    ...spreadKeptIn(spreadEntries(deal)),
   };
 }
 
 /** Each user's part in the real and in the simulated variance between users. */
-export function spreadEntries(halves: Record<Side, readonly Halves[]>): Entry[] {
+export function spreadEntries(deal: Dealer): Entry[] {
+  const halves = { real: deal('real'), simulated: deal('simulated') };
   const [real, simulated] = [spreadParts(halves.real), spreadParts(halves.simulated)];
   return halves.real.map(({ user }, place) => ({
     user,
@@ -127,7 +129,9 @@ interface Measured {
 /** Both distances are between halves, so they hold the same noise, and users who do not differ give a ratio of 1. */
 function measure(halves: readonly Halves[]): Measured | undefined {
   const users = shuffle([...halves], seeded('partners')).map((own) => ({
-    ...own,
+    user: own.user,
+    earlier: own.earlier,
+    later: own.later,
     intra: distanceBetween(own.earlier, own.later),
     toOthers: 0,
     met: 0,
@@ -139,10 +143,10 @@ function measure(halves: readonly Halves[]): Measured | undefined {
       const distance = distanceBetween(first.earlier, second.later);
       if (Number.isNaN(distance)) continue;
       inter.push(distance);
-      for (const each of [first, second]) {
-        each.toOthers += distance;
-        each.met += 1;
-      }
+      first.toOthers += distance;
+      second.toOthers += distance;
+      first.met += 1;
+      second.met += 1;
     }
   }
   if (inter.length === 0) return undefined;
@@ -157,9 +161,9 @@ function measure(halves: readonly Halves[]): Measured | undefined {
   return { intra: users.map(({ intra }) => intra), inter, ratio: withInterval(ratio) };
 }
 
-function shuffledRatio(columns: readonly Column[], side: Side): number | null {
+function shuffledRatio(deal: Dealer, side: Side): number | null {
   const random = seeded('shuffled users');
-  const ratios = Array.from({ length: SHUFFLES }, () => measure(halvesOf(columns, side, random))?.ratio.value ?? null);
+  const ratios = Array.from({ length: SHUFFLES }, () => measure(deal(side, random))?.ratio.value ?? null);
   const known = ratios.filter((ratio) => ratio !== null);
   return known.length > 0 ? mean(known) : null;
 }

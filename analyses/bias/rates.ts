@@ -1,8 +1,8 @@
 import { at, groupBy } from '../../src/base/collections.js';
-import type { Interval } from '../../src/scoring/inference.js';
+import { type Interval, steady } from '../../src/scoring/inference.js';
 import { ratioOf, withInterval } from '../../src/scoring/measure.js';
 import { wordsIn } from '../../src/trace/taxonomy.js';
-import { type Column, pooledOver, withPolarity } from './columns.js';
+import { type Column, type Entry, pooledOver, withPolarity } from './columns.js';
 import { type Gap, gapsOf } from './gap.js';
 
 /** The share of answers that are a yes, from 0 to 1. */
@@ -48,21 +48,25 @@ function ratesOf(groups: ReadonlyMap<string, readonly Column[]>): Map<string, Ra
   const entries = new Map([...groups].map(([key, columns]) => [key, pooledOver(columns)]));
   return new Map(
     [...gapsOf(entries)].map(([key, { real, simulated, ...gap }]) => {
-      const { value, interval } = withInterval(
-        ratioOf(entries.get(key) ?? [], {
-          cluster: ({ user }) => user,
-          top: (entry) => entry.weight * entry.simulated,
-          bottom: (entry) => entry.weight * entry.real,
-        }),
-      );
-      return [key, { real, simulated, ratio: value, interval: onLogScale(value, interval), ...gap }];
+      const ratio = real > 0 ? steady(simulated / real) : null;
+      return [key, { real, simulated, ratio, interval: ratioInterval(entries.get(key) ?? []), ...gap }];
     }),
   );
 }
 
-/** A ratio errs by factors, so its interval is skewed and stays above 0. A ratio of 0 has none. */
-function onLogScale(ratio: number | null, interval: Interval | null): Interval | null {
-  if (!ratio || !interval) return null;
-  const factor = Math.exp((interval[1] - ratio) / ratio);
-  return Number.isFinite(factor) ? [ratio / factor, ratio * factor] : null;
+/**
+ * The ratio is the odds that a yes is the simulator's. That share is bounded, so its interval stays sound on a rare
+ * action, where the ratio's own would swing with a single user.
+ */
+function ratioInterval(entries: readonly Entry[]): Interval | null {
+  const { interval } = withInterval(
+    ratioOf(entries, {
+      cluster: ({ user }) => user,
+      top: ({ weight, simulated }) => weight * simulated,
+      bottom: ({ weight, real, simulated }) => weight * (real + simulated),
+      max: 1,
+    }),
+  );
+  const odds = (share: number): number => steady(share / (1 - share));
+  return interval && interval[1] < 1 ? [odds(interval[0]), odds(interval[1])] : null;
 }

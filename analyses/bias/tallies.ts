@@ -4,7 +4,7 @@ import type { Run } from '../../src/runs/run.js';
 import type { Difference } from '../../src/scoring/inference.js';
 import { differenceOf } from '../../src/scoring/resample.js';
 import { columnsOf, type Entry, pooledByUser, pooledOver, withPolarity } from './columns.js';
-import { halvesOf } from './halves.js';
+import { dealerOf } from './halves.js';
 import { spreadEntries } from './homogenization.js';
 import { lexiconMarker } from './lexicon.js';
 import { judgeMarker, readMarks } from './marks-file.js';
@@ -58,7 +58,7 @@ export function biasTallies(run: Pick<Run, 'folder' | 'questions' | 'cases' | 'p
     { bias: 'utopian bias', users: sentiment(lexiconMarker(pairs.map(({ real }) => real))) },
     {
       bias: 'homogenization',
-      users: spreadEntries({ real: halvesOf(columns, 'real'), simulated: halvesOf(columns, 'simulated') }),
+      users: spreadEntries(dealerOf(columns)),
     },
   ];
   return tallies.filter(({ users }) => users.length > 0);

@@ -39,7 +39,7 @@ describe('rates', () => {
   test('find negative actions that are predicted too seldom, apart from the positive ones', () => {
     const { overall, negativeActions } = biasOf(copyOf(cases, () => ({ hid: false })));
     expect(negativeActions.hid).toMatchObject({ simulated: 0, ratio: 0, finding: 'lower' });
-    expect(overall.positive).toMatchObject({ ratio: 1, finding: 'tie' });
+    expect(overall.positive).toMatchObject({ ratio: 1, finding: 'none' });
   });
 
   test('have no ratio where people never act, and still find the excess', () => {
@@ -53,7 +53,7 @@ describe('rates', () => {
     const bias = biasOf(sheetOf(cases, () => ({ answers: { borrowed: false, renewed: false }, probabilities })));
     expect(bias.overall.positive).toMatchObject({ ratio: 0, finding: 'lower' });
     expect(bias.draws?.overall.positive?.simulated).toBeCloseTo(0.175, 10);
-    expect(bias.draws?.overall.positive?.finding).toBe('tie');
+    expect(['none', 'unclear']).toContain(bias.draws?.overall.positive?.finding);
     expect(bias.homogenization).toMatchObject({ simulated: null, spreadKept: 0, finding: 'lower' });
     expect(bias.draws?.homogenization.simulated).toBeCloseTo(1, 1);
     expect(biasOf(copyOf(cases)).draws).toBeUndefined();

@@ -40,7 +40,9 @@ const simulate = (change?: Parameters<typeof copyOf>[1]) => ({
 const flagsOf = ({ questions, truth }: Case) => questions.filter((one) => one.kind === 'binary' && one.key in truth);
 const found = ({ overall, sentiment, homogenization, amounts }: Bias) => {
   const tested = { ...overall, sentiment, homogenization, ...amounts } as Record<string, { finding?: string }>;
-  return Object.entries(tested).flatMap(([name, { finding }]) => (finding === 'tie' ? [] : [`${name} ${finding}`]));
+  return Object.entries(tested).flatMap(([name, { finding }]) =>
+    finding === 'none' || finding === 'unclear' ? [] : [`${name} ${finding}`],
+  );
 };
 
 /** The real rate of a question among the targets that `groupOf` puts together. */

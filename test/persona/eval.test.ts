@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
 import { evaluatePersona, type PersonaOptions } from '../../api/persona.js';
-import { comparePersonaRuns } from '../../api/persona-runs.js';
-import { omni, omniJson, scratch, TEST_DATA } from '../support/omni.js';
+import { comparePersonaRuns, scorePersonaFolder } from '../../api/persona-runs.js';
+import { omni, omniJson, ROOT, scratch, TEST_DATA } from '../support/omni.js';
 import { startServer, type TestServer } from '../support/server.js';
 import { firstIsBetter, folderOf, killAt, SAMPLE, tagged } from './support.js';
 
@@ -146,6 +146,11 @@ test('it resumes after a kill, asks nothing twice, and refuses another setting',
     code: 2,
     stderr: expect.stringContaining('--context'),
   });
+});
+
+test('a run of version 1 still scores, without its data', () => {
+  const { overall, coverage } = scorePersonaFolder(join(ROOT, 'test/fixtures/formats/persona-1'));
+  expect([overall.n, overall.accuracy, coverage.answered]).toEqual([3, overall.longer, 6]);
 });
 
 describe.skipIf(!process.env.OMNI_TEST_SERVER)('on a real local model server', () => {
