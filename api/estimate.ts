@@ -2,11 +2,14 @@ import { type Estimation, estimateReal, type Occasion } from '../analyses/estima
 import { choose, InputError } from '../src/base/errors.js';
 import type { Feedback } from '../src/base/feedback.js';
 import { drawFor } from '../src/base/hash.js';
-import { loadRun } from '../src/runs/load.js';
+import { shorten } from '../src/base/strings.js';
+import { readHeader, readJob } from '../src/runs/folder.js';
+import { loadRun, runOf } from '../src/runs/load.js';
 import { MIN_CLUSTERS } from '../src/scoring/inference.js';
+import { sceneNameOf } from '../src/tasks/new-scenes.js';
 import type { Question } from '../src/trace/taxonomy.js';
 import { groupsOf, measurable } from './groups.js';
-import { readUsers } from './truths.js';
+import { readTruths, readUsers } from './truths.js';
 
 export type { Estimation };
 
@@ -32,17 +35,61 @@ export interface EstimateOptions extends Feedback {
 type Source = Pick<Estimation, 'run' | 'by' | 'synthetic' | 'calibrated' | 'rehearsal'> & {
   questions: readonly Question[];
   occasions: readonly Occasion[];
+  /** The groups, where they have an order of their own. */
+  order?: readonly string[];
 };
 
 /** Real rates, and differences between groups, from a run over many users and the truth for a few. */
 export async function estimate(folder: string, options: EstimateOptions = {}): Promise<Estimation> {
-  const { questions, occasions, ...about } = await rehearsal(folder, options);
+  const read = readHeader(folder).kind === 'predict' ? newScenes : rehearsal;
+  const { questions, occasions, order, ...about } = await read(folder, options);
   const groups = options.groups && [...new Set(options.groups)];
   if (groups && about.by === undefined) throw new InputError('--groups needs --by, to say what they are values of.');
   const known = Object.fromEntries(occasions.flatMap(({ group }) => (group === undefined ? [] : [[group, group]])));
   for (const group of groups ?? []) choose('--groups', group, known);
   const kept = occasions.filter(({ group = '' }) => groups?.includes(group) ?? true);
-  return { ...about, ...estimateReal(kept, questions, groups) };
+  const result = estimateReal(kept, questions, groups ?? order);
+  const estimated = new Set(result.estimates.map(({ group }) => group));
+  const lacking = (groups ?? Object.keys(known)).filter((group) => !estimated.has(group));
+  if (lacking.length > 0) {
+    options.onNotice?.(
+      `No real user has an answer for ${shorten(lacking.join(', '), 200)}, so there is no estimate there.`,
+    );
+  }
+  return { ...about, ...result };
+}
+
+async function newScenes(folder: string, options: EstimateOptions): Promise<Source> {
+  if (options.truth === undefined) {
+    throw new InputError(
+      `${folder} holds new scenes, which have no truth. Add --truth FILE: a table with user, scene and a column for each question.`,
+    );
+  }
+  if (options.by !== undefined && options.by !== 'scene') {
+    throw new InputError('New scenes are estimated one by one. Leave out --by, and pick scenes with --groups.');
+  }
+  const { header, journal } = readJob(folder);
+  const run = runOf(folder, header, journal);
+  const questions = measurable(run.questions, options.question);
+  const users = new Set(run.cases.map(({ user }) => user));
+  const scenes = [...new Set(run.cases.map(sceneNameOf))];
+  const truths = await readTruths(
+    options.truth,
+    { users, scenes, questions: measurable(run.questions, undefined) },
+    options,
+  );
+  const calibrated = options.raw ? undefined : run.calibrated;
+  const occasions = run.cases.map((target) => ({
+    user: target.user,
+    weight: 1,
+    group: sceneNameOf(target),
+    asked: target.questions.map(({ key }) => key),
+    prediction: (calibrated ?? run.predictions).get(target.id),
+    truth: truths.get(target.user)?.get(sceneNameOf(target)),
+  }));
+  const { synthetic } = run.settings.data;
+  const about = { run: run.name, by: 'scene', synthetic, calibrated: !!calibrated, rehearsal: false };
+  return { ...about, questions, occasions, order: scenes };
 }
 
 async function rehearsal(folder: string, options: EstimateOptions): Promise<Source> {

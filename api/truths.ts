@@ -37,6 +37,9 @@ export async function readTruths(
       `${file} has no true answers. Add a column named one of: ${questions.map(({ key }) => key).join(', ')}.`,
     );
   }
+  const others = [...new Set(rows.flatMap((row) => Object.keys(row.others)))];
+  if (others.length > 0)
+    feedback.onNotice?.(`${file}: these columns name no question, and are not read: ${others.join(', ')}.`);
   const meansOf = (own: typeof known): Answers =>
     Object.fromEntries(
       questions.flatMap(({ key }) => {

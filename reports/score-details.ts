@@ -3,7 +3,7 @@ import { counted } from '../src/base/strings.js';
 import type { QuestionScores } from '../src/scoring/question-scores.js';
 import type { Slice } from '../src/scoring/slices.js';
 import { formatNumber } from './format.js';
-import type { Cell, Section, Table } from './report.js';
+import type { Block, Cell, Section, Table } from './report.js';
 
 type Column = readonly [title: string, field: keyof QuestionScores, digits: number];
 
@@ -126,8 +126,9 @@ export function remarksSection({ context, usage, cachedAnswers, notes = [], warn
     usage?.requests &&
       `${counted(usage.requests, 'request')}: ${whole(usage.inputTokens)} input and ${whole(usage.outputTokens)} output tokens, ${cost}.`,
     cachedAnswers && `${counted(cachedAnswers, 'answer')} came from the cache.`,
-    ...notes,
-    ...warnings.map((warning) => `Warning: ${warning}`),
   ].filter((text) => typeof text === 'string');
-  return { title: 'The run', blocks: texts.map((text) => ({ kind: 'text', text })) };
+  // A note or a warning can quote a server or a target's id.
+  const remarks = [...notes, ...warnings.map((warning) => `Warning: ${warning}`)];
+  const blocks = [...texts, ...remarks].map((text): Block => ({ kind: 'text', text, private: remarks.includes(text) }));
+  return { title: 'The run', blocks };
 }

@@ -154,6 +154,33 @@ describe('omni rank', () => {
 });
 
 describe('omni estimate', () => {
+  it('sets new scenes against each other, where each real user saw one', async () => {
+    writeFileSync(inside('scenes.csv'), 'id,appeal\nplain,0\nbold,2\nunseen,1');
+    await json('predict data --scenes scenes.csv --model ./knows.mjs --out new --no-report');
+    const rows = Array.from(
+      { length: 24 },
+      (_, user) => `u${user};${user < 12 ? 'plain' : 'bold'};${user < 3 || user > 14 ? 'Yes' : 'no'}`,
+    );
+    writeFileSync(inside('pilot.csv'), ['User;Scene;Clicked', ...rows, 'u0;plain;no'].join('\r\n'));
+    const { stdout, stderr } = await run('estimate new --truth pilot.csv --json');
+    expect(stderr).toContain('No real user has an answer for unseen');
+    expect(JSON.parse(stdout)).toMatchObject({
+      users: 40,
+      realUsers: 24,
+      rehearsal: false,
+      estimates: [
+        { group: 'plain', realUsers: 12, realOnly: { value: 0.2083 } },
+        { group: 'bold', realUsers: 12, realOnly: { value: 0.75 } },
+      ],
+      differences: [{ group: 'bold', less: 'plain', outcome: 'higher', realOnly: { value: 0.5417 } }],
+    });
+    await expect(estimate(inside('new'))).rejects.toThrow('Add --truth FILE');
+    writeFileSync(inside('stray.csv'), 'user,scene,clicked\nu1,plain,1\nnobody,plain,0');
+    await expect(estimate(inside('new'), { truth: inside('stray.csv') })).rejects.toThrow(
+      /line 3: "nobody" is not a user/,
+    );
+  });
+
   it('rehearses on an evaluation', async () => {
     const { realUsers, estimates, differences } = await json('estimate good --real-users 15 --by item --groups i0,i2');
     expect([realUsers, estimates.length]).toEqual([15, 2]);
