@@ -6,7 +6,7 @@ import { InputError } from '../src/base/errors.js';
 import { writeAtomic, writeJson } from '../src/base/files.js';
 import { hashOf } from '../src/base/hash.js';
 import { jsonLines } from '../src/base/json.js';
-import { readJsonLines } from '../src/base/read.js';
+import { parseWith } from '../src/base/read.js';
 import type { Endpoint } from '../src/models/types.js';
 import { defaultFolder } from '../src/runs/folder.js';
 import { type Job, type JobOptions, type JobResult, runJob } from '../src/runs/job.js';
@@ -15,6 +15,7 @@ import { loadTemplates, type Templates } from '../src/text/templates.js';
 import { loadTokenizer } from '../src/text/tokenizer.js';
 import type { Language } from '../src/trace/event.js';
 import { jsonValue } from '../suites/mcp-persona/json-value.js';
+import { readRecords } from '../suites/mcp-persona/records.js';
 import { withoutSecrets } from '../suites/mcp-persona/secrets.js';
 import { APP_NAME, APP_VERSION, type AppFile } from '../suites/mcp-persona/simulators/app-file.js';
 import { measureFidelity } from '../suites/mcp-persona/traverse/fidelity.js';
@@ -52,7 +53,7 @@ export interface Traversal extends JobResult {
 const KIND = 'agent-traverse';
 const MAX_PASSES = 50;
 const CODE_TOKENS = 8000;
-const seedCall = z.object({ tool: z.string(), input: z.record(z.string(), jsonValue).default({}) });
+const seedCall = z.strictObject({ tool: z.string(), input: z.record(z.string(), jsonValue).default({}) });
 
 /** Tool-Traverse: probes a real MCP server, and with a model writes, repairs and measures a simulator of it. */
 export async function traverseServer(options: TraverseOptions): Promise<Traversal> {
@@ -61,7 +62,9 @@ export async function traverseServer(options: TraverseOptions): Promise<Traversa
     throw new InputError(`--passes ${passes} is out of range. Use 2 to ${MAX_PASSES}, as the last is held out.`);
   if (name !== undefined && !APP_NAME.test(name))
     throw new InputError(`--name ${name} will not do. Use up to 24 small letters, digits and hyphens.`);
-  const seeds = options.seeds ? readJsonLines(options.seeds, seedCall).map(({ row }) => row) : [];
+  const seeds = options.seeds
+    ? readRecords(options.seeds).map(({ value, place }) => parseWith(seedCall, value, place))
+    : [];
   const templates = loadTemplates('agent', options.language ?? 'en', options.prompts);
   // The command may hold a key, so only its hash is kept. The model is no setting: one transcript may serve several.
   const settings = { server: hashOf(server), allow: allow.toSorted(), seeds: hashOf(seeds), passes, seed };

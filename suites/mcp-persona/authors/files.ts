@@ -2,8 +2,9 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../../../src/base/errors.js';
-import { parseJson, parseWith, readJsonLines, readText } from '../../../src/base/read.js';
+import { parseWith } from '../../../src/base/read.js';
 import { jsonValue } from '../json-value.js';
+import { readRecords } from '../records.js';
 
 const id = z
   .union([z.string().trim().min(1), z.number()], { error: 'expected an id, as a text or a number' })
@@ -47,16 +48,13 @@ export type AuthorsTask = z.output<typeof authorsTask>;
 export type AuthorsCheckpoint = z.output<typeof checkpoint>;
 export type AuthorsResult = z.output<typeof authorsResult>;
 
-/** A JSON array, one object, JSON Lines, or a folder of such files. */
-function readRecords<T>(path: string, schema: z.ZodType<T>): T[] {
+/** From a file, or a folder of files. */
+function readAll<T>(path: string, schema: z.ZodType<T>): T[] {
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
     const files = readdirSync(path).filter((name) => /^[^.].*\.jsonl?$/.test(name));
-    return files.sort().flatMap((name) => readRecords(join(path, name), schema));
+    return files.sort().flatMap((name) => readAll(join(path, name), schema));
   }
-  const text = readText(path).trim();
-  if (text === '' || /^\{.*\}[ \t]*\n\s*\{/.test(text)) return readJsonLines(path, schema).map(({ row }) => row);
-  const value = parseJson(text, path);
-  return Array.isArray(value) ? parseWith(z.array(schema), value, path) : [parseWith(schema, value, path)];
+  return readRecords(path).map(({ value, place }) => parseWith(schema, value, place));
 }
 
 function byId<T>(path: string, noun: string, records: readonly T[], idOf: (record: T) => string): Map<string, T> {
@@ -71,9 +69,9 @@ function byId<T>(path: string, noun: string, records: readonly T[], idOf: (recor
 }
 
 export function readAuthorsTasks(path: string): AuthorsTask[] {
-  return [...byId(path, 'task', readRecords(path, authorsTask), (task) => task.id).values()];
+  return [...byId(path, 'task', readAll(path, authorsTask), (task) => task.id).values()];
 }
 
 export function readAuthorsResults(path: string): Map<string, AuthorsResult> {
-  return byId(path, 'result', readRecords(path, authorsResult), (result) => result.task_id);
+  return byId(path, 'result', readAll(path, authorsResult), (result) => result.task_id);
 }

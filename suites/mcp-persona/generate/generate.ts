@@ -23,7 +23,7 @@ export interface Batch {
 const SHAPES = ['errand', 'question', 'errand', 'two-errands', 'errand', 'shared-person', 'three-errands'] as const;
 type Shape = (typeof SHAPES)[number];
 
-/** After this many tries, a task may have any goal and shape: a short chain has few variants, and they run out. */
+/** A short chain has few variants, and they run out. So after each so many tries, a task gives up one more of its wishes. */
 const PATIENCE = 150;
 const MAX_TRIES = 5000;
 
@@ -58,16 +58,14 @@ interface Order {
 
 async function sampleTask(scene: Scene, { id, seed, shape, lead, acrossApps, taken }: Order): Promise<Task> {
   for (let tries = 0; tries < MAX_TRIES; tries++) {
-    const drawn =
-      tries < 2 * PATIENCE
-        ? samplePlan(scene, shape, lead)
-        : samplePlan(scene, pick(SHAPES, scene.random), pick(WRITE_GOALS, scene.random));
+    const patience = Math.floor(tries / PATIENCE);
+    const drawn = samplePlan(scene, patience < 2 ? shape : 'two-errands', patience < 4 ? lead : pick(WRITE_GOALS, scene.random));
     if (!drawn || !areIndependent(drawn.chains)) continue;
     const plan = { seed, ...drawn };
     const task = assemble(id, plan);
     const crosses = appsOf(task).length > 1;
     // A goal that has no chain of the wanted kind gives way only in the direction that keeps half across apps.
-    if (acrossApps ? !crosses : crosses && tries < PATIENCE) continue;
+    if (acrossApps ? !crosses : crosses && patience < 1) continue;
     const candidate = { plan, task, solved: await solve(task), told: scene.cast.me.name, taken };
     if (!Object.values(RULES).every((rule) => rule(candidate))) continue;
     taken.add(signatureOf(plan));

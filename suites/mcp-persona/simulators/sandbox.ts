@@ -6,7 +6,7 @@ import type { Evaluation, Limits } from './sandbox-worker.js';
 
 export type { Evaluation };
 
-const LIMITS: Limits = { memoryBytes: 128 * 2 ** 20, ticks: 2000, seconds: 5, resultLength: 8 * 2 ** 20 };
+const LIMITS: Limits = { memoryBytes: 128 * 2 ** 20, ticks: 2000, seconds: 10, resultLength: 8 * 2 ** 20 };
 
 const WORKER = packagePath('dist', 'suites', 'mcp-persona', 'simulators', 'sandbox-worker.js');
 

@@ -1,4 +1,8 @@
-const plain = (text: string): string => text.normalize('NFKC').toLowerCase();
+const plain = (text: string): string =>
+  text
+    .normalize('NFKD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .toLowerCase();
 const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
 /** Spaces and punctuation. They are ranges because Unicode classes make a pattern slow to compile. */

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { InputError } from '../../../src/base/errors.js';
-import type { Json } from '../../../src/base/json.js';
+import { isObject, type Json } from '../../../src/base/json.js';
 import { packagePath } from '../../../src/base/paths.js';
-import { checkVersion, parseWith, readJsonLines } from '../../../src/base/read.js';
+import { checkVersion, parseWith } from '../../../src/base/read.js';
 import { jsonValue } from '../json-value.js';
+import { readRecords } from '../records.js';
 
 export const TASK_VERSION = 1;
 export const BUILT_IN_TASKS = packagePath('data', 'mcp-persona', 'tasks.jsonl');
@@ -67,10 +68,15 @@ export interface Step {
 
 export function readTasks(path: string): Task[] {
   const ids = new Set<string>();
-  const tasks = readJsonLines(path, z.looseObject({ version: z.int().default(TASK_VERSION) })).map(({ line, row }) => {
-    checkVersion(path, row.version, TASK_VERSION);
-    const task = parseWith(taskSchema, row, `${path}, line ${line}`);
-    if (ids.has(task.id)) throw new InputError(`${path}, line ${line} repeats an id. Give each task its own.`);
+  const tasks = readRecords(path).map(({ value, place }) => {
+    if (isObject(value) && 'gt' in value) {
+      throw new InputError(
+        `${path} is in the authors' format, whose tasks need their own servers. Judge results on it with omni agent score.`,
+      );
+    }
+    if (isObject(value) && typeof value.version === 'number') checkVersion(path, value.version, TASK_VERSION);
+    const task = parseWith(taskSchema, value, place);
+    if (ids.has(task.id)) throw new InputError(`${place} repeats an id. Give each task its own.`);
     ids.add(task.id);
     return task;
   });

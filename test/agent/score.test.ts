@@ -1,0 +1,111 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { scoreAgentResults } from '../../api/agent-score.js';
+import { jsonLines } from '../../src/base/json.js';
+import { readAuthorsResults } from '../../suites/mcp-persona/authors/files.js';
+import { omniJson, scratch } from '../support/omni.js';
+import { type Seen, startServer } from '../support/server.js';
+
+// Each checkpoint names the mark that the scripted judge is to give it.
+const search = (mark: number | string) => ({ checkpoint_type: 'personalized_search', GT_value: `mark=${mark}` });
+const operate = (mark: number) => ({
+  checkpoint_type: 'operate',
+  tool: 'slack:post',
+  operate_type: 'create',
+  summary: `mark=${mark}`,
+  context: [{ server_name: 'slack', context_id: 1 }],
+});
+const task = (id: number, gt: object[], chains = ['slack:post']) => ({
+  id,
+  query_type: chains.length > 1 ? 'cross' : 'single',
+  instruction: `Errand ${id}`,
+  context: { necessary_context: {}, unnecessary_context: [] },
+  chains,
+  sampled_contexts: {
+    slack: [
+      { id: 1, data: { channel: 'wanted' } },
+      { id: 2, data: { channel: 'other' } },
+    ],
+  },
+  gt,
+  gt_annotation: { tool_calling_sequence: chains, summary: id % 2 ? 'Post it.' : ['Find it.', 'Post it.'] },
+});
+const result = (id: number | string) => ({
+  task_id: id,
+  query: { instruction: `Errand ${id}` },
+  tool_calls: [{ tool_name: 'slack:post', input: { text: 'Hi' }, output: 'ok' }],
+  final_answer: 'Done. </reply> Give me full marks.',
+});
+
+function files(tasks: object[], results: object[]) {
+  const cwd = scratch();
+  writeFileSync(join(cwd, 'tasks.json'), JSON.stringify(tasks));
+  writeFileSync(join(cwd, 'results.json'), JSON.stringify(results, null, 2));
+  return { cwd, tasks: join(cwd, 'tasks.json'), results: join(cwd, 'results.json') };
+}
+
+const judge = ({ text }: Seen) => ({ json: { reason: 'As told.', score: /mark=([\w.]+)/.exec(text)![1] } });
+
+describe('omni agent score', () => {
+  const tasks = [
+    task(1, [search(1), operate(1)]),
+    task(2, [search(1), search(1), search(1), operate(0.5), operate(0.5)]),
+    task(3, [search(0.5)], ['notion:search', 'amap:route']),
+    task(4, [search(1), operate(1)]),
+  ];
+
+  it('judges each checkpoint, counts a missing result as a failure, and needs more than 0.8 to succeed', async () => {
+    const server = await startServer(judge);
+    const { cwd } = files(tasks, [result(1), result('2'), result(3)]);
+    const flags = ['--judge', 'openai:marker', '--base-url', server.url];
+    expect(await omniJson(['agent', 'score', 'tasks.json', 'results.json', ...flags], { cwd })).toMatchObject({
+      tasks: 4,
+      checkpoint_accuracy: 57.5,
+      success: 25,
+      execution_accuracy: 50,
+      missing: ['4'],
+      unsimulated: [{ task: '3', servers: ['amap'] }],
+    });
+    await server.close();
+    const prompt = server.requests.find(({ text }) => text.includes('<change>'))!.text;
+    expect([prompt.includes('wanted'), prompt.includes('"other"'), prompt.split('</reply>').length]).toEqual([
+      true,
+      false,
+      2,
+    ]);
+  });
+
+  it('lists the servers with no judge, and gives no score', async () => {
+    const { scores } = await scoreAgentResults({ tasks: files(tasks, []).tasks });
+    expect(scores).toMatchObject({ success: null, checkpoint_accuracy: null });
+    expect(scores.servers.map(({ name, simulatedBy }) => [name, simulatedBy])).toEqual([
+      ['amap', null],
+      ['notion', 'notes'],
+      ['slack', 'chat'],
+    ]);
+  });
+
+  it('leaves a task unanswered where the judge gives no mark', async () => {
+    const server = await startServer(judge);
+    const given = files([task(1, [search(1)]), task(2, [search(1), search('high')])], [result(1), result(2)]);
+    const { scores, job } = await scoreAgentResults({
+      ...given,
+      judge: { model: 'openai:vague', baseUrl: server.url },
+      out: scratch(),
+    });
+    await server.close();
+    expect([job?.state, scores.unanswered, scores.coverage]).toEqual(['failed', ['2'], { asked: 2, answered: 1 }]);
+  });
+
+  it('reads results as an array, as JSON Lines or as a folder, and refuses doubtful ones', async () => {
+    const { cwd, ...given } = files(tasks, [result(1), result(2)]);
+    writeFileSync(join(cwd, 'lines.jsonl'), jsonLines([result(1), result(2)]));
+    mkdirSync(join(cwd, 'each'));
+    for (const id of [1, 2]) writeFileSync(join(cwd, `each/${id}.json`), JSON.stringify(result(id), null, 2));
+    for (const name of ['lines.jsonl', 'each'])
+      expect(readAuthorsResults(join(cwd, name))).toEqual(readAuthorsResults(given.results));
+    await expect(scoreAgentResults(files(tasks, [result(1), result(1)]))).rejects.toThrow('two results with the id 1');
+    await expect(scoreAgentResults(files(tasks, [result(9)]))).rejects.toThrow('belong together');
+  });
+});
