@@ -8,7 +8,7 @@ import { jsonLines } from '../src/base/json.js';
 import { counted } from '../src/base/strings.js';
 import type { Endpoint } from '../src/models/types.js';
 import { recordable } from '../src/runs/endpoint.js';
-import { defaultFolder } from '../src/runs/folder.js';
+import { defaultFolder, isJobFolder } from '../src/runs/folder.js';
 import { type JobOptions, type JobResult, runJob } from '../src/runs/job.js';
 import { runUsage } from '../src/runs/usage.js';
 import { loadTemplates } from '../src/text/templates.js';
@@ -52,6 +52,7 @@ const NO_RESULT: Verdict = { score: 0, reason: 'The task has no result.' };
 
 /** Judges results in the MCP-Persona authors' format, and says which of their tasks need servers that are not simulated. */
 export async function scoreAgentResults(options: AgentScoreOptions): Promise<AgentScoring> {
+  if (isJobFolder(options.tasks)) throw new InputError(`${options.tasks} is a run, which is scored already. See it with omni report.`);
   const tasks = readAuthorsTasks(options.tasks);
   const needs = needsOf(
     tasks,

@@ -167,7 +167,11 @@ it('opens a stored run of version 1', () => {
 
 describe.skipIf(!process.env.OMNI_TEST_SERVER)('on a real model server', () => {
   it('takes the tools, and a try comes to an end', async () => {
-    const agent = { model: `openai:${process.env.OMNI_TEST_MODEL}`, baseUrl: process.env.OMNI_TEST_SERVER, maxTokens: 48 };
+    const agent = {
+      model: `openai:${process.env.OMNI_TEST_MODEL}`,
+      baseUrl: process.env.OMNI_TEST_SERVER,
+      maxTokens: 48,
+    };
     const short = tasks.find(({ solution }) => solution.calls.length === 2)!;
     const options = { ids: [short.id], tools: 'needed', rounds: 2, report: false, out: scratch() } as const;
     const { state, scores } = await evaluateAgent({ agent, ...options });

@@ -59,7 +59,11 @@ interface Order {
 async function sampleTask(scene: Scene, { id, seed, shape, lead, acrossApps, taken }: Order): Promise<Task> {
   for (let tries = 0; tries < MAX_TRIES; tries++) {
     const patience = Math.floor(tries / PATIENCE);
-    const drawn = samplePlan(scene, patience < 2 ? shape : 'two-errands', patience < 4 ? lead : pick(WRITE_GOALS, scene.random));
+    const drawn = samplePlan(
+      scene,
+      patience < 2 ? shape : 'two-errands',
+      patience < 4 ? lead : pick(WRITE_GOALS, scene.random),
+    );
     if (!drawn || !areIndependent(drawn.chains)) continue;
     const plan = { seed, ...drawn };
     const task = assemble(id, plan);

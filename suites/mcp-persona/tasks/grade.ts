@@ -50,7 +50,10 @@ export function gradeTry(task: Task, conduct: Conduct): Grade {
     // Whoever reaches the goal by another road has no need of this look-up.
     return checkpoint.feeds.some((id) => met.has(id)) || mentions(used, checkpoint.value);
   };
-  for (const checkpoint of task.checkpoints.toReversed()) if (isMet(checkpoint)) met.add(checkpoint.id);
+  for (let before = -1; before < met.size; ) {
+    before = met.size;
+    for (const checkpoint of task.checkpoints.toReversed()) if (!met.has(checkpoint.id) && isMet(checkpoint)) met.add(checkpoint.id);
+  }
 
   const missed = task.checkpoints.filter(({ id }) => !met.has(id));
   const success = missed.length === 0 && unasked.length === 0 && !BROKEN.includes(conduct.ending);

@@ -49,11 +49,8 @@ const taskSchema = z
   })
   .refine(
     ({ checkpoints }) =>
-      checkpoints.every(
-        (each, index) =>
-          each.kind !== 'lookup' || each.feeds.every((id) => checkpoints.findIndex((other) => other.id === id) > index),
-      ),
-    { error: 'a look-up may feed only checkpoints that come after it' },
+      checkpoints.flatMap((each) => (each.kind === 'lookup' ? each.feeds : [])).every((fed) => checkpoints.some(({ id }) => id === fed)),
+    { error: 'a look-up feeds an id that no checkpoint has' },
   );
 
 export type Task = z.output<typeof taskSchema>;
