@@ -52,7 +52,8 @@ const NO_RESULT: Verdict = { score: 0, reason: 'The task has no result.' };
 
 /** Judges results in the MCP-Persona authors' format, and says which of their tasks need servers that are not simulated. */
 export async function scoreAgentResults(options: AgentScoreOptions): Promise<AgentScoring> {
-  if (isJobFolder(options.tasks)) throw new InputError(`${options.tasks} is a run, which is scored already. See it with omni report.`);
+  if (isJobFolder(options.tasks))
+    throw new InputError(`${options.tasks} is a run, which is scored already. See it with omni report.`);
   const tasks = readAuthorsTasks(options.tasks);
   const needs = needsOf(
     tasks,

@@ -52,7 +52,8 @@ export function gradeTry(task: Task, conduct: Conduct): Grade {
   };
   for (let before = -1; before < met.size; ) {
     before = met.size;
-    for (const checkpoint of task.checkpoints.toReversed()) if (!met.has(checkpoint.id) && isMet(checkpoint)) met.add(checkpoint.id);
+    for (const checkpoint of task.checkpoints.toReversed())
+      if (!met.has(checkpoint.id) && isMet(checkpoint)) met.add(checkpoint.id);
   }
 
   const missed = task.checkpoints.filter(({ id }) => !met.has(id));

@@ -49,7 +49,9 @@ const taskSchema = z
   })
   .refine(
     ({ checkpoints }) =>
-      checkpoints.flatMap((each) => (each.kind === 'lookup' ? each.feeds : [])).every((fed) => checkpoints.some(({ id }) => id === fed)),
+      checkpoints
+        .flatMap((each) => (each.kind === 'lookup' ? each.feeds : []))
+        .every((fed) => checkpoints.some(({ id }) => id === fed)),
     { error: 'a look-up feeds an id that no checkpoint has' },
   );
 
