@@ -4,7 +4,7 @@ import type { Account } from '../src/curate/account.js';
 import { SYNTHETIC_NOTICE } from './blocks.js';
 import { intervalChart } from './charts.js';
 import type { Block, Cell, Report, Section, Table } from './report.js';
-import { usageSection } from './usage.js';
+import { usageTables } from './usage.js';
 
 const NOT_RUN = 'not run';
 
@@ -143,7 +143,9 @@ export function curateReport(account: Account): Report {
     sections: [
       { title: 'Steps', blocks: [stepsTable(account), ...detailBlocks(account)] },
       ...(account.users ? [matchSection(account.users)] : []),
-      ...(Object.keys(account.usage).length > 0 ? [usageSection({ roles: account.usage })] : []),
+      ...(Object.keys(account.usage).length > 0
+        ? [{ title: 'Usage', blocks: usageTables({ roles: account.usage }) }]
+        : []),
       {
         title: 'Not covered',
         blocks: [{ kind: 'table', columns: ['Still to check'], rows: account.notCovered.map((gap) => [gap]) }],
