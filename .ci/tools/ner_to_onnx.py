@@ -13,12 +13,21 @@ import onnx
 from huggingface_hub import hf_hub_download
 from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
-from tokenizers import BertWordPieceTokenizer
 
 model, folder = sys.argv[1], Path(sys.argv[2])
 (folder / "onnx").mkdir(parents=True)
 shutil.copy(hf_hub_download(model, "config.json"), folder / "config.json")
-BertWordPieceTokenizer(hf_hub_download(model, "vocab.txt"), lowercase=False).save(str(folder / "tokenizer.json"))
+pieces = Path(hf_hub_download(model, "vocab.txt")).read_text(encoding="utf-8").removesuffix("\n").split("\n")
+vocabulary = {piece: number for number, piece in enumerate(pieces)}
+tokenizer = {
+    "added_tokens": [{"id": vocabulary[mark], "content": mark, "special": True} for mark in ("[CLS]", "[SEP]", "[PAD]")],
+    "normalizer": {"type": "BertNormalizer", "clean_text": True, "handle_chinese_chars": True, "lowercase": False},
+    "pre_tokenizer": {"type": "BertPreTokenizer"},
+    "post_processor": {"type": "BertProcessing", "cls": ["[CLS]", 101], "sep": ["[SEP]", 102]},
+    "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": True},
+    "model": {"type": "WordPiece", "unk_token": "[UNK]", "continuing_subword_prefix": "##", "vocab": vocabulary},
+}
+(folder / "tokenizer.json").write_text(json.dumps(tokenizer))
 tokens = {f"{name}_token": f"[{name.upper()}]" for name in ("unk", "sep", "pad", "cls", "mask")}
 settings = {"tokenizer_class": "BertTokenizer", "do_lower_case": False, "model_max_length": 512, **tokens}
 (folder / "tokenizer_config.json").write_text(json.dumps(settings))

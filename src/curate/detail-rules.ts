@@ -167,6 +167,8 @@ export const RULES: readonly Rule[] = [
     accepts: (found) => /[省市区县镇村路街号栋室]/.test(found),
   }),
 
+  // Kuaishou writes a mention as @nickname(O1234567).
+  rule('account', /@/, raw`@[^@()\n]{1,40}\([a-z\d]{0,12}\d[a-z\d]{5,16}\)`),
   rule('account', /@/, raw`(?<![\w.@])@(?:[a-z_][\w.]{1,30}\w|[\u4e00-\u9fff][\u4e00-\u9fff\w]{1,15}(?=[\s(]|$))`),
   rule(
     'account',

@@ -1,7 +1,7 @@
 const SENTENCE = /[^.!?。！？;；|\n]*(?:\.(?=\S)[^.!?。！？;；|\n]*)*[.!?。！？;；|\n]*\s*/gy;
 const HAS_BREAK = /[.!?。！？;；|\n]/;
 const UNUSUAL = /[^a-zA-Z\d ,.'?]| {2}/;
-const INVISIBLE = /[^\P{Cc}\n\t]|[\u200b\u200e\u200f\ufeff\ufffd]/gu;
+const INVISIBLE = /[^\P{Cc}\n\t]|[\u200b\u200e\u200f\ufeff\ufffc\ufffd]/gu;
 const LONG_RUN = /([^\p{N}\s])\1{3,}/gu;
 const HAN_REPEAT = /([\u4e00-\u9fff]{2,8}?)(?:[，、 ]?\1){2,}/g;
 const HAN_FILLER = /(?<![\u4e00-\u9fff])[嗯呃额啊哦]+(?:[，、。 ]|$)/g;

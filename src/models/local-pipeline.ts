@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { codeOf, InputError, messageOf } from '../base/errors.js';
 import type { JsonObject } from '../base/json.js';
@@ -22,11 +23,20 @@ export interface LocalModel {
   settings?: JsonObject;
 }
 
+/** It may be installed beside this package or, where that is global or run by npx, in the user's own project. */
+function importTransformers(): Promise<Transformers> {
+  return import(PACKAGE).catch((error: unknown) => {
+    if (codeOf(error) !== 'ERR_MODULE_NOT_FOUND') throw error;
+    return createRequire(resolve('package.json'))(PACKAGE);
+  });
+}
+
 /** Loads an ONNX model into this process. */
 export async function loadPipeline<T>(task: string, { name, label, example, settings }: LocalModel): Promise<T> {
-  const { pipeline }: Transformers = await import(PACKAGE).catch((error: unknown) => {
-    const why =
-      codeOf(error) === 'ERR_MODULE_NOT_FOUND' ? 'is not installed' : `did not load (${oneLine(messageOf(error))})`;
+  const { pipeline } = await importTransformers().catch((error: unknown) => {
+    const why = codeOf(error)?.endsWith('MODULE_NOT_FOUND')
+      ? 'is not installed'
+      : `did not load (${oneLine(messageOf(error))})`;
     throw new InputError(`${label} needs ${PACKAGE}, which ${why}. Run: npm install --ignore-scripts ${PACKAGE}`);
   });
   const source = existsSync(join(name, 'config.json')) ? resolve(name) : name;

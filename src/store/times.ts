@@ -21,6 +21,7 @@ const ISO_WITH_FRACTION = String.raw`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d\.\d+`;
 const NAMED_MONTHS = ['%d-%b-%Y', '%d-%B-%Y', '%b-%d-%Y', '%B-%d-%Y', '%Y-%b-%d'];
 const NUMBERED: Readonly<Record<DateOrder, string>> = { dmy: '%d-%m-%Y', mdy: '%m-%d-%Y', ymd: '%Y-%m-%d' };
 const COMPACT = String.raw`(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d(?:[0-2]\d(?:[0-5]\d){0,2})?`;
+const FIRST_ROWS = 10_000;
 const MICROSECONDS = { seconds: 1e6, milliseconds: 1e3 } as const;
 
 /** Names a value inside an expression, so that it is worked out once. */
@@ -150,6 +151,11 @@ export async function dateOrderOf(
   from: string,
   text: string,
 ): Promise<{ order?: DateOrder; ambiguous?: string }> {
+  // A column that starts in ISO or Unix time is not read through. A doubtful date later in it is then unreadable.
+  const [start] = await db.query<{ isPlain: boolean | null }>(`
+    SELECT bool_and(regexp_matches(text, '^\\d{4}')) AND count(*) = ${FIRST_ROWS} AS isPlain
+    FROM (SELECT ${text} AS text FROM ${from} LIMIT ${FIRST_ROWS})`);
+  if (start?.isPlain) return {};
   const readings = DATE_ORDERS.map((order) => `${dateSql('written', order)} AS ${order}`);
   const [found] = await db.query<Record<DateOrder, number> & { readable: number; twoWays: string | null }>(`
     SELECT ${DATE_ORDERS.map((order) => `count(${order}) AS ${order}`).join(', ')}, count(coalesce(dmy, mdy, ymd)) AS readable,

@@ -48,6 +48,7 @@ test.each([
   ['Send it to 12 Oak Hill Lane, Suite 3, Dover, DE 19901 today', 'Send it to <ADDRESS> today'],
   ['pay with 4242424242424242, not 4242424242424241', 'pay with <CARD>, not 4242424242424241'],
   ['加微信abc_12345 thanks @night_owl', '加微信<ACCOUNT> thanks <ACCOUNT>'],
+  ['with @Big Sister Li(O1234567890)!', 'with <ACCOUNT>!'],
   ['age: 30\nname: Ada Byron\ntown: Hull', 'age: 30\nname: <NAME>\ntown: Hull'],
   ['from 203.0.113.9 on 2025-09-01 13:45:00', 'from <LINK> on 2025-09-01 13:45:00'],
 ])('%s', (text, expected) => expect(scrub(text)).toBe(expected));

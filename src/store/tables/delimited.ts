@@ -8,7 +8,7 @@ import { lineChunks, rowTooLong, type TextFile } from './text-chunks.js';
 
 const TOTAL = '(?:grand |sub)?totals?|sum|summe|gesamt|合计|总计';
 const TOTAL_LABEL = new RegExp(`^(?:${TOTAL}):?$`, 'i');
-const UNIT = /^(?:[([].*[)\]]|[\p{Sc}%]|ms|s|secs?|seconds|min|h|kg|g|m|cm|usd|eur|秒|元)$/iu;
+const UNIT = /^(?:[([].*[)\]]|[\p{Sc}%-]|ms|s|secs?|seconds|min|h|kg|g|m|cm|usd|eur|秒|元)$/iu;
 const REMARK = /^(?:#|```|\(\d+ rows?(?: affected)?\)$)/;
 const MOST_NOTES = 5;
 
@@ -32,7 +32,11 @@ function asideIn(cells: readonly string[], header: readonly string[], isFirst: b
  * Writes each row again with its line number and its fault. DuckDB's own reader tells neither for a row that it takes,
  * and cannot mix line ends or pass over the rows that people put around a table.
  */
-async function* tidyRows(file: TextFile, dialect: Dialect, note: (text: string) => void): AsyncGenerator<string> {
+async function* tidyRows(
+  file: TextFile,
+  dialect: Dialect,
+  seen: { rows: number; notes: string[] },
+): AsyncGenerator<string> {
   const { path } = file;
   const { delimiter, header, headerLine } = dialect;
   const mark = patternOf(delimiter);
@@ -42,17 +46,17 @@ async function* tidyRows(file: TextFile, dialect: Dialect, note: (text: string) 
   const tidy = new RegExp(`(?!${unusual})(?:${cell}${mark}){${header.length - 1}}${cell}\\n`, 'iy');
   const read = recordReader(delimiter);
   let line = 1;
-  let rows = 0;
   let rest = '';
 
   const rewrite = (cells: readonly string[]): string => {
     if (line <= headerLine || !cells.some(Boolean)) return '';
-    const aside = asideIn(cells, header, rows === 0);
+    const aside = asideIn(cells, header, seen.rows === 0);
     if (aside) {
-      if (!cells[0]?.startsWith('```')) note(`${path}, line ${line} is ${aside}, and was passed over.`);
+      if (!cells[0]?.startsWith('```') && seen.notes.length < MOST_NOTES)
+        seen.notes.push(`${path}, line ${line} is ${aside}, and was passed over.`);
       return '';
     }
-    rows++;
+    seen.rows++;
     const fits = cells.length >= header.length && !cells.slice(header.length).some(Boolean);
     const fault = fits ? '' : `too ${cells.length < header.length ? 'few' : 'many'} cells for the header`;
     const written = header.map((_, i) => (cells[i] ? `"${cells[i].replaceAll('"', '""')}"` : ''));
@@ -63,7 +67,8 @@ async function* tidyRows(file: TextFile, dialect: Dialect, note: (text: string) 
     let at = 0;
     while (at < text.length) {
       tidy.lastIndex = at;
-      if (rows > 0 && tidy.test(text)) {
+      if (seen.rows > 0 && tidy.test(text)) {
+        seen.rows++;
         written += `${line++}${delimiter}${delimiter}${text.slice(at, tidy.lastIndex)}`;
         at = tidy.lastIndex;
         continue;
@@ -97,7 +102,8 @@ export async function openDelimited(
   if (dialect.header.length === 0) throw new InputError(`${path} is empty. Export it again.`);
   const columns = columnsNamed(dialect.header, path);
   const notes = dialect.headerLine > 1 ? [`${path} has its header on line ${dialect.headerLine}.`] : [];
-  const rows = tidyRows(file, dialect, (note) => notes.length < MOST_NOTES && notes.push(note));
+  const seen = { rows: 0, notes };
+  const rows = tidyRows(file, dialect, seen);
   const names = ['fault', ...columns.map(({ sql }) => sql)];
   return {
     name: path,
@@ -105,6 +111,6 @@ export async function openDelimited(
     columns,
     delimiter: dialect.delimiter,
     placeOf: (line) => `${path}, line ${line}`,
-    notes,
+    ...seen,
   };
 }

@@ -109,7 +109,7 @@ export async function importTable(source: string, out: string, options: TableOpt
       taxonomy: given,
       scenario,
       period: preset?.period,
-      skipped,
+      ...reading,
     });
     options.signal?.throwIfAborted();
     const findings = await findingsOf(draft.db, rows, uses);

@@ -18,6 +18,7 @@ export interface RowOptions {
   scenario: string;
   period: readonly [string, string] | undefined;
   skipped: Skipped;
+  notice(message: string): void;
 }
 
 interface Check {
@@ -159,6 +160,11 @@ export async function readRows(
     amounts,
     decimal: recipe.decimal,
   });
+  for (const { name } of typed.filter((column) => surveys.get(column)?.isMixed)) {
+    options.notice(
+      `${quoted(name)} is kept as text: it holds numbers, but some cells have words, units or doubtful separators.`,
+    );
+  }
   const read = await timeOf(table, time, recipe, space);
   const values = [
     `${idSql(user.sql)} AS user_id, ${read.time} AS time, ${time.sql} AS time_text, ${read.precision} AS time_precision`,
@@ -182,7 +188,7 @@ export async function readRows(
   const firstFailed = (told: (check: Check) => string): string =>
     `CASE ${checks.map((check) => `WHEN ${check.fails} THEN ${told(check)}`).join(' ')} END`;
   const extra = extraSql(table, uses, surveys);
-  const [size] = await db.query<{ rows: number }>(`SELECT count(*) AS rows FROM ${table.from}`);
+  const [size] = table.rows ? [table] : await db.query<{ rows: number }>(`SELECT count(*) AS rows FROM ${table.from}`);
   if (!size?.rows) throw new InputError(`${table.name} has a header and no rows. Export it again.`);
   const count = Math.min(MAX_PIECES, Math.ceil(size.rows / ROWS_PER_PIECE));
   const { all: from, pieces } = await keptInPieces(

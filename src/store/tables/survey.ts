@@ -9,6 +9,8 @@ export interface Survey {
   column: Column;
   /** `whole` and `number` only where reading them so loses nothing: no leading zero, unit or doubtful separator. */
   type: 'empty' | 'whole' | 'number' | 'json' | 'text';
+  /** It is text, although some cells look like numbers. */
+  isMixed: boolean;
   /** Undefined where the cells could be read either way. */
   decimal: Decimal | undefined;
   /** The one unit or currency beside its numbers, or ''. */
@@ -95,6 +97,7 @@ export async function surveyColumns(
     surveys.set(column, {
       column,
       type: marks === 0 ? 'empty' : marks === SEEN.json ? 'json' : isNumber ? kind : 'text',
+      isMixed: !isNumber && !(marks & SEEN.code) && Boolean(marks & (SEEN.bare | SEEN.unit)),
       decimal,
       unit: amounts.includes(column) && marks & SEEN.unit ? await unitOf(db, table, column, marks) : '',
     });

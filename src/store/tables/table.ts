@@ -16,6 +16,8 @@ export interface Table {
   /** For a FROM clause: `line` (its order), `fault` (why the row cannot be read, or NULL) and the columns. */
   from: string;
   columns: readonly Column[];
+  /** Where they were counted on the way, which saves reading them again. */
+  rows?: number | undefined;
   /** Absent for JSON and Parquet. */
   delimiter?: string | undefined;
   /** Such as `log.csv, line 7`. */

@@ -14,7 +14,8 @@ export interface TextFile {
 /** A file's text in pieces that each end a line, with `\n` for every kind of line end. */
 export async function* lineChunks({ path, plain, signal }: TextFile): AsyncGenerator<string> {
   const decoder = new TextDecoder('utf-8', { fatal: true });
-  const tidy = (text: string): string => text.replace(/\r\n?/g, '\n').replaceAll('\0', '').normalize('NFC');
+  const tidy = (text: string): string =>
+    text.replace(/\r\n?/g, '\n').replaceAll('\0', '').replaceAll('\u00a0', ' ').normalize('NFC');
   const decode = (bytes?: Buffer): string => {
     try {
       return decoder.decode(bytes, { stream: bytes !== undefined });

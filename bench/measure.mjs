@@ -1,0 +1,21 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+
+const OMNI = resolve(import.meta.dirname, '../bin/omni.js');
+const RECORD_USAGE = `data:text/javascript,import { writeFileSync } from 'node:fs';
+  process.on('exit', () => writeFileSync(process.env.USAGE_FILE, JSON.stringify(process.resourceUsage())));`;
+
+/** Runs `omni` in a process of its own, with its cache in `scratch`, and gives its time and peak memory. */
+export function measure(scratch, args) {
+  const env = { OMNI_CACHE_DIR: join(scratch, 'cache'), ...process.env, USAGE_FILE: join(scratch, 'usage.json') };
+  const began = performance.now();
+  const { status, stderr } = spawnSync(process.execPath, ['--import', RECORD_USAGE, OMNI, ...args], { env });
+  if (status !== 0) throw new Error(`omni ${args.join(' ')} failed:\n${stderr}`);
+  const usage = JSON.parse(readFileSync(env.USAGE_FILE, 'utf8'));
+  return {
+    seconds: Math.round((performance.now() - began) / 1000),
+    cpuSeconds: Math.round((usage.userCPUTime + usage.systemCPUTime) / 1e6),
+    megabytes: Math.round(usage.maxRSS / 1024),
+  };
+}
