@@ -29,6 +29,7 @@ try {
 
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  if (error instanceof Error && error.name === 'AbortError') return 130;
   if (process.env.OMNI_DEBUG) console.error(error);
   if (error instanceof OmniError) {
     tell(`omni: ${error.message}`);

@@ -80,7 +80,13 @@ async function programMemory(name: string, tools: Tools, options: PluginOptions)
         sendEvents(channel, key, cue.past.slice(sent), tools);
         sent = cue.past.length;
         const crowd = { rates: await cue.crowd.rates() };
-        const message = { type: 'recall', key, target: wireTarget(cue.target, tools), budget: cue.budget, crowd };
+        const message = {
+          type: 'recall',
+          key,
+          target: wireTarget(cue.target, tools, channel.ready.text),
+          budget: cue.budget,
+          crowd,
+        };
         return check(await channel.ask(message, z.unknown()), cue);
       };
     },

@@ -65,7 +65,7 @@ async function programSimulator(name: string, tools: Tools, options: PluginOptio
     const { events, figures = [], notes = [] } = recall;
     return {
       key,
-      target: wireTarget(target, tools),
+      target: wireTarget(target, tools, channel.ready.text),
       recall: wholePast ? undefined : { events: events.map(({ index }) => index), figures, notes },
       crowd: {
         rates: await crowd.rates(),

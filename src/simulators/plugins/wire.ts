@@ -22,11 +22,12 @@ export function sendEvents(channel: Channel, key: string, events: readonly Event
   }
 }
 
-export function wireTarget({ id, user, scene, questions }: Target, { language }: Tools): object {
+export function wireTarget({ id, user, scene, questions }: Target, tools: Tools, withText: boolean): object {
+  const { language } = tools;
   return {
     id,
     user,
-    scene,
+    scene: withText ? { ...scene, text: tools.render(scene) } : scene,
     questions: questions.map((question) => ({
       key: question.key,
       kind: question.kind,

@@ -1,0 +1,62 @@
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { evaluate } from '../../api/evaluate.js';
+import { importData } from '../../api/import.js';
+import { baselines, memories } from '../../api/registry.js';
+import { drawFor } from '../../src/base/hash.js';
+import { omniJson, scratch, TEST_DATA } from '../support/omni.js';
+import { grid, importRows, START } from '../support/tables.js';
+
+const run = (options: object) => evaluate({ out: scratch(), report: false, ...options });
+
+test('on coin flips that tied events share, no baseline or memory has any skill', async () => {
+  // Five events tie, for every user at once, on one item: any leak through a tie or the crowd would score near 1.
+  const rows = grid(4, 750, (_, step) => {
+    const moment = Math.floor(step / 5);
+    return {
+      time: START + 3601 * moment,
+      item: `i${moment}`,
+      title: `word${moment} thing`,
+      clicked: Number(drawFor('coin', moment) < 0.5),
+    };
+  });
+  const data = await importRows(rows, { item: 'item' });
+  const settings = [
+    ...Object.keys(memories).map((memory) => ({ memory })),
+    ...Object.keys(baselines).map((model) => ({ model })),
+  ];
+  for (const setting of settings) {
+    const { scores } = await run({ data, targets: 100, budget: 1000, ...setting });
+    expect(Math.abs((scores!.questions.clicked as any).auc - 0.5), JSON.stringify(setting)).toBeLessThan(0.15);
+  }
+});
+
+test("on the sample, the baseline does better with the user's own past than with a stranger's or none", async () => {
+  const folders: string[] = [];
+  for (const memory of ['truncate', 'wrong-user', 'none']) folders.push((await run({ memory })).folder);
+  for (const control of folders.slice(1)) {
+    const comparison = await omniJson(['compare', folders[0]!, control]);
+    expect(comparison.differences[0].interval[0]).toBeGreaterThan(0);
+    expect(comparison.differences[0].first).toBe(folders[0]!.split('/').at(-1));
+  }
+});
+
+describe.skipIf(!TEST_DATA)('on users held out, the baseline beats user-rate in AUC', () => {
+  test.each([
+    ['movielens', 'data/movielens', 'liked'],
+    ['kuairand', 'data/kuairand/log.tsv', 'long_view'],
+  ])('%s', async (preset, source, question) => {
+    const data = join(scratch(), preset);
+    await importData(join(TEST_DATA, source), { out: data, preset });
+    const options = { data, targets: 'all', split: 'test' };
+    const runs = [await run(options), await run({ ...options, model: 'baseline:user-rate' })];
+    const { differences } = await omniJson([
+      'compare',
+      ...runs.map(({ folder }) => folder),
+      '--metric',
+      `auc:${question}`,
+    ]);
+    expect(differences[0].first).toBe(runs[0]!.run!.name);
+    expect(differences[0].interval[0]).toBeGreaterThan(0);
+  });
+});
