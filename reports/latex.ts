@@ -26,6 +26,8 @@ const SPELLED: Readonly<Record<string, string>> = {
 
 /** A column of text with a cell longer than this is set as a paragraph. */
 const LONG_CELL = 45;
+/** A float cannot pass the end of a page, so a longer table continues in another. */
+const MOST_ROWS = 40;
 
 function plain(text: string): string {
   return oneLine(text).replace(/[&%$#_{}\\~^<>|[\]*≥≤≈−→κρΔ]|-(?=-)/g, (sign) =>
@@ -73,7 +75,10 @@ export function renderLatex(report: Report): string {
       if (block.kind !== 'table') return [];
       const title = block.title ?? heading;
       const caption = [title.replace(/(?<![.?])$/, '.'), block.note, synthetic].filter(Boolean).join(' ');
-      return [table(block, caption, labelFor(title))];
+      return Array.from({ length: Math.ceil(block.rows.length / MOST_ROWS) }, (_, part) => {
+        const rows = block.rows.slice(part * MOST_ROWS, (part + 1) * MOST_ROWS);
+        return table({ ...block, rows }, part > 0 ? `Continued. ${caption}` : caption, labelFor(title));
+      });
     });
   const comments = [
     report.title,

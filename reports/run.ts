@@ -20,6 +20,7 @@ export function runReport(run: Run, scores: Scores, { paper = false } = {}): Rep
   const { data, protocol, budget, simulator, memory } = run.settings;
   const scored = scoresReport({ ...scores, paperDifferences: undefined }, { remarks: false });
   const [headline = { title: '', blocks: [] }, ...details] = scored.sections;
+  const chartsFirst = headline.blocks.toSorted((a, b) => Number(b.kind === 'chart') - Number(a.kind === 'chart'));
   const remarks = remarksSection({ ...scores, notes: [], warnings: [] });
   const bias = biasOfRun(run);
   const graded = grade(run);
@@ -39,7 +40,7 @@ export function runReport(run: Run, scores: Scores, { paper = false } = {}): Rep
     verdict: [scored.verdict.join(' '), ...biasVerdict(bias)].filter(Boolean),
     notices: [...scored.notices, ...warningsNotice([run])],
     sections: [
-      { title: 'Scores', blocks: [...headline.blocks, ...folds([...details, ...published])] },
+      { title: 'Scores', blocks: [...chartsFirst, ...folds([...details, ...published])] },
       ...biasSections(bias),
       reliabilitySection(sheets, protocol),
       explorerSection(run, graded),

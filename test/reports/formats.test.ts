@@ -96,6 +96,12 @@ describe('files', () => {
     expect(text).toContain('$-$3.0 & 12 & n/a');
   });
 
+  it('continues a long LaTeX table in another', async () => {
+    const rows = Array.from({ length: 41 }, (_, index) => [`row${index}`]);
+    const { text } = await written(tableOf(['Name'], rows), 'long.tex');
+    expect(text).toMatch(/row39 .*\\caption\{Continued\. S\.\}\s+\\label\{tab:s-2\}.*row40/s);
+  });
+
   it('writes figures with real colours, escaped text and a word on synthetic data', async () => {
     const files = await writeFigures(exampleReport('<b>\x01&'), scratch());
     expect(files).toHaveLength(6);

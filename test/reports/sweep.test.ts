@@ -123,6 +123,30 @@ describe('omni sweep', () => {
     expect(requests).toHaveLength(48);
   });
 
+  it('waits for a batch before the next setting, so that none is submitted twice', async () => {
+    const { options, requests } = await paidGrid({ batch: true, wait: false });
+    server!.holdBatches = true;
+    expect(await sweep(options)).toMatchObject({ state: 'waiting', sweep: undefined });
+    expect(server!.batches).toHaveLength(1);
+    server!.holdBatches = false;
+    let state = 'waiting';
+    for (let sitting = 0; sitting < 4 && state === 'waiting'; sitting++) ({ state } = await sweep(options));
+    expect([state, requests.length]).toEqual(['done', 48]);
+  });
+
+  it('goes on past a failed request, and stops at an interrupt', async () => {
+    const { options, requests } = await paidGrid({ retries: 0 });
+    const interrupt = new AbortController();
+    server!.script = ({ index }) => {
+      if (index === 30) interrupt.abort();
+      return index === 5 ? { status: 500, error: 'down' } : undefined;
+    };
+    const result = await sweep({ ...options, signal: interrupt.signal });
+    expect(result).toMatchObject({ state: 'interrupted', sweep: { best: '1k', unfinished: ['8k', '16k'] } });
+    expect(requests.length).toBeLessThan(48);
+    expect((await sweep(options)).sweep!.unfinished).toEqual([]);
+  });
+
   it("keeps a memory's own cost apart", async () => {
     const { options } = await paidGrid({ memories: ['truncate', 'summary'], budgets: [2000], users: 2 });
     const { settings, cheapest } = (await sweep({ ...options, data: writeViewers({ users: 2, history: () => 300 }) }))
