@@ -7,8 +7,22 @@ const LENGTH_WEIGHT = 0.75;
 export interface Bm25 {
   readonly size: number;
   add(words: readonly string[]): void;
-  /** A score for each document, in the order added. One that shares no word with the query has 0. */
-  scores(query: readonly string[]): Float64Array;
+  /**
+   * A score for each document from `from` up to but not including `to`, in the order added. One that shares no word
+   * with the query has 0. Words are weighed over all documents, whatever the range.
+   */
+  scores(query: readonly string[], from?: number, to?: number): Float64Array;
+}
+
+/** Where in a word's postings the first document at or after this one is. */
+function placeOf(document: number, list: readonly number[]): number {
+  let [low, high] = [0, list.length / 2];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((list[2 * middle] as number) < document) low = middle + 1;
+    else high = middle;
+  }
+  return 2 * low;
 }
 
 export function createBm25(): Bm25 {
@@ -31,19 +45,19 @@ export function createBm25(): Bm25 {
         else list.push(document, 1);
       }
     },
-    scores(query) {
-      const scores = new Float64Array(lengths.length);
+    scores(query, from = 0, to = lengths.length) {
+      const scores = new Float64Array(to - from);
       const perWord = (SATURATION * LENGTH_WEIGHT * lengths.length) / totalLength;
       const fixed = SATURATION * (1 - LENGTH_WEIGHT);
       for (const word of new Set(query)) {
         const list = postings.get(word) ?? [];
         const found = list.length / 2;
         const weight = (SATURATION + 1) * Math.log(1 + (lengths.length - found + 0.5) / (found + 0.5));
-        for (let place = 0; place < list.length; place += 2) {
+        for (let place = placeOf(from, list), end = placeOf(to, list); place < end; place += 2) {
           const document = list[place] as number;
           const count = list[place + 1] as number;
           const gain = (weight * count) / (count + fixed + perWord * (lengths[document] as number));
-          scores[document] = (scores[document] as number) + gain;
+          scores[document - from] = (scores[document - from] as number) + gain;
         }
       }
       return scores;
