@@ -20,6 +20,7 @@ import { loadTokenizer } from '../src/text/tokenizer.js';
 import { withDataset } from './setup.js';
 import {
   folderOf,
+  isStudiable,
   type ModelStudyOptions,
   nothingToSend,
   runStudyJob,
@@ -72,11 +73,11 @@ async function withInterests<T>(
   let journal: Log | undefined;
   const job = await runStudyJob({ kind: 'interests', folder, endpoints: { model: endpoint } }, options, async (job) => {
     journal = job.journal;
-    const [model, tokenizer] = await Promise.all([job.models.model('interests', endpoint), loadTokenizer()]);
+    const [model, tokenizer] = await Promise.all([job.models.model('labeller', endpoint), loadTokenizer()]);
     for (const scope of scopes) await askInterests(job, scope, { model, tokenizer, templates: templatesOf(scope) });
   });
   const labels = journal;
-  if (job.state !== 'done' || !labels) return { job, files: [] };
+  if (!labels || !isStudiable(job, labels.all('interest').size)) return { job, files: [] };
   return { ...(await run(async (scope) => modelInterests(labels, templatesOf(scope)))), job };
 }
 

@@ -16,6 +16,7 @@ import { type ReplayOptions, withReplay } from './replay.js';
 import { withDataset } from './setup.js';
 import {
   folderOf,
+  isStudiable,
   type ModelStudyOptions,
   nothingToSend,
   runFreeJob,
@@ -37,8 +38,8 @@ const MIN_SIMILARITY = { alone: 0.2, withModel: 0.1 };
 
 interface Found {
   chains: Chain[];
-  unreadable: number;
-  /** Some replies are still to come, and rules stand in for them. */
+  unanswered: number;
+  /** Some requests have no reply yet. */
   open: boolean;
 }
 
@@ -48,7 +49,7 @@ async function byRule(cohort: Cohort, settings: LinkSettings, options: ChainsOpt
   for await (const proposals of proposeLinks(cohort, settings, options)) {
     for (const proposal of proposals) chains.push(chainOf(proposal, rolesByRule(proposal), taxonomy));
   }
-  return { chains, unreadable: 0, open: false };
+  return { chains, unanswered: 0, open: false };
 }
 
 async function byModel(
@@ -60,14 +61,14 @@ async function byModel(
 ): Promise<Found> {
   const { taxonomy, language } = cohort.dataset.manifest;
   const confirming = {
-    model: await job.models.model('links', endpoint),
+    model: await job.models.model('labeller', endpoint),
     templates: loadTemplates('studies', language, prompts),
     tokenizer: await loadTokenizer(),
     renderer: rendererOf(cohort.dataset),
     taxonomy,
     language,
   };
-  const found: Found = { chains: [], unreadable: 0, open: false };
+  const found: Found = { chains: [], unanswered: 0, open: false };
   const advance = job.progress('users', cohort.users.length);
   let usersDone = 0;
   const onProgress = ({ done }: { done: number }): void => {
@@ -79,8 +80,10 @@ async function byModel(
     await job.each([...proposals.entries()], async ([place, proposal]) => {
       const roles = await rolesByModel(job, proposal, confirming);
       if (roles === undefined) found.open = true;
-      if (roles === null) found.unreadable += 1;
-      else made[place] = chainOf(proposal, roles ?? rolesByRule(proposal), taxonomy);
+      // In a dry run rules stand in, so that what the memories would cost is counted too.
+      const known = roles ?? (job.dryRun ? rolesByRule(proposal) : undefined);
+      if (known) made[place] = chainOf(proposal, known, taxonomy);
+      else found.unanswered += 1;
       advance(0);
     });
     for (const chain of made) if (chain) found.chains.push(chain);
@@ -98,14 +101,15 @@ export function analyzeChains(options: ChainsOptions = {}): Promise<Studied<Chai
     const cohort = await cohortOf(dataset, options);
     const folder = folderOf(dataset, options);
 
+    const isBatched = options.batch || options.requestsOut !== undefined;
     let result: (Found & { memories: MemoryRecall[] }) | undefined;
     const work = (job: Job): Promise<void> =>
       withReplay(job, dataset, { ...options, budget, seed }, async (replay) => {
         const found = await (model
           ? byModel(cohort, linking, job, model, options.prompts)
           : byRule(cohort, linking, options));
-        // A memory may cost money too, so outside a dry run it waits for the chains that it will be asked about.
-        const users = found.open && !options.dryRun ? 0 : replayUsers;
+        // A memory may cost money too, so it waits for the replies of a batch, which decide what it is asked.
+        const users = found.open && isBatched && !options.dryRun ? 0 : replayUsers;
         const replaying = { budget, users, seed, scenarios: scenarioKeys(dataset) };
         result = { ...found, memories: await recallOfChains(found.chains, replay, replaying, options) };
       });
@@ -115,7 +119,8 @@ export function analyzeChains(options: ChainsOptions = {}): Promise<Studied<Chai
       job = await runStudyJob({ kind: 'chains', folder, endpoints: { model, summarizer, embedder } }, options, work);
     } else if (options.dryRun) return nothingToSend(folder);
     else await runFreeJob(options, work);
-    if (!result || (job && job.state !== 'done')) return { job, files: [] };
+    if (!result || (job && !isStudiable(job, result.chains.filter(({ links }) => links.length > 0).length)))
+      return { job, files: [] };
 
     const { chains } = result;
     const own = { ...linking, summarizer: summarizer?.model, embedder: embedder?.model };

@@ -35,7 +35,7 @@ export interface ModelStudyOptions extends StudyOptions, JobOptions {
   command?: string;
 }
 
-/** `study` is absent after a dry run, and while a model's work is unfinished: `job` then says why. */
+/** `study` is absent after a dry run, or when a model's work was cut short: `job` then says why. */
 export interface Studied<T> {
   study?: T;
   job?: JobResult;
@@ -72,6 +72,11 @@ export async function runStudyJob(
     command: options.command,
   };
   return runJob(spec, options, work);
+}
+
+/** A request that keeps failing must not hold back a whole study: it is left out and counted, and a resume tries it again. */
+export function isStudiable({ state }: JobResult, answers: number): boolean {
+  return state === 'done' || (state === 'failed' && answers > 0);
 }
 
 /** Runs work that needs a job and asks no model. As a dry run it keeps no folder. */

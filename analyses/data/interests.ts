@@ -106,7 +106,10 @@ type Labels = z.infer<typeof Labels>;
 
 const SCHEMA = {
   type: 'object',
-  properties: { category: { type: 'string' }, keywords: { type: 'array', items: { type: 'string' } } },
+  properties: {
+    category: { type: 'string' },
+    keywords: { type: 'array', items: { type: 'string' }, maxItems: KEYWORDS_PER_ITEM },
+  },
   required: ['category', 'keywords'],
   additionalProperties: false,
 };

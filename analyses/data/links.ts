@@ -119,19 +119,20 @@ function proposalsOf({ user, events: all, marked }: Scanned, taxonomy: Taxonomy,
   const items = events.map(({ item }) => item);
   const wasAttended = events.map((event) => marked.has(event.index));
 
+  let first = 0;
   return anchors.map(([place, converted]) => {
     const event = at(events, place);
     const { time, item } = event;
     const scenario = scenarioOf(taxonomy, event.scenario);
     const headline = termsOf(headlineOf(event, scenario));
-    const scores = index.scores(headline.length > 0 ? headline : termsOf(contentOf(event, scenario)));
-    const own = at(scores, place) || Number.POSITIVE_INFINITY;
-    const opens = time - settings.window * PRECISION_MS.day;
+    while ((times[first] as number) < time - settings.window * PRECISION_MS.day) first += 1;
+    const scores = index.scores(headline.length > 0 ? headline : termsOf(contentOf(event, scenario)), first, place + 1);
+    const own = at(scores, place - first) || Number.POSITIVE_INFINITY;
     const strongest: Candidate[] = [];
     let weakest = 0;
-    for (let before = place - 1; before >= 0 && (times[before] as number) >= opens; before--) {
+    for (let before = place - 1; before >= first; before--) {
       const sameItem = item !== undefined && items[before] === item;
-      const similarity = sameItem ? 1 : Math.min(1, (scores[before] as number) / own);
+      const similarity = sameItem ? 1 : Math.min(1, (scores[before - first] as number) / own);
       if (similarity < settings.minSimilarity || similarity <= weakest) continue;
       if ((ends[before] as number) > time || !(sameItem || wasAttended[before])) continue;
       const rank = strongest.findLastIndex((other) => other.similarity >= similarity) + 1;

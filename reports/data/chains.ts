@@ -1,4 +1,5 @@
-import type { ChainFigures, ChainsStudy } from '../../analyses/data/chains.js';
+import type { ChainFigures } from '../../analyses/data/chain-figures.js';
+import type { ChainsStudy } from '../../analyses/data/chains.js';
 import { MOST_LINKS } from '../../analyses/data/links.js';
 import type { MemoryRecall, Recalled } from '../../analyses/data/recall.js';
 import { ROLES } from '../../analyses/data/roles.js';
@@ -101,7 +102,7 @@ function figureSection(study: ChainsStudy): Section {
             row(name, ({ scenarios }) => percent(scenarios[place] ?? {}), '', `${published[place]}%`),
           ),
         ],
-        note: `A conversion is a yes to ${listed(settings.conversions).replace(/ and (?=\S+$)/, ' or ')}. Each has a control from the same user and scenario, while any is left. A chain holds at most ${MOST_LINKS} events from the ${counted(settings.window, 'day')} before. The published figures are the paper's, on its own data.`,
+        note: `A conversion is a yes to ${listed(settings.conversions).replace(/ and (?=\S+$)/, ' or ')}. Controls come from the same users and scenarios, weighted to the same mix. A chain holds at most ${MOST_LINKS} events from the ${counted(settings.window, 'day')} before. The published figures are the paper's, on its own data.`,
       },
       ...(days > 0 ? charts : []),
       {
@@ -156,7 +157,7 @@ function memorySection({ memories }: ChainsStudy): Section[] {
 }
 
 export function chainsReport(study: ChainsStudy): Report {
-  const { data, unreadable, conversions, examples } = study;
+  const { data, unanswered, conversions, examples } = study;
   const { model } = study.settings;
   const origin = model
     ? `${model} confirmed each link and gave its role`
@@ -168,8 +169,8 @@ export function chainsReport(study: ChainsStudy): Report {
     notices: [
       ...noticesOf(data, study.users),
       `Links are evidence, not proof of cause. ${origin}.`,
-      ...(unreadable > 0
-        ? [`Left out: ${counted(unreadable, 'event')} for which the model's reply could not be read.`]
+      ...(unanswered > 0
+        ? [`Left out: ${counted(unanswered, 'event')} for which the model gave no readable reply.`]
         : []),
     ],
     sections: [

@@ -129,7 +129,9 @@ function historySection({ data, history }: Stats): Section {
   ];
   const estimated =
     history.eventsCounted < data.events ? `, estimated from ${counted(history.eventsCounted, 'event')}` : '';
-  const over = history.over.map(({ tokens, users }) => `${whole(users)} pass ${formatBudget(tokens)}`);
+  const over = history.over
+    .filter(({ users }) => users > 0)
+    .map(({ tokens, users }) => `${whole(users)} past ${formatBudget(tokens)}`);
   const chart = distributionChart({
     id: 'history-tokens',
     title: 'Length of timelines',
@@ -146,7 +148,7 @@ function historySection({ data, history }: Stats): Section {
         kind: 'table',
         columns: ['', 'Least', 'Lower quartile', 'Median', 'Upper quartile', 'Most', 'Mean'],
         rows: [row('Events', history.events), row('Tokens', history.tokens)],
-        note: `Tokens are ${history.tokenizer}, as a prompt shows each event${estimated}. Of the users, ${listed(over)}.`,
+        note: `Tokens are ${history.tokenizer}, as a prompt shows each event${estimated}.${over.length > 0 ? ` Timelines: ${listed(over)}.` : ''}`,
       },
       ...(data.users > 1 ? [chart] : []),
     ],

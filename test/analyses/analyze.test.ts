@@ -76,7 +76,7 @@ describe('studies with a model', () => {
   it('labels each distinct item once, across users and studies, as its dry run says', async () => {
     const options = { ...(await serve(label)), data: items() };
     const dry = await analyzeDrift({ ...options, dryRun: true });
-    expect([dry.job!.estimate!.interests!.requests, server.requests.length, readdirSync(options.out)]).toEqual([
+    expect([dry.job!.estimate!.labeller!.requests, server.requests.length, readdirSync(options.out)]).toEqual([
       3,
       0,
       [],
@@ -117,12 +117,18 @@ describe('studies with a model', () => {
     expect(chains).toMatchObject([
       { converted: true, spanDays: expect.closeTo(4, 0), links: [{ index: 1, role: 'trigger' }] },
     ]);
-    expect(study!.unreadable).toBe(1);
+    expect(study!.unanswered).toBe(1);
     expect(server.requests).toHaveLength(2);
     for (const { text } of server.requests) expect(text).not.toMatch(/bought|convert/);
   });
 
-  it('gives no study while a request has failed', async () => {
+  it('leaves out and counts an item whose request keeps failing', async () => {
+    const options = await serve((seen) => (seen.text.includes('garbled') ? { status: 500 } : label(seen)));
+    const { study, job } = await analyzeDrift({ ...options, data: items(), retries: 0 });
+    expect([study!.sources, job!.state]).toMatchObject([{ model: 4, none: 1 }, 'failed']);
+  });
+
+  it('gives no study when every request fails', async () => {
     const options = await serve(() => ({ status: 500 }));
     const { study, job } = await analyzeChains({ ...options, data: shopping(), memories: [], retries: 0 });
     expect([study, job!.state]).toEqual([undefined, 'failed']);

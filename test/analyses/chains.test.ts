@@ -1,7 +1,9 @@
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { analyzeChains } from '../../api/analyze.js';
 import { pick, seeded } from '../../src/base/random.js';
 import { openDataset } from '../../src/store/open.js';
+import { createBm25 } from '../../src/text/bm25.js';
 import { hour, record, type Traces, video, writeTraces } from '../support/traces.js';
 import { storyTraces } from './chain-cases.js';
 
@@ -32,6 +34,19 @@ function planted(): Traces {
   });
   return Object.fromEntries(users);
 }
+
+it('scores a range of documents as the whole index does', () => {
+  const words = fc.array(fc.constantFrom('a', 'b', 'c', 'd'));
+  fc.assert(
+    fc.property(fc.array(words), words, fc.nat(), fc.nat(), (documents, query, a, b) => {
+      const index = createBm25();
+      for (const document of documents) index.add(document);
+      const [from, to] = [a, b].map((end) => end % (documents.length + 1)).sort((x, y) => x - y);
+      expect(index.scores(query, from, to)).toEqual(index.scores(query).slice(from, to));
+    }),
+    { seed: 1 },
+  );
+});
 
 describe('chains', () => {
   it('recovers planted chains, with their roles, spans and scenarios, and finds none before controls', async () => {
@@ -102,6 +117,14 @@ describe('chains', () => {
     });
     const conversions = chains!.filter(({ converted }) => converted);
     expect(conversions.map(({ links }) => links.map(({ days }) => days))).toEqual([[9, 4, 3, 1.5]]);
+  });
+
+  it('shows no difference that comes only from who has controls', async () => {
+    const visits = (paid: number, unpaid: number) =>
+      Array.from({ length: paid + unpaid }, (_, n) => shop(hour(9), `kayak ${'x'.repeat(n + 2)}`, n < paid));
+    const traces = { keen: [search(hour(1), 'kayak'), ...visits(6, 1)], cold: visits(2, 2), sure: visits(3, 0) };
+    const { study } = await chainsOf(traces, { minSimilarity: 0.01 });
+    expect([study!.controls.withChain.value, study!.difference.withChain.value]).toEqual([75, 0]);
   });
 
   it('takes any yes-or-no question as the conversion', async () => {
