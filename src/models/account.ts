@@ -30,9 +30,9 @@ export function writesPrefix({ messages, tools }: Request): boolean {
   );
 }
 
-/** Providers bill a schema, tools and the frame of each message as input too. */
-function framingTokens({ messages, schema, tools }: Request): number {
-  return messages.length * TOKENS_FOR_A_MESSAGE + (schema || tools ? JSON.stringify([schema, tools]).length / 2 : 0);
+/** Providers bill a schema and the frame of each message as input too. */
+function framingTokens({ messages, schema }: Request): number {
+  return messages.length * TOKENS_FOR_A_MESSAGE + (schema ? JSON.stringify(schema).length / 2 : 0);
 }
 
 export function openAccount(

@@ -83,7 +83,10 @@ export function openGateway(options: GatewayOptions): Gateway {
       async send(request) {
         if (request.provisional && !dryRun) throw new Deferred();
         const key = requestKey(route.identity, request);
-        const call = { key, request, inputTokens: request.inputTokens, outputCap: shaper.outputCap(key, request) };
+        // Tools can be most of an agent's prompt.
+        const inputTokens =
+          request.inputTokens + (request.tools?.length ? countTokens(JSON.stringify(request.tools)) : 0);
+        const call = { key, request, inputTokens, outputCap: shaper.outputCap(key, request) };
         const { sent: _, ...reply } = await tracked(send(call));
         return reply;
       },

@@ -38,7 +38,7 @@ export interface Request {
   partial?: boolean;
   /** Requests that differ only in this are answered and cached apart. */
   repeat?: number;
-  /** Our count of the input, for dry runs, limits and spotting a server that cuts prompts. Not part of the identity. */
+  /** Our count of the messages, for dry runs, limits and spotting a server that cuts them. Not part of the identity. */
   inputTokens: number;
   /** Requests in one group share a prefix. Not part of the identity. */
   prefixGroup?: string;
@@ -199,7 +199,7 @@ export interface GatewayOptions extends Spending {
   warn(message: string): void;
   /** A passing word for the user, such as a batch's state. */
   notice(message: string): void;
-  /** Our token count of a text, for embeddings. */
+  /** Our token count of a text, for embeddings and tools. */
   countTokens(text: string): number;
   signal: AbortSignal;
 }

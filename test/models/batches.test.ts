@@ -136,7 +136,10 @@ describe('offline inference', () => {
       response: { status_code: 500 },
       error: { message: 'Out of memory' },
     };
-    writeFileSync(results!, jsonLines([result(lines[2], 'two'), failed, result(lines[0], 'zero')]));
+    writeFileSync(
+      results!,
+      jsonLines([{ ...lines[2], response: result(lines[2], 'two').response.body }, failed, result(lines[0], 'zero')]),
+    );
 
     expect(await sit({ resultsIn: [results!] })).toEqual({ state: 'done', texts: ['zero', 'ServerError', 'two'] });
     expect((await sit({})).texts).toEqual(['zero', 'Failure', 'two']);

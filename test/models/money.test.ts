@@ -111,6 +111,8 @@ it('counts in a dry run each distinct request once, the cached apart, and sends 
   const later = await sit(options);
   await later.sendAll(requests);
   expect(later.gateway.estimate().simulator).toMatchObject({ requests: 0, cached: 5 });
+  await later.sendAll([ask('', { tools: [{ name: 't', description: 'x'.repeat(4000), parameters: {} }] })]);
+  expect(later.gateway.estimate().simulator!.inputTokens).toBeGreaterThan(1000);
   // A dry run needs no key.
   await open(options).model('judge', { model: 'anthropic:claude-haiku-4-5' });
   expect(server.requests).toHaveLength(2);

@@ -171,13 +171,16 @@ function read(response: unknown, reading: Reading): Reply {
 export const resultLine = z
   .object({
     custom_id: z.string(),
-    response: z.object({ status_code: z.number().optional(), body: z.unknown().optional() }).nullish(),
+    response: z.looseObject({ status_code: z.number().optional(), body: z.unknown().optional() }).nullish(),
     error: z.unknown().optional(),
   })
   .refine((line) => line.response || line.error, 'this is not a result: it has neither response nor error')
   .transform(({ custom_id: key, response, error }): BatchResult => {
     const status = response?.status_code ?? (error ? 500 : 200);
-    return error ? { key, status: status === 200 ? 500 : status, body: error } : { key, status, body: response?.body };
+    // Older versions of vLLM give the body itself as the response.
+    return error
+      ? { key, status: status === 200 ? 500 : status, body: error }
+      : { key, status, body: response?.body ?? response };
   });
 
 export const wire: Wire = {
