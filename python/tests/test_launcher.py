@@ -9,7 +9,7 @@ from omni_eval.launcher import launch
 
 @pytest.fixture(scope="module", autouse=True)
 def cluster(data, tmp_path_factory):
-    """A real Ray that keeps to loopback. With no cluster file in HOME, it would ask cloud metadata servers where it is."""
+    """A real Ray, kept to loopback. With no cluster file in HOME, it would probe cloud metadata servers."""
     home = tmp_path_factory.mktemp("home")
     (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
     with pytest.MonkeyPatch.context() as patch:
@@ -64,9 +64,8 @@ serve_simulator(simulate)
 
 def test_what_one_shard_leaves_goes_to_another(data, plugin, tmp_path):
     # The first shard costs 6 and the second 0.6, so an even split of 8 cannot finish the first.
-    model = plugin(
-        "serve_simulator(lambda s: Prediction({'clicked': True}, usage={'cost': 0.01 if s.user.id in 'u1u3u5' else 0.1}))"
-    )
+    cost = "0.01 if s.user.id in ('u1', 'u3', 'u5') else 0.1"
+    model = plugin(f"serve_simulator(lambda s: Prediction(dict(clicked=True), usage=dict(cost={cost})))")
     flags = [data, "--model", model, "--concurrency", "1"]
     with pytest.raises(OmniError, match=r"Unfinished shards: 1\. .*--max-cost"):
         launch(flags, shards=2, out=tmp_path / "run", max_cost=3)

@@ -2,6 +2,7 @@ import { basename, resolve } from 'node:path';
 import { sumBy } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import type { Log } from '../models/types.js';
+import { sentOf } from '../models/usage.js';
 import type { Marked, Marks } from '../scoring/sheet.js';
 import type { Response } from '../simulators/types.js';
 import type { Case } from '../tasks/target.js';
@@ -78,6 +79,7 @@ export function runOf(folder: string, header: Header, journal: Log): Run {
     shown: new Map(cases.flatMap(shownTo)),
     judge: judge?.endpoint,
     usage: runUsage(journal, settings.simulator.model),
+    sent: sentOf(journal),
     cachedAnswers: sumBy(cases, (each) => responseTo(each)?.cached ?? 0),
     notes: [...journal.all('note').keys()],
     warnings: [...journal.all('warning').keys()],

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../base/json.js';
 import type { Endpoint, RoleUsage } from '../models/types.js';
+import type { sentOf } from '../models/usage.js';
 import type { Marked, Sheet } from '../scoring/sheet.js';
 import type { Selection } from '../tasks/selection.js';
 import type { Prediction } from '../tasks/target.js';
@@ -75,6 +76,8 @@ export interface Run extends Sheet {
   /** The judge whose marks the answers carry. */
   readonly judge?: Endpoint;
   readonly usage: RunUsage;
+  /** By role: the parameters really sent, after any that a server refused. */
+  readonly sent?: ReturnType<typeof sentOf>;
   /** How many of the first repeat's answers came from the cache on disk. */
   readonly cachedAnswers: number;
   /** What the run says of itself, and what went wrong in it. */

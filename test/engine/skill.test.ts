@@ -36,8 +36,8 @@ test("on the sample, the baseline does better with the user's own past than with
   for (const memory of ['truncate', 'wrong-user', 'none']) folders.push((await run({ memory })).folder);
   for (const control of folders.slice(1)) {
     const comparison = await omniJson(['compare', folders[0]!, control]);
-    expect(comparison.differences[0].interval[0]).toBeGreaterThan(0);
-    expect(comparison.differences[0].first).toBe(folders[0]!.split('/').at(-1));
+    expect(comparison.pairs[0].interval[0]).toBeGreaterThan(0);
+    expect(comparison.pairs[0].first).toBe(folders[0]!.split('/').at(-1));
   }
 });
 
@@ -50,13 +50,13 @@ describe.skipIf(!TEST_DATA)('on users held out, the baseline beats user-rate in 
     await importData(join(TEST_DATA, source), { out: data, preset });
     const options = { data, targets: 'all', split: 'test' };
     const runs = [await run(options), await run({ ...options, model: 'baseline:user-rate' })];
-    const { differences } = await omniJson([
+    const { pairs } = await omniJson([
       'compare',
       ...runs.map(({ folder }) => folder),
       '--metric',
-      `auc:${question}`,
+      'auc', '--question', question,
     ]);
-    expect(differences[0].first).toBe(runs[0]!.run!.name);
-    expect(differences[0].interval[0]).toBeGreaterThan(0);
+    expect(pairs[0].first).toBe(runs[0]!.run!.name);
+    expect(pairs[0].interval[0]).toBeGreaterThan(0);
   });
 });

@@ -22,7 +22,7 @@ class OmniError(RuntimeError):
 
 
 def find_omni() -> list[str]:
-    """OMNI_COMMAND, else the nearest install or checkout above this folder, else the one on PATH. It fetches nothing."""
+    """OMNI_COMMAND, else the nearest install or checkout, else the one on PATH. It never fetches."""
     if named := os.environ.get("OMNI_COMMAND"):
         return shlex.split(named)
     for folder in (Path.cwd(), *Path.cwd().parents):

@@ -128,7 +128,7 @@ def _result(result: Result) -> Mapping[str, Any]:
 def serve_batches(
     simulate: Callable[[Sequence[Situation]], Sequence[Result]], *, size: int = 16, whole_past: bool = False
 ) -> None:
-    """Serves a simulator that takes up to `size` situations at once, each of another user, and answers them in order."""
+    """Serves a simulator that answers up to `size` situations at once, in order. Each is of another user."""
     session = _Session("simulator", batch=size, wholePast=whole_past)
     for message in session:
         results = simulate([_situation(session, each) for each in message["targets"]])
