@@ -68,14 +68,15 @@ export function poweredMean(groups: readonly (readonly Observation[])[], isRate:
     return { ...tTest(rate, users, error, freedom), interval };
   };
   const [alone, helped] = [estimateAt(0), estimateAt(best)];
-  const helps = widthOf(helped) < widthOf(alone) && (helped.standardError ?? 0) < (alone.standardError ?? 0);
+  const worth = helped.standardError ? Math.floor((users * realVariance) / helped.standardError ** 2) : users;
+  const helps = worth > users && widthOf(helped) < widthOf(alone);
   const chosen = helps ? helped : alone;
   return {
     ...chosen,
     realOnly: { value: steady(real.value), interval: alone.interval },
     simulated: steady(everyone.value),
     lambda: helps ? best : 0,
-    worth: chosen.interval && (helps ? Math.floor((users * realVariance) / (chosen.standardError ?? 0) ** 2) : users),
+    worth: chosen.interval && (helps ? worth : users),
     sampleP: fewest < MIN_CLUSTERS ? null : tTest(gap.value, users, errorOf(gap).error, errorOf(gap).freedom).p,
   };
 }
