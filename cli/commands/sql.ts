@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
+import { InputError } from '../../src/base/errors.js';
 import { tell, withFeedback } from '../feedback.js';
 import { positiveInteger } from '../parse.js';
 import { print } from '../print.js';
@@ -18,6 +20,9 @@ export function register(program: Command): void {
     .option('--skip-bad', 'leave out records that cannot be read, and count them')
     .option('--json', 'print the rows as a JSON array')
     .action(async (first: string, second: string | undefined, { limit, json, skipBad }: Flags) => {
+      if (second === undefined && existsSync(first)) {
+        throw new InputError(`The query is missing. Add one, such as: omni sql ${first} "SHOW TABLES"`);
+      }
       const { query } = await import('../../api/sql.js');
       const data = second === undefined ? undefined : first;
       const result = await withFeedback((feedback) =>

@@ -1,4 +1,4 @@
-import { renameSync, rmSync } from 'node:fs';
+import { existsSync, renameSync, rmSync } from 'node:fs';
 import { fileError, stagingPath } from '../base/files.js';
 import { hashOf } from '../base/hash.js';
 import { cachePath, VERSION } from '../base/paths.js';
@@ -7,7 +7,11 @@ import { DATASET_VERSION, isDataset } from './layout.js';
 /** The cached dataset for all that shapes it, made by `write` on first use. */
 export async function cachedDataset(identity: unknown, write: (out: string) => Promise<unknown>): Promise<string> {
   const folder = cachePath('datasets', hashOf([VERSION, DATASET_VERSION, identity]).slice(0, 24));
-  if (isDataset(folder)) return folder;
+  if (existsSync(folder)) {
+    if (isDataset(folder)) return folder;
+    // A dataset appears whole, so this one was partly deleted.
+    rmSync(folder, { recursive: true, force: true });
+  }
   const staging = stagingPath(folder);
   try {
     await write(staging);

@@ -83,6 +83,9 @@ export async function writeDataset(out: string, fill: Fill): Promise<Manifest> {
   } catch (error) {
     throw fileError(error, out);
   }
+  const discard = (): void => rmSync(staging, { recursive: true, force: true });
+  // A second Ctrl-C ends the process from within a query, and the draft may be gigabytes.
+  process.once('exit', discard);
   try {
     const manifest = await build(folder, scratch, fill);
     writeJson(manifestFile(folder), manifest);
@@ -93,6 +96,7 @@ export async function writeDataset(out: string, fill: Fill): Promise<Manifest> {
   } catch (error) {
     throw writeError(error, out);
   } finally {
-    rmSync(staging, { recursive: true, force: true });
+    process.off('exit', discard);
+    discard();
   }
 }

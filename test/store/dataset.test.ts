@@ -118,6 +118,13 @@ it('stores the outcomes and tags that the rules give', async () => {
   dataset.close();
 });
 
+it('warns of actions that the taxonomy does not know', async () => {
+  const notices: string[] = [];
+  const file = writeTraces({ ann: [video(hour(1), '', 'liek', 'like'), video(hour(2), '', 'liek')] });
+  (await openDataset(file, { onNotice: (notice) => notices.push(notice) })).close();
+  expect(notices).toEqual([expect.stringContaining('2 actions ("liek")')]);
+});
+
 describe('a file as people save it', () => {
   const event = `{"type":"Video Browsing","timestamp":"2025-09-01 10:00:00","context":{"caption":"{[\\"好\\\\ \ufffd","like_cnt":null,"Id":123456789012345678901},"action":[{"type":"watch","play_duration":"2.5"}]}`;
   const clean = `{"ann":{"user_profile":"She is 30.","action_history":[${event}]}}`;
@@ -149,6 +156,7 @@ describe('a file as people save it', () => {
       'a repeated key',
       clean.replace('"context"', '"context":1,"context"').replace('"caption"', '"caption":"","caption"'),
     ],
+    ['full-width letters and a full stop', clean.replace('watch', 'ｗａｔｃｈ.')],
     ['a decimal comma', clean.replace('2.5', '2,5')],
   ])('has the same hash with %s', async (_, content) => {
     expect((await contentOf(save(content))).manifest.hash).toBe((await contentOf(save(clean))).manifest.hash);
@@ -171,6 +179,8 @@ describe('the cache', () => {
     expect(second.events[0]!.context.caption).toBe('dogs');
     expect(second.manifest.hash).not.toBe(first.manifest.hash);
     expect(second.manifest.source).toEqual({ format: 'omnibehavior', folder: true, seedOffsets: { ann: 5 } });
+    rmSync(join(second.folder, 'manifest.json'));
+    expect((await contentOf(join(folder, 'en'))).events).toEqual(second.events);
     cpSync(second.folder, join(folder, 'copy'), { recursive: true });
     expect((await contentOf(join(folder, 'copy'))).events).toEqual(second.events);
   });

@@ -11,6 +11,7 @@ import { startBatch, type UnreadableTimes } from './batch.js';
 import { Cursor, placeOf } from './cursor.js';
 import { Fault, parseSlice, shown, unreadableTime } from './fault.js';
 import { eventChecker } from './record.js';
+import { unknownActions } from './unknown-actions.js';
 import { SYNTHETIC, type User, userLine } from './user.js';
 import { type Step, usersIn } from './walk.js';
 
@@ -35,6 +36,7 @@ export async function readTraces(
   options: ReadOptions,
 ): Promise<{ kept: Map<string, User>; skipped: Record<string, number>; synthetic: boolean }> {
   const checkEvent = eventChecker(taxonomy);
+  const unknown = unknownActions(taxonomy);
   const skipped: Record<string, number> = {};
   const users: User[] = [];
   const kept = new Map<string, User>();
@@ -74,10 +76,9 @@ export async function readTraces(
       try {
         if (!good) continue;
         if (step.kind === 'event') {
-          batch.addEvent(
-            { user: user.number, position: step.position, offset: step.slice.offset },
-            checkEvent(step.slice),
-          );
+          const event = checkEvent(step.slice);
+          unknown.see(event.actions);
+          batch.addEvent({ user: user.number, position: step.position, offset: step.slice.offset }, event);
         } else if (step.kind === 'field') members.push(`${JSON.stringify(step.key)}:${parseSlice(step.slice).text}`);
         else batch.addUser(user.number, userLine(user, members, step.hasHistory));
       } catch (error) {
@@ -122,5 +123,7 @@ export async function readTraces(
     await storing;
   }
   options.onProgress?.({ label: 'files', done: files.length, total: files.length });
+  const notice = unknown.notice();
+  if (notice) options.onNotice?.(notice);
   return { kept, skipped, synthetic };
 }

@@ -9,6 +9,7 @@ import { folded, plainKeys, respelt, respeltThroughout, speller } from './spelli
 export interface CheckedEvent {
   scenario: Scenario;
   timeText: string;
+  actions: readonly Action[];
   /** One line of JSON with `context` and `action`, and `extra` if the record has other fields. */
   json: string | Buffer;
 }
@@ -48,7 +49,9 @@ function tidied(record: JsonObject, spell: (name: string) => string, amounts: re
 export function eventChecker(taxonomy: Taxonomy): (slice: Slice) => CheckedEvent {
   const spell = speller(taxonomy);
   const scenarios = new Map(
-    taxonomy.scenarios.flatMap((one) => [one.key, ...one.names].map((name) => [folded(name), one])),
+    taxonomy.scenarios.flatMap((one) =>
+      [one.key, ...one.names].flatMap((name) => [name, folded(name)]).map((name) => [name, one]),
+    ),
   );
   const scenarioNames = taxonomy.scenarios.map(({ key, names }) => names[0] ?? key).join(', ');
   const numbers = taxonomy.scenarios.flatMap(({ questions }) => questions.filter((one) => one.kind === 'number'));
@@ -74,7 +77,7 @@ export function eventChecker(taxonomy: Taxonomy): (slice: Slice) => CheckedEvent
     const fault = (reason: string, message: string): Fault => new Fault(reason, offset, message);
     const missing = type == null ? 'type' : timestamp == null ? 'timestamp' : action === undefined ? 'action' : '';
     if (missing) throw fault(`missing ${missing}`, `the event has no "${missing}". Add it`);
-    const scenario = typeof type === 'string' ? scenarios.get(folded(type)) : undefined;
+    const scenario = typeof type === 'string' ? (scenarios.get(type) ?? scenarios.get(folded(type))) : undefined;
     if (!scenario)
       throw fault('unknown scenario', `the scenario ${shown(type)} is unknown. Use one of: ${scenarioNames}`);
     if (context != null && !isObject(context))
@@ -99,6 +102,7 @@ export function eventChecker(taxonomy: Taxonomy): (slice: Slice) => CheckedEvent
     return {
       scenario: scenarioOf(record, slice.offset),
       timeText: typeof record.timestamp === 'string' ? record.timestamp.trim() : JSON.stringify(record.timestamp),
+      actions: (record.action ?? []) as Action[],
       json: line ?? (text.includes('\n') ? text.replaceAll('\n', ' ') : slice.bytes),
     };
   };

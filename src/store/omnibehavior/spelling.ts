@@ -3,14 +3,21 @@ import { isObject, type Json, type JsonObject } from '../../base/json.js';
 import { fieldsOf } from '../../trace/content.js';
 import type { Taxonomy } from '../../trace/taxonomy.js';
 
-export const folded = (name: string): string => name.trim().toLowerCase();
+/** A name without what typing varies: letter case, full-width letters, outer spaces and a final full stop. */
+export const folded = (name: string): string =>
+  name
+    .normalize('NFKC')
+    .trim()
+    .toLowerCase()
+    .replace(/[.。]$/, '');
 
 /** The parts of a taxonomy that hold no names from the data. */
 const PROSE = ['label', 'text', 'names', 'exclude'];
 const LAYOUT_NAMES = ['type', 'timestamp', 'context', 'action', 'role', 'content'];
 const MAX_REMEMBERED = 10_000;
 
-function namesIn(part: unknown): string[] {
+/** Every name that a taxonomy, or a part of one, uses. */
+export function namesIn(part: unknown): string[] {
   if (typeof part === 'string') return [part];
   if (typeof part !== 'object' || part === null) return [];
   return Object.entries(part).flatMap(([key, value]) => (PROSE.includes(key) ? [] : namesIn(value)));

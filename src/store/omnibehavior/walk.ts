@@ -21,7 +21,7 @@ function open(cursor: Cursor, bracket: string, what: string): void {
   throw new Fault(
     'wrong layout',
     cursor.offset,
-    `${what} is not ${bracket === '{' ? 'an object' : 'a list'}. ${LAYOUT}`,
+    `${what} is not ${bracket === '{' ? 'an object' : 'a list'}: it starts with ${shown(cursor.peek())}. ${LAYOUT}`,
   );
 }
 
