@@ -1,14 +1,22 @@
-import { existsSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, renameSync, rmSync, utimesSync } from 'node:fs';
 import { fileError, stagingPath } from '../base/files.js';
 import { hashOf } from '../base/hash.js';
 import { cachePath, VERSION } from '../base/paths.js';
 import { DATASET_VERSION, isDataset } from './layout.js';
 
+/** Pruning goes by this time. A cache that cannot be written to still serves. */
+function markedUsed(folder: string): string {
+  try {
+    utimesSync(folder, new Date(), new Date());
+  } catch {}
+  return folder;
+}
+
 /** The cached dataset for all that shapes it, made by `write` on first use. */
 export async function cachedDataset(identity: unknown, write: (out: string) => Promise<unknown>): Promise<string> {
   const folder = cachePath('datasets', hashOf([VERSION, DATASET_VERSION, identity]).slice(0, 24));
   if (existsSync(folder)) {
-    if (isDataset(folder)) return folder;
+    if (isDataset(folder)) return markedUsed(folder);
     // A dataset appears whole, so this one was partly deleted.
     rmSync(folder, { recursive: true, force: true });
   }

@@ -169,8 +169,9 @@ describe('the cache', () => {
     mkdirSync(join(folder, 'en'), { recursive: true });
     const file = writeTraces({ ann: [video(hour(1), 'cats')] }, join(folder, 'en', 'a.json'));
     const first = await contentOf(join(folder, 'en'));
-    const made = statSync(first.folder).ctimeMs;
-    expect(statSync((await contentOf(join(folder, 'en'))).folder).ctimeMs).toBe(made);
+    const made = statSync(join(first.folder, 'users.parquet')).ctimeMs;
+    expect((await contentOf(join(folder, 'en'))).folder).toBe(first.folder);
+    expect(statSync(join(first.folder, 'users.parquet')).ctimeMs).toBe(made);
     const { atime, mtime } = statSync(file);
     writeFileSync(file, readFileSync(file, 'utf8').replace('cats', 'dogs'));
     utimesSync(file, atime, mtime);
