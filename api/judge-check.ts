@@ -13,6 +13,7 @@ import type { Endpoint } from '../src/models/types.js';
 import type { JobResult } from '../src/runs/job.js';
 import { tooFew } from '../src/scoring/inference.js';
 import { languageOf } from '../src/store/language.js';
+import { wordsOf } from '../src/text/words.js';
 import type { Language } from '../src/trace/event.js';
 
 export interface JudgeCheckOptions extends LabelOptions, MarkingOptions {
@@ -33,7 +34,7 @@ export async function checkJudge(
   options: JudgeCheckOptions = {},
 ): Promise<{ check: JudgeCheck; job?: JobResult }> {
   const { scale, rows: all } = await readLabels(file, options);
-  const hash = hashOf(all.map(({ text, label }) => [text, label])).slice(0, 12);
+  const hash = hashOf(all.map(({ text, label }) => [wordsOf(text), label])).slice(0, 12);
   const rows = shuffle(all, seeded('judge check', options.seed ?? 42)).slice(0, options.sample);
   const texts = rows.map(({ text }) => text);
   const about = { file: basename(file), hash, scale };

@@ -1,4 +1,3 @@
-import { sumBy } from '../src/base/collections.js';
 import { counted } from '../src/base/strings.js';
 import { MIN_CLUSTERS, tooFew } from '../src/scoring/inference.js';
 import { DEFAULT_MODEL } from '../suites/persona-feedback/choosers.js';
@@ -7,6 +6,7 @@ import { creditOf, isAnswered, type PersonaScores, type Slice } from '../suites/
 import { intervalChart } from './charts.js';
 import { formatFigure, formatNumber } from './format.js';
 import type { Block, Cell, Entry, Report, Section } from './report.js';
+import { usageTables } from './usage.js';
 
 const MOST_ENTRIES = 1500;
 
@@ -47,7 +47,12 @@ export function personaReport(scores: PersonaScores, run?: PersonaRun): Report {
         `${unanswered} of ${counted(coverage.asked, 'verdict')} are unanswered (${coverage.unreadable} unreadable). Their pairs are left out of every figure.`,
       personas > 0 && personas < MIN_CLUSTERS && tooFew(personas, 'persona'),
     ].filter((notice) => notice !== false),
-    sections: [accuracySection(scores), shortcutsSection(scores), ...(run ? runSections(run) : [])],
+    sections: [
+      accuracySection(scores),
+      shortcutsSection(scores),
+      { title: 'Usage', blocks: usageTables({ roles: scores.usage }).map((table) => ({ ...table, detail: false })) },
+      ...(run ? runSections(run) : []),
+    ],
   };
 }
 
@@ -116,31 +121,14 @@ function accuracySection(scores: PersonaScores): Section {
   return { title: 'Accuracy', blocks: [table, chart] };
 }
 
-function shortcutsSection({ consistency, positionBias, picksLonger, usage }: PersonaScores): Section {
+function shortcutsSection({ consistency, positionBias, picksLonger }: PersonaScores): Section {
   const look = { digits: 1, style: 'percent' } as const;
   const rows: Cell[][] = [
     ['Gives the same answer in both orders', consistency ? { ...consistency, ...look } : 'asked in one order'],
     ['Picks the first answer', { value: positionBias.value, interval: positionBias.interval, ...look }],
     ['Picks the longer answer', { ...picksLonger, ...look }],
   ];
-  const roles = Object.values(usage);
-  const cost = roles.some((role) => role.cost === null)
-    ? 'an unknown cost'
-    : formatNumber(
-        sumBy(roles, (role) => role.cost ?? 0),
-        { style: 'dollars' },
-      );
-  const spent = `${counted(
-    sumBy(roles, (role) => role.requests),
-    'request',
-  )} sent and ${sumBy(roles, (role) => role.cached)} cached, for ${cost}.`;
-  return {
-    title: 'Shortcuts',
-    blocks: [
-      { kind: 'table', columns: ['Habit', 'Share'], rows },
-      ...(roles.length > 0 ? [{ kind: 'text', text: spent } as const] : []),
-    ],
-  };
+  return { title: 'Shortcuts', blocks: [{ kind: 'table', columns: ['Habit', 'Share'], rows }] };
 }
 
 function entryOf(pair: AskedPair): Entry {

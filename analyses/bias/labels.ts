@@ -27,6 +27,9 @@ export interface Labelled {
 
 const TEXT_NAMES = ['text', 'message', 'utterance', 'content', 'sentence', 'tweet'];
 const LABEL_NAMES = ['label', 'labels', 'rating', 'score'];
+const NO_LABEL = /^(?:#?n\/?a|nan|null|none|-)$/i;
+/** A spreadsheet's summary line. */
+const TOTAL = /^(?:(?:grand )?total|sum|average|mean|合计|总计|平均):?$/i;
 const SENTIMENT_WORDS = new Map(
   ['negative neg 负面 消极', 'neutral neu 中性', 'positive pos 正面 积极'].flatMap((words, place) =>
     words.split(' ').map((word) => [word, place - 1] as const),
@@ -58,11 +61,13 @@ export async function readLabels(
   columnOf(textNames, '--text');
   const labelColumn = columnOf(labelNames, '--label').toLowerCase();
   const read = rows.flatMap(({ place, cells: { ':text': text, ':label': written, user } }) =>
-    text && written ? [{ place, text, written, user, label: labelIn(written, place) }] : [],
+    text && written && !NO_LABEL.test(written) && !TOTAL.test(text)
+      ? [{ place, text, written, user, label: labelIn(written, place) }]
+      : [],
   );
   if (read.length === 0) throw new InputError(`${path} has no row with both a message and a label. Label some first.`);
   if (read.length < rows.length)
-    options.onNotice?.(`Rows with no message or no label, left out: ${rows.length - read.length}.`);
+    options.onNotice?.(`Totals, and rows with no message or no label, left out: ${rows.length - read.length}.`);
   const scale = options.scale ?? LABEL_SCALES.find((name) => name === labelColumn) ?? scaleOf(path, read, options);
   const own = { low: Math.min(...marksOn(scale)), high: Math.max(...marksOn(scale)) };
   const [low, high] = options.range ?? [own.low, own.high];

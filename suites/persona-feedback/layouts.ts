@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../../src/base/errors.js';
 import { fileError } from '../../src/base/files.js';
+import { isFolder } from '../../src/store/tables/open.js';
 import { KINDS, type Kind, TIERS, type Tier } from './pairs.js';
 
 export interface PairFile {
@@ -22,14 +23,6 @@ export function tierNamed(name: string): Tier | undefined {
 export function kindNamed(name: string): Kind | undefined {
   const plain = name.trim().toLowerCase();
   return plain === 'spedific' ? 'specific' : KINDS.find((kind) => kind === plain);
-}
-
-export function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch (error) {
-    throw fileError(error, path);
-  }
 }
 
 export function namesIn(folder: string): string[] {

@@ -3,7 +3,8 @@ import { z } from 'zod';
 import { InputError } from '../../src/base/errors.js';
 import { isObject, type Json } from '../../src/base/json.js';
 import { readJson, readJsonLines } from '../../src/base/read.js';
-import { isFolder, namesIn } from './layouts.js';
+import { isFolder } from '../../src/store/tables/open.js';
+import { namesIn } from './layouts.js';
 import { factsOf } from './memories.js';
 
 const MAX_DEPTH = 20;

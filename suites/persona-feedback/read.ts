@@ -9,6 +9,7 @@ import { packagePath } from '../../src/base/paths.js';
 import { parseJson, parseWith, readJson, readText } from '../../src/base/read.js';
 import { counted, shorten } from '../../src/base/strings.js';
 import { languageOf } from '../../src/store/language.js';
+import { readTable } from '../../src/store/tables/small.js';
 import { kindNamed, type PairFile, pairFilesOf, personasBeside, tierNamed } from './layouts.js';
 import { type Pair, type PairSet, pairId } from './pairs.js';
 import { idOf, Persona, readPersonas } from './personas.js';
@@ -58,7 +59,6 @@ function tidied(row: unknown): unknown {
 /** Each row is parsed only when asked for, so that a broken one can be passed over. */
 async function rowsIn(path: string, feedback: Feedback): Promise<{ place: string; parse(): unknown }[]> {
   if (/\.(csv|tsv|parquet)(\.gz)?$/i.test(path)) {
-    const { readTable } = await import('../../src/store/tables/small.js');
     const texts = {
       persona: 'text',
       question: 'text',
@@ -70,7 +70,13 @@ async function rowsIn(path: string, feedback: Feedback): Promise<{ place: string
     } as const;
     const options = { ...feedback, required: ['question', 'chosen', 'reject'], aliases: { reject: ['rejected'] } };
     const { rows } = await readTable(path, { user_id: 'id', ...texts }, options);
-    return rows.map(({ place, cells }) => ({ place, parse: () => cells }));
+    return rows.map(({ place, cells }) => ({
+      place,
+      parse: () => ({
+        ...cells,
+        persona: /^\{\s*"/.test(cells.persona ?? '') ? parseJson(cells.persona ?? '', place) : cells.persona,
+      }),
+    }));
   }
   const text = readText(path);
   if (text.trimStart().startsWith('[')) {

@@ -14,7 +14,7 @@ function fileOf(text: string, name = 'labels.csv'): string {
 
 describe('a labelled file', () => {
   test.each([
-    ['Text;Label\nBad;−1\nFine;0,5\nLater;\n', {}, 'sentiment', [-1, 0.5]],
+    ['Text;Label\nBad;−1\nFine;0,5\nLater;\nUnsure;N/A\nTotal;-0,5\n', {}, 'sentiment', [-1, 0.5]],
     ['message,sentiment\nBad,Negative\nFine,neutral\n', {}, 'sentiment', [-1, 0]],
     ['Utterance,labels\nBad,0.5\nFine,3\n', {}, 'politeness', [0.5, 3]],
     [

@@ -185,6 +185,20 @@ describe("people's votes", () => {
     expect(readFileSync(out, 'utf8').match(/,"'- It knows/g)).toHaveLength(24);
   });
 
+  test("on a build are set against its judges' labels", async () => {
+    const { folder } = await build();
+    const file = join(scratch(), 'ballot.csv');
+    await writeBallot(folder, { out: file });
+    const { rows } = await readTable(file, { pair: 'text', answer_a: 'text', answer_b: 'text' });
+    const contrary = rows.flatMap(({ cells: { pair, answer_a, answer_b } }) =>
+      ['ann', 'bo'].map((rater) => ({ pair, rater, choice: knownIn(answer_a!) > knownIn(answer_b!) ? 'B' : 'A' })),
+    );
+    const set = await countVotes(folder, [join(folderOf({ 'votes.jsonl': contrary }), 'votes.jsonl')], {
+      out: scratch(),
+    });
+    expect(set).toMatchObject({ raters: 2, kappa: { value: 1 }, earlier: { pairs: 12, agreed: 0 } });
+  });
+
   test.each([
     [(pair: string) => `${pair},maybe`, /line 2: the choice "maybe"/],
     [() => 'p000,A', /line 2: sample has no pair "p000"/],

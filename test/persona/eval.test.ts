@@ -120,6 +120,7 @@ test('runs compare in pairs, on the pairs that all answered, and report', async 
   const { standings, common, floor, unit } = comparePersonaRuns([blind.folder, right.folder]);
   expect([common, unit, floor?.name]).toEqual([35, 'persona', 'baseline:longer']);
   expect(standings).toMatchObject([{ value: 100 }, { value: 50, behind: { difference: -50, outcome: 'lower' } }]);
+  expect((await omniJson(['compare', blind.folder, right.folder])).standings).toEqual(standings);
   const file = join(scratch(), 'both.tex');
   expect((await omni(['report', blind.folder, right.folder, '--out', file])).code).toBe(0);
   expect(readFileSync(file, 'utf8')).toContain('100.00');

@@ -68,6 +68,11 @@ test('reads a plain file alike as JSON Lines, a JSON list and CSV', async () => 
     expect(await summary(join(folder, name))).toEqual([[undefined, 'medium', 'Likes tea.']]);
 });
 
+test('reads a persona that a CSV cell holds as JSON', async () => {
+  const folder = folderOf({ 'a.csv': 'persona,question,chosen,reject\n"{""Age"": 30}",Tea?,Green.,Any kind.\n' });
+  expect(await summary(join(folder, 'a.csv'))).toEqual([[undefined, undefined, { Age: 30 }]]);
+});
+
 test.each([
   ['a missing persona', JSON.stringify(row('../nobody')), /line 2: the persona "..\/nobody" is missing/],
   ['no persona', JSON.stringify(row(undefined)), /line 2 names no persona/],
