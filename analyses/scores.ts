@@ -38,6 +38,8 @@ export interface Scores extends SheetScores {
   /** The answers that came from the cache on disk. */
   cachedAnswers?: number;
   context?: Context;
+  /** By role: the parameters that were really sent. */
+  sent?: Run['sent'];
   /** What the run says of itself, and what went wrong in it. */
   notes?: readonly string[];
   warnings?: readonly string[];
@@ -66,6 +68,7 @@ export function scoreRun(run: Run): Scores {
     usage,
     cachedAnswers,
     context: contextOf(run),
+    sent: run.sent,
     notes,
     warnings,
     repeats: repeats.length > 1 ? repeatScores(run, repeats) : undefined,
