@@ -36,8 +36,14 @@ const STEPS = {
     }`,
 };
 
+// On Linux, maxRSS starts from the parent's, which generated the data.
+const REPORT = `const { existsSync, readFileSync } = await import('node:fs');
+  const usage = process.resourceUsage();
+  const status = existsSync('/proc/self/status') ? readFileSync('/proc/self/status', 'utf8') : '';
+  console.log(JSON.stringify({ ...usage, maxRSS: Number(/VmHWM:\\s*(\\d+)/.exec(status)?.[1] ?? usage.maxRSS) }));`;
+
 function measure(code, ...paths) {
-  const program = `const [, source, out] = process.argv; ${code} console.log(JSON.stringify(process.resourceUsage()));`;
+  const program = `const [, source, out] = process.argv; ${code} ${REPORT}`;
   const began = performance.now();
   const { status, stdout, stderr } = spawnSync(process.execPath, ['--input-type=module', '-e', program, ...paths]);
   if (status !== 0) throw new Error(String(stderr));
