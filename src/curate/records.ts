@@ -28,6 +28,7 @@ export type Curator = (user: string, json: string, scenario?: string) => { json:
 /** Rules read these, so they must stay as they are. */
 const STRUCTURE = new Set(['type', 'role']);
 const PERSON_KEY = /user|uid|author|owner|buyer|seller|customer|friend|sender|recipient|creator|follow/i;
+const ONLY_PERSON = new RegExp(`^(?:${PERSON_KEY.source})$`, 'i');
 const CODE_KEY = /(?:^|_|[a-z])(?:id|Id|ID|sku|code)s?$/;
 const DIGITS = /^\W{0,2}-?\d+$/;
 /** `rewriteJson` hands over an integer above 2^53 as its digits, behind a mark. */
@@ -49,14 +50,19 @@ export function curatorOf(steps: RecordSteps): Curator {
     const changes: Changes = { details: [], mentions: 0, items: 0, transcripts: [] };
     const isOwnIdIn = ids && user.length >= SHORTEST_MENTION && json.includes(user);
 
+    /** The new id, where a field names a user. A small number under `user_level` names no one. */
+    function personIn(value: string | number, key: string): string | undefined {
+      if (!ids || !PERSON_KEY.test(key)) return undefined;
+      const isNumber = DIGITS.test(String(value));
+      const id = isNumber ? String(value).replace(/^[^\d-]+/, '') : String(value);
+      if (!ids.has(id) || (isNumber && !CODE_KEY.test(key) && !ONLY_PERSON.test(key))) return undefined;
+      changes.mentions++;
+      return pseudonymOf(salt, 'user', id);
+    }
+
     function leaf(value: string | number, key: string, transcript: string | undefined): Json {
-      if (ids && PERSON_KEY.test(key) && (typeof value === 'string' || CODE_KEY.test(key))) {
-        const id = DIGITS.test(String(value)) ? String(value).replace(/^[^\d-]+/, '') : String(value);
-        if (ids.has(id)) {
-          changes.mentions++;
-          return pseudonymOf(salt, 'user', id);
-        }
-      }
+      const person = personIn(value, key);
+      if (person) return person;
       const kind = steps.details ? detailUnder(key, value) : undefined;
       if (kind && value !== placeholderOf(kind)) {
         changes.details.push(kind);
@@ -99,7 +105,7 @@ export function curatorOf(steps: RecordSteps): Curator {
       >;
       const { context = {} } = record;
       const itemKey = scenario === undefined ? undefined : scenarioOf(taxonomy, scenario).item;
-      const item = record.item ? itemOf(record.item) : undefined;
+      const item = record.item ? (personIn(record.item, itemKey ?? '') ?? itemOf(record.item)) : undefined;
       for (const key of Object.keys(context)) {
         if (key === itemKey && item !== undefined) context[key] = item === record.item ? context[key] : item;
         else

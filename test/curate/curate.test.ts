@@ -3,10 +3,12 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { type CurateOptions, curate } from '../../api/curate.js';
 import { importData } from '../../api/import.js';
+import { curateReport } from '../../reports/curate.js';
+import { renderTerminal } from '../../reports/terminal.js';
 import { pick, seeded } from '../../src/base/random.js';
 import { openDataset } from '../../src/store/open.js';
 import { writeSample } from '../../src/trace/sample/index.js';
-import { omni, omniJson, readJson, scratch } from '../support/omni.js';
+import { omni, omniJson, ROOT, readJson, scratch } from '../support/omni.js';
 import { startServer } from '../support/server.js';
 import { hour, record, type Traces, video, writeTraces } from '../support/traces.js';
 
@@ -195,6 +197,24 @@ test("a table's links stay apart as items, and its hidden columns can go", async
   expect(events.map(({ outcomes }) => outcomes[0]?.value)).toEqual([1, 0, undefined]);
   for (const path of [data, join(data, 'inner')])
     await expect(curate({ data, out: path })).rejects.toThrow(/never changed/);
+});
+
+test('users who are items to each other get their new ids there too', async () => {
+  const [log, data, out] = ['log.csv', 'data', 'out'].map((name) => join(scratch(), name)) as [string, string, string];
+  writeFileSync(log, 'member,time,author_id,user_level,followed\n1.0,2024-01-01,2,2,1\n2.0,2024-01-02,1,high,0\n');
+  await importData(log, { out: data, user: 'member', time: 'time', item: 'author_id', flags: ['followed'] });
+  await curate({ data, out });
+  const [first, second] = (await contentOf(out)).events.sort((a, b) => a.time - b.time);
+  expect([first.item, JSON.parse(first.context), first.extra]).toEqual([
+    second.user_id,
+    { author_id: second.user_id, user_level: '2' },
+    null,
+  ]);
+});
+
+test('an account of format 1 still gives its report', () => {
+  const account = readJson(join(ROOT, 'test/fixtures/formats/curation-1.json'));
+  expect(renderTerminal(curateReport(account))).toMatch(/kept 6 of 24 users.*demographics/s);
 });
 
 test('a model is sent each text once, after the rules, and a dry run sends nothing', async () => {

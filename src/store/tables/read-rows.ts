@@ -125,8 +125,8 @@ function extraSql(table: Table, uses: Uses, surveys: ReadonlyMap<Column, Survey>
     const outcome = uses.outcomes.find((each) => each.column === column && !each.test);
     const field = uses.scene.findIndex((each) => each.column === column);
     const type = surveys.get(column)?.type;
-    if (column === uses.user) return `${sql} <> user_id`;
-    if (column === uses.time || outcome?.kind === 'text') return 'false';
+    // A second copy of a user's id would outlive a curation.
+    if (column === uses.user || column === uses.time || outcome?.kind === 'text') return 'false';
     if (outcome?.kind === 'binary') return `${sql} NOT IN ('0', '1')`;
     if (outcome || (field >= 0 && (type === 'whole' || type === 'number'))) return `TRY_CAST(${sql} AS DOUBLE) IS NULL`;
     if (column === uses.scenario) return `${sql} <> scenario`;
