@@ -1,7 +1,6 @@
 import { remembered } from '../base/collections.js';
-import { InputError, messageOf } from '../base/errors.js';
 import { cutText } from '../base/strings.js';
-import { wordCounter } from './word-counter.js';
+import { tiktokenCounter } from './tiktoken/counter.js';
 
 export interface Tokenizer {
   readonly name: string;
@@ -26,16 +25,17 @@ export function loadTokenizer(name: string = DEFAULT_TOKENIZER): Promise<Tokeniz
   });
 }
 
-async function loadTiktoken(name: (typeof ENCODINGS)[number]): Promise<Tokenizer> {
-  const { get_encoding } = await import('tiktoken').catch((error: unknown) => {
-    throw new InputError(`tiktoken did not load (${messageOf(error)}). Install the package again.`);
-  });
-  let encoder: ReturnType<typeof get_encoding> | undefined;
-  const count = wordCounter((text) => {
-    encoder ??= get_encoding(name);
-    return encoder.encode_ordinary(text).length;
-  });
-  return { name, additive: true, count };
+/** Many commands are handed a tokenizer and never count, so its table is read on first use. */
+function loadTiktoken(name: string): Tokenizer {
+  let counter: Tokenizer['count'] | undefined;
+  return {
+    name,
+    additive: true,
+    count(text) {
+      counter ??= tiktokenCounter(name);
+      return counter(text);
+    },
+  };
 }
 
 /** The longest start of a text that fits a number of tokens, cut between characters. */

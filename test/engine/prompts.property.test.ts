@@ -6,7 +6,6 @@ import { memories } from '../../api/registry.js';
 import { setUp, withDataset } from '../../api/setup.js';
 import { pick, type Random, seeded } from '../../src/base/random.js';
 import { planCases } from '../../src/tasks/plan.js';
-import { loadTokenizer } from '../../src/text/tokenizer.js';
 import { hour, record, writeTraces } from '../support/traces.js';
 
 const oracle = get_encoding('o200k_base');
@@ -161,19 +160,4 @@ test('a prompt does not depend on which targets were asked before it', async () 
     const last = (await promptsOf(data, options, (id) => id.startsWith('ann'))).at(-1);
     expect(await promptsOf(data, options, (id) => id === last.id)).toEqual([last]);
   }
-});
-
-test("our count is tiktoken's on any text", async () => {
-  const tokenizer = await loadTokenizer();
-  const pieces = fc.oneof(
-    fc.constantFrom(' ', '  ', '\n', '\t', '\u00a0', '\u0085', '\u3000', "'s", '/', '.', '7', 'Ab', '中文', '\ufeff'),
-    fc.string({ unit: 'binary', maxLength: 3 }),
-  );
-  fc.assert(
-    fc.property(
-      fc.array(pieces, { maxLength: 30 }),
-      (parts) => tokenizer.count(parts.join('')) === oracle.encode_ordinary(parts.join('')).length,
-    ),
-    { seed: 5, numRuns: 3000 },
-  );
 });

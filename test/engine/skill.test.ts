@@ -54,7 +54,9 @@ describe.skipIf(!TEST_DATA)('on users held out, the baseline beats user-rate in 
       'compare',
       ...runs.map(({ folder }) => folder),
       '--metric',
-      'auc', '--question', question,
+      'auc',
+      '--question',
+      question,
     ]);
     expect(pairs[0].first).toBe(runs[0]!.run!.name);
     expect(pairs[0].interval[0]).toBeGreaterThan(0);
