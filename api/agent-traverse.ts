@@ -16,7 +16,6 @@ import { loadTokenizer } from '../src/text/tokenizer.js';
 import type { Language } from '../src/trace/event.js';
 import { jsonValue } from '../suites/mcp-persona/json-value.js';
 import { readRecords } from '../suites/mcp-persona/records.js';
-import { withoutSecrets } from '../suites/mcp-persona/secrets.js';
 import { APP_NAME, APP_VERSION, type AppFile } from '../suites/mcp-persona/simulators/app-file.js';
 import { measureFidelity } from '../suites/mcp-persona/traverse/fidelity.js';
 import { DOCUMENTATION, type Recording, recordingIn, recordProbes } from '../suites/mcp-persona/traverse/record.js';
@@ -28,6 +27,8 @@ export interface TraverseOptions extends JobOptions {
   server: readonly string[];
   /** Tools that may be called although they are not marked read-only. */
   allow?: readonly string[];
+  /** Tools to leave alone, such as one that hangs the server. */
+  skip?: readonly string[];
   /** A JSON Lines file of `{tool, input}` calls to begin with. */
   seeds?: string;
   /** Rounds over the tools, of which the last is held out; 3 unless given. */
@@ -57,7 +58,7 @@ const seedCall = z.strictObject({ tool: z.string(), input: z.record(z.string(), 
 
 /** Tool-Traverse: probes a real MCP server, and with a model writes, repairs and measures a simulator of it. */
 export async function traverseServer(options: TraverseOptions): Promise<Traversal> {
-  const { server, allow = [], passes = 3, seed = 0, serverTimeout = 30, model: endpoint, name } = options;
+  const { server, allow = [], skip = [], passes = 3, seed = 0, serverTimeout = 30, model: endpoint, name } = options;
   if (passes < 2 || passes > MAX_PASSES)
     throw new InputError(`--passes ${passes} is out of range. Use 2 to ${MAX_PASSES}, as the last is held out.`);
   if (name !== undefined && !APP_NAME.test(name))
@@ -67,7 +68,7 @@ export async function traverseServer(options: TraverseOptions): Promise<Traversa
     : [];
   const templates = loadTemplates('agent', options.language ?? 'en', options.prompts);
   // The command may hold a key, so only its hash is kept. The model is no setting: one transcript may serve several.
-  const settings = { server: hashOf(server), allow: allow.toSorted(), seeds: hashOf(seeds), passes, seed };
+  const settings = { server: hashOf(server), allow: allow.toSorted(), skip: skip.toSorted(), seeds: hashOf(seeds), passes, seed };
   const folder = options.out ?? defaultFolder([KIND], settings);
   const transcript = join(folder, 'transcript.jsonl');
   let recording: Recording | undefined;
@@ -82,7 +83,7 @@ export async function traverseServer(options: TraverseOptions): Promise<Traversa
     async (job) => {
       // A missing key is found before any account is touched.
       const ask = endpoint && (await askerFor(job, endpoint));
-      await recordProbes(job, { server, allow, seeds, passes, seed, serverTimeout });
+      await recordProbes(job, { server, allow, skip, seeds, passes, seed, serverTimeout });
       recording = recordingIn(job.journal);
       const whole = recording;
       if (ask && whole) simulation = await simulateServer(job, whole, { ...options, ask, templates });
@@ -104,7 +105,7 @@ async function askerFor(job: Job, endpoint: Endpoint): Promise<Ask> {
   const [model, tokenizer] = [await job.models.model('writer', endpoint), await loadTokenizer()];
   return async (content) => {
     const request = { messages: [{ role: 'user', content }] as const, maxTokens: CODE_TOKENS, partial: true };
-    return withoutSecrets((await model.send({ ...request, inputTokens: tokenizer.count(content) })).text);
+    return (await model.send({ ...request, inputTokens: tokenizer.count(content) })).text;
   };
 }
 

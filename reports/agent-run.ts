@@ -71,7 +71,7 @@ export function agentReport(run: AgentRun, scores: AgentScores): Report {
       run.settings.agent.model === 'baseline:oracle' &&
         "The oracle replays each task's own solution. Give --model to test an agent.",
       open > 0 &&
-        `Unanswered, and in no score: ${open} of ${counted(coverage.asked, 'try', 'tries')}. Run the same command again to finish them.`,
+        `Unanswered, and in no score: ${open} of ${counted(coverage.asked, 'try', 'tries')}. Short tries end first, so these scores may be biased until the same command has finished them.`,
       people < MIN_CLUSTERS && tooFew(people, 'world'),
     ].filter((notice) => typeof notice === 'string'),
     sections: [

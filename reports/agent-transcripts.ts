@@ -41,7 +41,7 @@ function transcript(task: Task, made: GradedTry, repeated: boolean): Folded {
   };
   return {
     kind: 'folded',
-    summary: `${name} · ${grade.failure ? `failed (${grade.failure})` : 'succeeded'} · ${shorten(task.instruction, 90)}`,
+    summary: `${name} · ${grade.failure ? `failed (${grade.failure})` : 'succeeded'} · ${shorten(task.instruction, 60)}`,
     blocks: [
       { kind: 'text', text: task.instruction },
       checkpoints,

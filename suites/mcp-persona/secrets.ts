@@ -1,6 +1,6 @@
 import { oneLine, shorten } from '../../src/base/strings.js';
 
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL/i;
+const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL)S?(_|$)/i;
 const MIN_SECRET_LENGTH = 8;
 
 /** Other programs inherit the environment and may echo it, and what they print is saved. */

@@ -134,6 +134,8 @@ describe('a model as the agent', () => {
   it('sends nothing in a dry run, and counts the rounds of the solution', async () => {
     const { estimate } = await evaluate(solver, { limit: 1, dryRun: true });
     expect([server.requests.length, estimate?.agent?.requests]).toEqual([0, tasks[0]!.solution.calls.length + 1]);
+    // Every round carries the tools, which outweigh the messages.
+    expect(estimate!.agent!.inputTokens / estimate!.agent!.requests).toBeGreaterThan(4000);
   });
 });
 

@@ -15,13 +15,14 @@ export function addScore(agent: Command): void {
     .addOption(appOption())
     .option('--out <folder>', 'for the verdicts and the report (default: in runs/)')
     .option('--json', 'print the scores as JSON');
-  addSpendingFlags(addEndpointFlags(addPromptFlags(command))).action(run);
+  addSpendingFlags(addEndpointFlags(addEndpointFlags(addPromptFlags(command)), 'judge')).action(run);
 }
 
 async function run(tasks: string, results: string | undefined, flags: Flags<AgentScoreOptions>): Promise<void> {
   const { scoreAgentResults } = await import('../../../api/agent-score.js');
-  // The judge is this command's only model, so the plain model flags are its own.
-  const judge = endpointOf({ ...flags, model: flags.judge });
+  // The judge is this command's only model, so the plain model flags are its own too.
+  const plain = endpointOf({ ...flags, model: flags.judge });
+  const judge = plain && { ...plain, ...endpointOf(flags, 'judge') };
   const { scores, job } = await withFeedback((feedback) =>
     scoreAgentResults({ ...flags, ...feedback, tasks, results, judge, apps: flags.app, command: commandLine() }),
   );

@@ -6,6 +6,8 @@ import { list, positiveInteger, positiveNumber, wholeNumber } from '../../parse.
 import { print } from '../../print.js';
 import { addPromptFlags, type Flags } from './flags.js';
 
+const moreNames = (text: string, before: string[] = []): string[] => [...before, ...list(text)];
+
 export function addTraverse(agent: Command): void {
   const command = agent
     .command('traverse')
@@ -15,8 +17,9 @@ export function addTraverse(agent: Command): void {
     .option(
       '--allow <tools>',
       'call these too, although they are not marked read-only: they change real accounts',
-      (text, before: string[] = []) => [...before, ...list(text)],
+      moreNames,
     )
+    .option('--skip <tools>', 'leave these alone, such as one that hangs the server', moreNames)
     .option('--seeds <file>', 'calls to begin with, as JSON Lines of {tool, input}')
     .option('--passes <count>', 'rounds over the tools; the last is held out (default: 3)', positiveInteger)
     .option('--seed <number>', 'of the generated calls (default: 0)', wholeNumber)

@@ -28,11 +28,11 @@ const isReadOnly = (tool: Tool): boolean => tool.annotations?.readOnlyHint === t
  * The tools that may be called: those marked read-only, and those allowed by name. What makes things comes first and
  * what may destroy them last, so that each finds something to work on.
  */
-export function permittedTools(tools: readonly Tool[], allowed: readonly string[], seeds: readonly SeedCall[]): Tool[] {
+export function permittedTools(tools: readonly Tool[], { allow, skip, seeds }: Record<'allow' | 'skip', readonly string[]> & { seeds: readonly SeedCall[] }): Tool[] {
   const names = tools.map(({ name }) => name);
-  const unknown = [...allowed, ...seeds.map(({ tool }) => tool)].find((name) => !names.includes(name));
+  const unknown = [...allow, ...skip, ...seeds.map(({ tool }) => tool)].find((name) => !names.includes(name));
   if (unknown !== undefined) throw new InputError(`The server has no tool ${unknown}. It has: ${names.join(', ')}.`);
-  const permitted = tools.filter((tool) => isReadOnly(tool) || allowed.includes(tool.name));
+  const permitted = tools.filter((tool) => isReadOnly(tool) || allow.includes(tool.name));
   const forbidden = seeds.find(({ tool }) => !permitted.some(({ name }) => name === tool));
   if (forbidden) {
     throw new InputError(
@@ -45,7 +45,7 @@ export function permittedTools(tools: readonly Tool[], allowed: readonly string[
     );
   }
   const turn = (tool: Tool): number => (isReadOnly(tool) ? 1 : tool.annotations?.destructiveHint === true ? 2 : 0);
-  return permitted.toSorted((a, b) => turn(a) - turn(b));
+  return permitted.filter(({ name }) => !skip.includes(name)).sort((a, b) => turn(a) - turn(b));
 }
 
 interface ProbePlan {

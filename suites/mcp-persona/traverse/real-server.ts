@@ -91,7 +91,7 @@ export async function startServer(
     const tools = await guarded('while listing its tools', (options) => listTools(client, options));
     const documentation = {
       name: client.getServerVersion()?.name ?? 'server',
-      instructions: client.getInstructions(),
+      instructions: withoutSecrets(client.getInstructions() ?? ''),
       tools,
     };
     return { documentation, call, close: () => client.close() };

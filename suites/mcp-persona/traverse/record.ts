@@ -8,6 +8,7 @@ import { type Documentation, startServer } from './real-server.js';
 export interface Probing {
   server: readonly string[];
   allow: readonly string[];
+  skip: readonly string[];
   seeds: readonly SeedCall[];
   passes: number;
   seed: number;
@@ -35,12 +36,12 @@ export function recordingIn(journal: Log): Recording | undefined {
 /** Probes a server into a job's journal. Probing changes real accounts, so no call that is recorded is made again. */
 export async function recordProbes(
   job: Job,
-  { server: command, allow, serverTimeout, ...plan }: Probing,
+  { server: command, serverTimeout, ...plan }: Probing,
 ): Promise<void> {
   if (recordingIn(job.journal)?.complete) return;
   const server = await startServer(command, serverTimeout, job.signal);
   try {
-    const tools = permittedTools(server.documentation.tools, allow, plan.seeds);
+    const tools = permittedTools(server.documentation.tools, plan);
     job.journal.put(DOCUMENTATION, '', server.documentation);
     if (job.dryRun) return;
     const advance = job.progress('tools probed', tools.length * plan.passes);
