@@ -68,7 +68,14 @@ export async function traverseServer(options: TraverseOptions): Promise<Traversa
     : [];
   const templates = loadTemplates('agent', options.language ?? 'en', options.prompts);
   // The command may hold a key, so only its hash is kept. The model is no setting: one transcript may serve several.
-  const settings = { server: hashOf(server), allow: allow.toSorted(), skip: skip.toSorted(), seeds: hashOf(seeds), passes, seed };
+  const settings = {
+    server: hashOf(server),
+    allow: allow.toSorted(),
+    skip: skip.toSorted(),
+    seeds: hashOf(seeds),
+    passes,
+    seed,
+  };
   const folder = options.out ?? defaultFolder([KIND], settings);
   const transcript = join(folder, 'transcript.jsonl');
   let recording: Recording | undefined;

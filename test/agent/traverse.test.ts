@@ -112,9 +112,7 @@ describe('omni agent traverse, on the real memory server', () => {
   it('calls only read-only tools unless others are allowed', async () => {
     const { traverse, stored, transcript } = memory(OWN_DATA);
     expect((await traverse('--skip', 'search_nodes')).skipped).toHaveLength(6);
-    expect(new Set(transcript().map(({ tool }) => tool))).toEqual(
-      new Set(['read_graph', 'open_nodes']),
-    );
+    expect(new Set(transcript().map(({ tool }) => tool))).toEqual(new Set(['read_graph', 'open_nodes']));
     expect(transcript()).toContainEqual(expect.objectContaining({ tool: 'open_nodes', input: { names: ['Ada'] } }));
     expect(stored()).toBe(OWN_DATA);
   });

@@ -28,7 +28,10 @@ const isReadOnly = (tool: Tool): boolean => tool.annotations?.readOnlyHint === t
  * The tools that may be called: those marked read-only, and those allowed by name. What makes things comes first and
  * what may destroy them last, so that each finds something to work on.
  */
-export function permittedTools(tools: readonly Tool[], { allow, skip, seeds }: Record<'allow' | 'skip', readonly string[]> & { seeds: readonly SeedCall[] }): Tool[] {
+export function permittedTools(
+  tools: readonly Tool[],
+  { allow, skip, seeds }: Record<'allow' | 'skip', readonly string[]> & { seeds: readonly SeedCall[] },
+): Tool[] {
   const names = tools.map(({ name }) => name);
   const unknown = [...allow, ...skip, ...seeds.map(({ tool }) => tool)].find((name) => !names.includes(name));
   if (unknown !== undefined) throw new InputError(`The server has no tool ${unknown}. It has: ${names.join(', ')}.`);

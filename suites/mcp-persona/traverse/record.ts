@@ -34,10 +34,7 @@ export function recordingIn(journal: Log): Recording | undefined {
 }
 
 /** Probes a server into a job's journal. Probing changes real accounts, so no call that is recorded is made again. */
-export async function recordProbes(
-  job: Job,
-  { server: command, serverTimeout, ...plan }: Probing,
-): Promise<void> {
+export async function recordProbes(job: Job, { server: command, serverTimeout, ...plan }: Probing): Promise<void> {
   if (recordingIn(job.journal)?.complete) return;
   const server = await startServer(command, serverTimeout, job.signal);
   try {
