@@ -235,6 +235,13 @@ test.each<[string, Partial<ImportOptions>, RegExp]>([
   expect(existsSync(out)).toBe(false);
 });
 
+test('a scene column with a stray word stays text, and says so', async () => {
+  const log = file('user,time,y,price\n,,-,$\na,2024-01-01,1,4.5\na,2024-01-02,0,about 3\n');
+  const { events, notices } = await imported(log, { ...BASE, flags: ['y'] });
+  expect(events.map(({ context }) => context.price)).toEqual(['4.5', 'about 3']);
+  expect(notices.join()).toMatch(/line 2 is a row of units.*"price" is kept as text/);
+});
+
 test('the command stops at a bad row, or with --skip-bad gives each one a reason', async () => {
   const log = file('user,time,y\na,2024-01-01,1\n\n,2024-01-02,0\nb,soon,1\nb,2024-01-03\nb,2024-01-04,0\n');
   const args = ['import', log, '--out', 'data', '--user', 'user', '--time', 'time', '--flags', 'y'];
