@@ -1,5 +1,6 @@
+import { setImmediate } from 'node:timers/promises';
 import { at } from '../../../src/base/collections.js';
-import { InputError } from '../../../src/base/errors.js';
+import { InputError, Stop } from '../../../src/base/errors.js';
 import type { Feedback } from '../../../src/base/feedback.js';
 import { pick, seeded } from '../../../src/base/random.js';
 import { solve } from '../tasks/prove.js';
@@ -41,7 +42,9 @@ export async function generateTasks({ count, seed, people }: Batch, feedback: Fe
     const lead = takesTurn ? at(goals, turn++ % goals.length) : QUESTION;
     const id = `task-${seed}-${String(index + 1).padStart(3, '0')}`;
     tasks.push(await sampleTask(scene, { id, seed: world, shape, lead, acrossApps: index % 2 === 1, taken }));
-    feedback.signal?.throwIfAborted();
+    // Nothing above waits on the system, so without this pause an interrupt would not be heard.
+    await setImmediate();
+    if (feedback.signal?.aborted) throw new Stop('Interrupted. No file was written.', 130);
     feedback.onProgress?.({ label: 'tasks', done: tasks.length, total: count });
   }
   return tasks;
