@@ -1,19 +1,7 @@
-import { readdirSync } from 'node:fs';
-import { Command, CommanderError } from 'commander';
+import { CommanderError } from 'commander';
 import { codeOf, messageOf, OmniError } from '../src/base/errors.js';
-import { VERSION } from '../src/base/paths.js';
 import { tell } from './feedback.js';
-
-const program = new Command('omni')
-  .description('Tells whether a user simulator can be trusted.')
-  .version(VERSION)
-  .exitOverride()
-  .configureOutput({ outputError: (message) => tell(message.trim().replace(/^error: /, 'omni: ')) });
-
-for (const file of readdirSync(new URL('commands', import.meta.url)).filter((name) => name.endsWith('.js'))) {
-  const command = (await import(`./commands/${file}`)) as { register(program: Command): void };
-  command.register(program);
-}
+import { buildProgram } from './program.js';
 
 // A reader such as `head` may leave before the output ends.
 process.stdout.on('error', (error) => {
@@ -22,7 +10,7 @@ process.stdout.on('error', (error) => {
 });
 
 try {
-  await program.parseAsync();
+  await (await buildProgram(process.argv[2])).parseAsync();
 } catch (error) {
   process.exitCode = report(error);
 }

@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { DuckDBConnection, DuckDBDataChunk, DuckDBResult, DuckDBValueConverter, JS } from '@duckdb/node-api';
@@ -29,11 +30,14 @@ export interface DatabaseOptions {
   signal?: AbortSignal | undefined;
 }
 
+const require = createRequire(import.meta.url);
+
 /** Each thread needs memory of its own, and more than these gain little on work of this size. */
 const MAX_THREADS = 4;
 
 export async function openDatabase(options: DatabaseOptions = {}): Promise<Database> {
-  const { DuckDBInstance, JSDuckDBValueConverter } = await import('@duckdb/node-api');
+  // Importing it would parse each of its hundreds of files twice.
+  const { DuckDBInstance, JSDuckDBValueConverter } = require('@duckdb/node-api') as typeof import('@duckdb/node-api');
   const threads = Math.min(availableParallelism(), MAX_THREADS);
   const instance = await DuckDBInstance.create(':memory:', {
     threads: String(threads),

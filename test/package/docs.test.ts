@@ -1,0 +1,92 @@
+import { execFile } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import type { Command } from 'commander';
+import { afterAll, describe, expect, test } from 'vitest';
+import { BIN, ROOT, scratch } from '../support/omni.js';
+import { startServer } from '../support/server.js';
+
+const { OMNI_TEST_DOCS, OMNI_TEST_PYTHON } = process.env;
+const pages = [
+  'README.md',
+  ...readdirSync(join(ROOT, 'docs'), { recursive: true, encoding: 'utf8' }).map((name) => `docs/${name}`),
+].filter((name) => name.endsWith('.md'));
+const textOf = (page: string) => readFileSync(join(ROOT, page), 'utf8');
+
+/** A fence may say `file=NAME` to be saved, and one of `sh` runs unless it says `no-run`. `exit=N` expects a failure. */
+const blocksOf = (page: string) =>
+  [...textOf(page).matchAll(/^```(\w+)(.*)\n([\s\S]*?)^```/gm)].map(([, language, marks, text]) => ({
+    language,
+    marks: marks!,
+    text: text!,
+  }));
+const runs = ({ language, marks }: ReturnType<typeof blocksOf>[number]) =>
+  language === 'sh' && !marks.includes('no-run');
+
+const { buildProgram } = await import(/* @vite-ignore */ join(ROOT, 'dist/cli/program.js'));
+const program: Command = await buildProgram();
+const leaves = (command: Command): Command[] =>
+  command.commands.length > 0
+    ? [...(command.options.length > 1 ? [command] : []), ...command.commands.flatMap(leaves)]
+    : [command];
+const nameOf = (command: Command): string =>
+  command.parent ? `${nameOf(command.parent)} ${command.name()}` : command.name();
+
+test('the command reference is what --help prints (update it with: npx vitest run docs -u)', async () => {
+  const helpOf = (command: Command) =>
+    `\`\`\`text\n${command.configureHelp({ helpWidth: 118 }).helpInformation()}\`\`\`\n`;
+  const sections = program.commands.flatMap(leaves).map((command) => `## ${nameOf(command)}\n\n${helpOf(command)}`);
+  await expect(
+    ['# Commands\n\nThis page is generated from `--help`.\n', helpOf(program), ...sections].join('\n'),
+  ).toMatchFileSnapshot(join(ROOT, 'docs/commands.md'));
+});
+
+test.each(pages)('%s links only to files that exist, and its commands use only flags that exist', (page) => {
+  const links = [...textOf(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, link]) => link!);
+  expect(links.filter((link) => !existsSync(join(ROOT, dirname(page), link)))).toEqual([]);
+  const lines = blocksOf(page).flatMap(({ language, text }) =>
+    language === 'sh' ? text.replaceAll('\\\n', ' ').split('\n') : [],
+  );
+  for (const line of lines
+    .map((each) => each.replace(/^npx |"[^"]*"|'[^']*'| -- .*/g, ''))
+    .filter((each) => each.startsWith('omni '))) {
+    const command = program.commands.flatMap(leaves).findLast((each) => `${line} `.startsWith(`${nameOf(each)} `));
+    const known = ['--help', ...(command?.options.map(({ long }) => long) ?? [])];
+    expect(
+      (line.match(/(?<= )--[\w-]+/g) ?? []).filter((flag) => !known.includes(flag)),
+      line,
+    ).toEqual([]);
+  }
+});
+
+describe.skipIf(!OMNI_TEST_DOCS || !OMNI_TEST_PYTHON)('the commands in the docs run as shown', async () => {
+  const server = await startServer();
+  afterAll(() => server.close());
+
+  test.concurrent.each(pages.filter((page) => blocksOf(page).some(runs)))('%s', { timeout: 600_000 }, async (page) => {
+    const [cwd, bin] = [scratch(), scratch()];
+    mkdirSync(join(cwd, 'node_modules'));
+    symlinkSync(ROOT, join(cwd, 'node_modules/omni-eval'));
+    symlinkSync(BIN, join(bin, 'omni'));
+    // A page may prune the cache, which other tests are reading.
+    const cache = /omni cache/.test(textOf(page)) ? { OMNI_CACHE_DIR: scratch() } : {};
+    const env = {
+      ...process.env,
+      ...cache,
+      PATH: [bin, OMNI_TEST_PYTHON, process.env.PATH].join(delimiter),
+      URL: server.url,
+      MODEL: 'served',
+    };
+    for (const block of blocksOf(page)) {
+      const file = /file=(\S+)/.exec(block.marks)?.[1];
+      if (file) writeFileSync(join(cwd, file), block.text);
+      if (!runs(block)) continue;
+      const { code, stderr } = await new Promise<{ code: unknown; stderr: string }>((done) =>
+        execFile('bash', ['-e', '-c', block.text], { cwd, env, maxBuffer: 2 ** 28 }, (error, _, errors) =>
+          done({ code: error?.code ?? 0, stderr: errors }),
+        ),
+      );
+      expect(code, `${block.text}\n${stderr}`).toBe(Number(/exit=(\d+)/.exec(block.marks)?.[1] ?? 0));
+    }
+  });
+});
