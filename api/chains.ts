@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { rendererOf, scenarioKeys } from '../analyses/data/about.js';
 import { type ChainsStudy, chainsStudy } from '../analyses/data/chains.js';
 import { conversionKeys, type LinkSettings, proposeLinks } from '../analyses/data/links.js';
-import { DEFAULT_REPLAY_USERS, type MemoryRecall, recallOfChains } from '../analyses/data/recall.js';
+import { defaultReplayUsers, type MemoryRecall, recallOfChains } from '../analyses/data/recall.js';
 import { type Chain, chainOf, rolesByModel, rolesByRule } from '../analyses/data/roles.js';
 import { type Cohort, cohortOf, STUDY_SEED } from '../analyses/data/scan.js';
 import { chainsReport } from '../reports/data/chains.js';
@@ -95,7 +95,7 @@ async function byModel(
 export function analyzeChains(options: ChainsOptions = {}): Promise<Studied<ChainsStudy> & { chains?: Chain[] }> {
   return withDataset(options, async (dataset) => {
     const { model, summarizer, embedder, seed = STUDY_SEED, window = DEFAULT_WINDOW } = options;
-    const { budget = DEFAULT_BUDGET, replayUsers = DEFAULT_REPLAY_USERS } = options;
+    const { budget = DEFAULT_BUDGET } = options;
     const { minSimilarity = model ? MIN_SIMILARITY.withModel : MIN_SIMILARITY.alone } = options;
     const linking = { conversions: conversionKeys(dataset, options.conversions), window, minSimilarity, seed };
     const cohort = await cohortOf(dataset, options);
@@ -109,7 +109,8 @@ export function analyzeChains(options: ChainsOptions = {}): Promise<Studied<Chai
           ? byModel(cohort, linking, job, model, options.prompts)
           : byRule(cohort, linking, options));
         // A memory may cost money too, so it waits for the replies of a batch, which decide what it is asked.
-        const users = found.open && isBatched && !options.dryRun ? 0 : replayUsers;
+        const users =
+          found.open && isBatched && !options.dryRun ? 0 : (options.replayUsers ?? defaultReplayUsers(cohort));
         const replaying = { budget, users, seed, scenarios: scenarioKeys(dataset) };
         result = { ...found, memories: await recallOfChains(found.chains, replay, replaying, options) };
       });

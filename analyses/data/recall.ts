@@ -3,12 +3,12 @@ import { groupBy } from '../../src/base/collections.js';
 import { Stop } from '../../src/base/errors.js';
 import type { Feedback } from '../../src/base/feedback.js';
 import { seeded } from '../../src/base/random.js';
-import type { Estimate } from '../../src/scoring/inference.js';
+import { type Estimate, MIN_CLUSTERS } from '../../src/scoring/inference.js';
 import { meanOf, withInterval } from '../../src/scoring/measure.js';
 import type { Recall } from '../../src/simulators/types.js';
 import { drawn } from './draw.js';
 import type { Chain, Link } from './roles.js';
-import { someUsers } from './scan.js';
+import { type Cohort, someUsers } from './scan.js';
 
 /** A percentage of chains' links. */
 export interface Recalled extends Estimate {
@@ -30,9 +30,13 @@ export interface MemoryRecall {
 /** For each memory, what it recalls before each of these events of a user. One that has no answer yet is undefined. */
 export type Replay = (user: string, indexes: readonly number[]) => Promise<Map<string, (Recall | undefined)[]>>;
 
-/** A replay renders and counts a whole timeline, so it runs on a sample. */
-export const DEFAULT_REPLAY_USERS = 20;
 const CHAINS_PER_USER = 20;
+const REPLAYED = { users: 30, events: 80_000 };
+
+/** A replay renders and counts a whole timeline, so it runs on a sample: never one too small for intervals. */
+export function defaultReplayUsers({ users, events }: Cohort): number {
+  return Math.max(MIN_CLUSTERS, Math.min(REPLAYED.users, Math.floor((REPLAYED.events * users.length) / events)));
+}
 
 const AGES = [
   { age: 'up to 1 day', most: 1 },

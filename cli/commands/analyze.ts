@@ -116,7 +116,7 @@ export function register(program: Command): void {
     .option('--memory <memories>', 'those to replay, with commas (default: each built-in one)', list)
     .option('--no-memory', 'replay none')
     .option('--budget <tokens>', 'tokens for the whole prompt, as in eval (default: 32k)', tokens)
-    .option('--replay-users <count>', 'the users that memories are replayed on (default: 20)', positiveInteger)
+    .option('--replay-users <count>', 'the users that memories are replayed on (default: 10 to 30)', positiveInteger)
     .option('--summarizer <model>', "writes the summary memory's notes")
     .option('--embedder <model>', 'openai:NAME or local:NAME, for the rag memory');
   addEndpointFlags(
