@@ -7,9 +7,12 @@ const STRING_OR_NON_NUMBER = new RegExp(`${STRING}|NaN|-?Infinity`, 'g');
 const MARK = '\ufdd0\ufdd1';
 const MARKED = new RegExp(String.raw`"${MARK}(-?\d+)"`, 'g');
 
+// Written out, so that the engine can skip ahead by the length of the run.
+const LONG_DIGITS = new RegExp(`${'\\d'.repeat(16)}+`, 'g');
+
 /** A quick test that is never wrongly false. Most long runs of digits are ids in quotes. */
 function mayHaveLongInteger(text: string): boolean {
-  for (const { index } of text.matchAll(/\d{16,}/g)) if (!/["\w.]/.test(text.charAt(index - 1))) return true;
+  for (const { index } of text.matchAll(LONG_DIGITS)) if (!/["\w.]/.test(text.charAt(index - 1))) return true;
   return false;
 }
 

@@ -25,7 +25,13 @@ export function createRenderer(taxonomy: Taxonomy, language: Language, templates
   const actionKinds = new Map(taxonomy.actions.map((kind) => [kind.key, kind]));
   const labels = new Map<string, string>();
 
-  function viewOf(shown: Event | Scene, scenario: Scenario, fields: readonly FieldValue[], turns: readonly Turn[]) {
+  function viewOf(
+    shown: Event | Scene,
+    scenario: Scenario,
+    fields: readonly FieldValue[],
+    turns: readonly Turn[],
+    actions?: string,
+  ): object {
     return {
       time: plainTime(shown),
       scenario: wordsIn(scenario.label, language),
@@ -35,10 +41,11 @@ export function createRenderer(taxonomy: Taxonomy, language: Language, templates
         value: valueText(value),
       })),
       turns: turns.map(({ role, text }) => ({ mine: role === 'user', text: oneLine(text).trim() })),
-      // Made only for a template that names a field, such as {{context.caption}}.
-      get context(): Record<string, string> {
-        return Object.fromEntries(fields.map(({ key, value }) => [key, valueText(value)]));
-      },
+      // Only a user's own template names a field, as in {{context.caption}}.
+      context:
+        templates.overridden.length > 0 && Object.fromEntries(fields.map(({ key, value }) => [key, valueText(value)])),
+      actions,
+      idle: actions === '' && turns.length === 0,
     };
   }
 
@@ -75,9 +82,11 @@ export function createRenderer(taxonomy: Taxonomy, language: Language, templates
       const turns = scenario.questions.flatMap((question) =>
         question.kind === 'text' && question.truth.dialogue ? turnsOf(event, question.truth) : [],
       );
-      const view = viewOf(event, scenario, seenFields(event, scenario), turns);
-      const actions = deeds(event).join('; ');
-      return templates.render('event', Object.assign(view, { actions, idle: !actions && !turns.length }), scenario.key);
+      return templates.render(
+        'event',
+        viewOf(event, scenario, seenFields(event, scenario), turns, deeds(event).join('; ')),
+        scenario.key,
+      );
     },
     scene(scene) {
       const scenario = scenarioOf(taxonomy, scene.scenario);

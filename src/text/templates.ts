@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import Mustache from 'mustache';
+import { remembered } from '../base/collections.js';
 import { InputError, messageOf } from '../base/errors.js';
 import { fileError } from '../base/files.js';
 import { hashOf } from '../base/hash.js';
@@ -31,13 +32,18 @@ export function loadTemplates(group: string, language: Language, userFolder?: st
   const own =
     userFolder === undefined ? new Map<string, Source>() : readOverrides(userFolder, group, language, builtIn);
   const sources = new Map([...builtIn, ...own]);
+  const writer = new Mustache.Writer();
+  const parsed = new Map<Source, string[][]>();
+  const hasVariants = [...own.keys()].some((name) => name.includes('.'));
   return {
     hash: hashOf(Object.fromEntries([...sources].map(([name, { text }]) => [name, text]))),
     overridden: [...own.keys()],
     render(name, values = {}, variant) {
-      const source = (variant !== undefined && sources.get(`${name}.${variant}`)) || sources.get(name);
+      const source = (hasVariants && variant !== undefined && sources.get(`${name}.${variant}`)) || sources.get(name);
       if (!source) throw new RangeError(`There is no template ${group}/${name}.`);
-      return Mustache.render(source.text, values, undefined, AS_IS).trim();
+      // Mustache's own cache hashes the whole template on each call.
+      const tokens = remembered(parsed, source, () => writer.parse(source.text) as string[][]);
+      return writer.renderTokens(tokens, new Mustache.Context(values), undefined, source.text, AS_IS).trim();
     },
   };
 }

@@ -1,4 +1,4 @@
-import { remembered } from '../base/collections.js';
+import { at, remembered } from '../base/collections.js';
 import { isObject, type Json, type JsonObject } from '../base/json.js';
 import type { Event, Scene, Turn } from './event.js';
 import type { Utterance } from './rules.js';
@@ -17,18 +17,29 @@ export function matchesField(pattern: string, key: string): boolean {
   return remembered(patterns, pattern, compile).test(key);
 }
 
+/** By scenario: the place in its `fields` of the one that lists each key met so far, or -1. */
+const listings = new WeakMap<Scenario, Map<string, number>>();
+
+function placeOf(key: string, { fields }: Scenario): number {
+  const named = fields.findIndex((field) => field.key === key);
+  return named >= 0 ? named : fields.findIndex((field) => field.key.includes('*') && matchesField(field.key, key));
+}
+
 /** The context fields that a scenario lists and that hold something, in the scenario's order. */
 export function fieldsOf(context: JsonObject, scenario: Scenario): FieldValue[] {
-  const found: FieldValue[] = [];
-  for (const field of scenario.fields) {
-    const keys = field.key.includes('*')
-      ? Object.keys(context).filter((key) => matchesField(field.key, key))
-      : [field.key];
-    for (const key of keys) {
-      const value = Object.hasOwn(context, key) ? context[key] : undefined;
-      if (value === undefined || value === null || (typeof value === 'string' && !value.trim())) continue;
-      if (key === field.key || !scenario.fields.some((other) => other.key === key)) found.push({ key, field, value });
+  const places = remembered(listings, scenario, () => new Map<string, number>());
+  const found: (FieldValue & { place: number })[] = [];
+  for (const key in context) {
+    let place = places.get(key);
+    if (place === undefined) {
+      place = placeOf(key, scenario);
+      places.set(key, place);
     }
+    const value = context[key];
+    if (place < 0 || value === undefined || value === null || (typeof value === 'string' && !value.trim())) continue;
+    let slot = found.length;
+    for (; slot > 0 && at(found, slot - 1).place > place; slot--) found[slot] = at(found, slot - 1);
+    found[slot] = { key, field: scenario.fields[place] as Field, value, place };
   }
   return found;
 }

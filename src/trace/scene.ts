@@ -6,9 +6,9 @@ import type { Question, Scenario } from './taxonomy.js';
 
 /** An event's fields that the user saw, without those that tell what they did. */
 export function seenFields(event: Pick<Event, 'context' | 'tags'>, scenario: Scenario): FieldValue[] {
-  return fieldsOf(event.context, scenario).filter(
-    ({ field }) => !field.outcomeIf || !event.tags.includes(field.outcomeIf),
-  );
+  const fields = fieldsOf(event.context, scenario);
+  if (event.tags.length === 0) return fields;
+  return fields.filter(({ field }) => !field.outcomeIf || !event.tags.includes(field.outcomeIf));
 }
 
 /** Whether a question is put for a scene. It reads the context alone, so the asking can give no outcome away. */

@@ -1,7 +1,15 @@
-import type { Moment } from './event.js';
+import { type Moment, PRECISION_MS } from './event.js';
+
+const twoDigits = (value: number): string => (value < 10 ? `0${value}` : String(value));
+
+// Formatting a date is slow, and events come in runs of one day.
+let lastDay = { number: Number.NaN, text: '' };
 
 /** A moment in UTC, as `2025-09-01` or `2025-09-01 08:30:00`, however its source wrote it. */
 export function plainTime({ time, precision }: Pick<Moment, 'time' | 'precision'>): string {
-  const text = new Date(time).toISOString();
-  return precision === 'day' ? text.slice(0, 10) : `${text.slice(0, 10)} ${text.slice(11, 19)}`;
+  const day = Math.floor(time / PRECISION_MS.day);
+  if (day !== lastDay.number) lastDay = { number: day, text: new Date(time).toISOString().slice(0, 10) };
+  if (precision === 'day') return lastDay.text;
+  const second = Math.floor((time - day * PRECISION_MS.day) / 1000);
+  return `${lastDay.text} ${twoDigits(Math.floor(second / 3600))}:${twoDigits(Math.floor(second / 60) % 60)}:${twoDigits(second % 60)}`;
 }

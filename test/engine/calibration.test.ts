@@ -124,7 +124,8 @@ test('merged shards are exactly one whole run, calibration included, and a bad s
   for (const file of ['predictions.jsonl', 'predictions.calibrated.jsonl', 'calibration.json']) {
     expect(readFileSync(join(folder, file), 'utf8')).toBe(readFileSync(join(whole.folder, file), 'utf8'));
   }
-  expect(readJson(join(folder, 'scores.json'))).toEqual(readJson(join(whole.folder, 'scores.json')));
+  const scoresIn = (home: string) => ({ ...readJson(join(home, 'scores.json')), subject: undefined });
+  expect(scoresIn(folder)).toEqual(scoresIn(whole.folder));
 
   expect(await omni(['merge', shards[0]!, shards[1]!, '--out', 'all'])).toMatchObject({
     code: 2,

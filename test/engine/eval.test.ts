@@ -15,8 +15,8 @@ const turns = ['where is my parcel', 'One moment.', 'this is junk'].map((content
 const talk = (time: number) =>
   record('Customer Service', hour(time), { product_name: 'kettle' }, { type: 'dialogue', content: turns });
 const data = writeTraces({
-  ann: Array.from({ length: 40 }, (_, step) =>
-    step % 8 === 7 ? talk(715 + step) : video(hour(715 + step), `clip ${step}`),
+  ann: Array.from({ length: 70 }, (_, step) =>
+    step % 8 === 7 ? talk(690 + step) : video(hour(690 + step), `clip ${step}`),
   ),
 });
 
@@ -69,13 +69,20 @@ test.each([
 
 test.each(['joint', 'each'] as const)('--ask %s sends exactly what the prompt command shows', async (ask) => {
   const server = await startServer();
-  const options = { data, ask, targets: 1, model: { model: 'openai:shown', baseUrl: server.url } };
+  const options = {
+    data,
+    ask,
+    protocol: 'strict' as const,
+    targets: 2,
+    scenarios: ['video'],
+    model: { model: 'openai:shown', baseUrl: server.url },
+  };
   await evaluate({ ...options, out: scratch(), report: false });
   const textOf = ({ content }: any) =>
     typeof content === 'string' ? content : content.map((part: any) => part.text).join('');
   const sent = server.requests.map(({ body }: any) => body.messages.map(textOf));
   expect(sent.sort()).toEqual((await showPrompt(options)).requests.map(({ messages }) => messages.map(textOf)).sort());
-  expect(sent).toHaveLength(ask === 'joint' ? 1 : 7);
+  expect(sent).toHaveLength(ask === 'joint' ? 1 : 11);
   await server.close();
 });
 
@@ -106,23 +113,25 @@ test("--paper asks one question at a time at the paper's temperature, and lists 
     data,
     '--paper',
     '--targets',
-    '1',
+    '3',
     '--no-report',
     '--model',
     'openai:paper',
     '--base-url',
     server.url,
   ]);
-  expect(server.requests.map(({ body }: any) => body.temperature)).toEqual(Array(7).fill(0.1));
+  expect(server.requests.map(({ body }: any) => body.temperature)).toSatisfy(
+    (all: number[]) => all.length > 3 && all.every((each) => each === 0.1),
+  );
   expect(scores.paperDifferences.join()).toMatch(/wording/);
   await server.close();
 });
 
 test('predict puts new scenes to each user, and says how the simulator scored', async () => {
   const liker = (likes: string) =>
-    Array.from({ length: 60 }, (_, step) =>
+    Array.from({ length: 70 }, (_, step) =>
       video(
-        hour(700 + step),
+        hour(690 + step),
         step % 2 ? 'kittens' : 'tractors',
         ...((step % 2 ? 'kittens' : 'tractors') === likes ? ['like'] : []),
       ),

@@ -28,6 +28,8 @@ const PIECES = [
   'A',
   'Ab',
   'word',
+  '_',
+  'internationalisation',
   'é',
   '\u0301',
   '中文',

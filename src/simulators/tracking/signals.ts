@@ -11,6 +11,7 @@ export const FIRST_WEIGHTS: readonly number[] = [0.75, 0.5, 0.75, 0.5, 0.25, 1, 
 const DOUBT = { level: 4, amount: 8 };
 /** One over the variance, on the logit scale, that an effect is expected to have. */
 const STIFFNESS = 2;
+const SIDES = { positive: 1, neutral: 0, negative: -1 };
 const LARGEST_EFFECT = 2.5;
 
 /** How far some events moved an outcome from the usual, shrunk toward no effect by how few they are. */
@@ -39,7 +40,7 @@ export function signalsOf(
   const usual = count > 0 ? (lifetime.count * lifetime.mean + prior.count * prior.mean) / count : prior.mean;
   const of = (seen: Compared | undefined): number => effectOf(question, seen, seen?.usual ?? 0);
   // Liking a topic says nothing certain about a dislike or an amount, so those start from a smaller effect.
-  const side = question.kind !== 'binary' ? 0.25 : { positive: 1, neutral: 0, negative: -1 }[question.polarity];
+  const side = question.kind !== 'binary' ? 0.25 : SIDES[question.polarity];
   return {
     level: isAmount ? toScale(question, usual) : logitOf(usual, 1e-3),
     signals: [

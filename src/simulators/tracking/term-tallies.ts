@@ -12,13 +12,15 @@ export interface TermTallies {
 
 export function createTermTallies(outcomes: number): TermTallies {
   const rows = new Map<string, number[]>();
+  // Rows that hold doubles from the start are never converted.
+  const empty = Array.from({ length: outcomes * FIELDS }, () => 0.5).fill(0);
   return {
     rowsOf(terms, create = false) {
       const found: number[][] = [];
       for (const term of terms) {
         let row = rows.get(term);
         if (!row && create) {
-          row = new Array<number>(outcomes * FIELDS).fill(0);
+          row = empty.slice();
           rows.set(term, row);
         }
         if (row) found.push(row);
@@ -43,7 +45,11 @@ export function addTo(rows: readonly number[][], outcome: number, value: number,
  */
 export function pooled(rows: readonly number[][], outcome: number): Compared | undefined {
   const place = outcome * FIELDS;
-  let [weight, sum, usual, events, terms] = [0, 0, 0, 0, 0];
+  let weight = 0;
+  let sum = 0;
+  let usual = 0;
+  let events = 0;
+  let terms = 0;
   for (const row of rows) {
     const count = row[place] as number;
     if (count === 0) continue;

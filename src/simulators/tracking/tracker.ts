@@ -43,6 +43,8 @@ interface ScenarioRecord {
   scenario: Scenario;
   records: QuestionRecord[];
   tallies: Record<keyof Rows, TermTallies>;
+  /** With the topic as it stood then, for those that are learnt from. */
+  waiting: { event: Event; terms: Terms; item: Tallies | undefined; topic: Topic | undefined }[];
   events: number;
   engaged: number;
 }
@@ -68,7 +70,7 @@ export function createTracker(taxonomy: Taxonomy, termsFor: typeof termsOf = ter
         createTermTallies(records.length),
         createTermTallies(records.length),
       ];
-      return { scenario, records, tallies: { similar, sized, hour }, events: 0, engaged: 0 };
+      return { scenario, records, tallies: { similar, sized, hour }, waiting: [], events: 0, engaged: 0 };
     });
 
   function rowsOf({ tallies }: ScenarioRecord, shown: Event | Scene, terms: Terms, create: boolean): Rows {
@@ -82,30 +84,36 @@ export function createTracker(taxonomy: Taxonomy, termsFor: typeof termsOf = ter
     };
   }
 
-  const topicOf = (shown: Event | Scene, { words }: Terms, rows: readonly number[][]): Topic => ({
-    kind: 'topic',
-    ...(pooled(rows, 0) ?? { count: 0, mean: 0, usual: 0 }),
-    intent: intents.match(shown, words),
-  });
+  function topicOf(shown: Event | Scene, { words }: Terms, rows: readonly number[][]): Topic {
+    const { count = 0, mean = 0, usual = 0 } = pooled(rows, 0) ?? {};
+    return { kind: 'topic', count, mean, usual, intent: intents.match(shown, words) };
+  }
+
+  /** Counts a scenario's waiting events. A short recall is asked about one scenario, so the others' need never be. */
+  function settled(own: ScenarioRecord): QuestionRecord[] {
+    for (const { event, terms, item, topic } of own.waiting.splice(0)) {
+      const rows = rowsOf(own, event, terms, true);
+      for (const record of own.records) {
+        const { question } = record;
+        const outcome = event.outcomes[question.key];
+        if (outcome === undefined) continue;
+        if (topic && record.count > 1) {
+          record.learner.learn(
+            signalsOf(question, record.rate(rows, item?.[question.key]), topic),
+            toScale(question, outcome),
+          );
+        }
+        record.add(outcome, rows, item?.[question.key]);
+      }
+    }
+    return own.records;
+  }
 
   function add(event: Event, own: ScenarioRecord, terms: Terms, item: Tallies | undefined): boolean {
-    const rows = rowsOf(own, event, terms, true);
     const topicRows = topics.rowsOf(terms.words, true);
     // An event that ties with the one before it would be forecast from something not yet past.
     const learns = event.time !== lastTime && (own.events < EAGER_EVENTS || own.events % 4 === 0);
-    const topic = learns ? topicOf(event, terms, topicRows) : undefined;
-    for (const record of own.records) {
-      const { question } = record;
-      const outcome = event.outcomes[question.key];
-      if (outcome === undefined) continue;
-      if (learns && record.count > 1) {
-        record.learner.learn(
-          signalsOf(question, record.rate(rows, item?.[question.key]), topic),
-          toScale(question, outcome),
-        );
-      }
-      record.add(outcome, rows, item?.[question.key]);
-    }
+    own.waiting.push({ event, terms, item, topic: learns ? topicOf(event, terms, topicRows) : undefined });
     const engaged = isEngaged(event, own.scenario);
     own.events += 1;
     own.engaged += Number(engaged);
@@ -139,8 +147,8 @@ export function createTracker(taxonomy: Taxonomy, termsFor: typeof termsOf = ter
       const [everyone, item] = [await crowd.rates(), scene.item === undefined ? {} : await crowd.item(scene.item)];
       const own = recordOf(scene.scenario);
       const terms = termsFor(scene, own.scenario);
+      const asked = settled(own).filter(({ question }) => questions.some(({ key }) => key === question.key));
       const rows = rowsOf(own, scene, terms, false);
-      const asked = own.records.filter(({ question }) => questions.some(({ key }) => key === question.key));
       return {
         rates: asked.map((record) => record.rate(rows, item[record.question.key], everyone[record.question.key])),
         guides: asked.map(({ learner }) => learner.guide()),
@@ -149,7 +157,7 @@ export function createTracker(taxonomy: Taxonomy, termsFor: typeof termsOf = ter
     },
     rates: (crowd) =>
       taxonomy.scenarios
-        .flatMap(({ key }) => scenarios.get(key)?.records ?? [])
+        .flatMap(({ key }) => (scenarios.has(key) ? settled(recordOf(key)) : []))
         .filter(({ count }) => count > 0)
         .map((record) => record.rate(undefined, undefined, crowd[record.question.key])),
   };

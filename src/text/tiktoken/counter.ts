@@ -8,7 +8,14 @@ const LONGEST_KEPT_PIECE = 24;
 const MOST_KEPT_PIECES = 200_000;
 const NO_RANK = 2 ** 30;
 
-const [NEWLINE, SPACE, APOSTROPHE] = [10, 32, 39];
+const WORD_BITS = 16;
+/** Twelve digits of five bits, less one for the mark of a capital. */
+const LONGEST_PACKED_WORD = 11;
+
+const NEWLINE = 10;
+const SPACE = 32;
+const APOSTROPHE = 39;
+const UNDERSCORE = 95;
 const isLower = (code: number): boolean => code >= 97 && code <= 122;
 const isUpper = (code: number): boolean => code >= 65 && code <= 90;
 const isDigit = (code: number): boolean => code >= 48 && code <= 57;
@@ -25,23 +32,16 @@ function splitterOf({ pattern }: Vocabulary): RegExp {
   return new RegExp(source, 'uy');
 }
 
-/** The end of the piece at `start` if it is a plain word, number or mark, on which all encodings agree; else `start`. */
-function plainEnd(text: string, start: number): number {
+/** The end of the piece at `start` if it is a number or a lone mark, which is one token in every encoding; else `start`. */
+function simpleEnd(text: string, start: number): number {
+  if (start + 3 >= text.length) return start;
   const first = text.charCodeAt(start);
-  let end = start;
+  const second = text.charCodeAt(start + 1);
   if (isDigit(first)) {
-    while (end < start + 3 && isDigit(text.charCodeAt(end))) end++;
+    const end = start + (isDigit(second) ? (isDigit(text.charCodeAt(start + 2)) ? 3 : 2) : 1);
     return end === start + 3 || text.charCodeAt(end) < 128 ? end : start;
   }
-  if (first === SPACE) end++;
-  if (isUpper(text.charCodeAt(end))) end++;
-  const lettersFrom = end;
-  while (isLower(text.charCodeAt(end))) end++;
-  const next = text.charCodeAt(end);
-  if (end > lettersFrom)
-    return next < 128 && next !== APOSTROPHE && !isUpper(next) && end - start < LONGEST_RUN ? end : start;
-  const second = text.charCodeAt(start + 1);
-  if (first > 126 || isUpper(first)) return start;
+  if (first > 126 || isUpper(first) || isLower(first)) return start;
   const standsAlone =
     isDigit(second) || (first > SPACE && second === SPACE) || (first === NEWLINE && second > SPACE && second < 127);
   return standsAlone ? start + 1 : start;
@@ -94,16 +94,50 @@ export function tiktokenCounter(encoding: string): (text: string) => number {
     return count;
   }
 
+  // Most pieces are a short word after a space. Its letters fit two integers, which find its count with no string made.
+  const words = new Int32Array(3 << WORD_BITS);
+
   return (text) => {
+    const { length } = text;
     let total = 0;
-    for (let start = 0; start < text.length; ) {
-      let end = plainEnd(text, start);
-      for (let place = start; place < end; place++) bytes[place - start] = text.charCodeAt(place);
-      if (end === start) {
-        splitter.lastIndex = start;
-        end = splitter.test(text) ? splitter.lastIndex : start + 1;
-        total += countPiece(text.slice(start, end));
-      } else total += end - start === 1 || rankOf(bytes, 0, end - start) >= 0 ? 1 : countPiece(text.slice(start, end));
+    for (let start = 0; start < length; ) {
+      let end = start;
+      let code = text.charCodeAt(end);
+      let low = 0;
+      let high = 0;
+      // Digits 27 to 31 are no letter's, so they can mark the character before the word, and a capital.
+      if ((code === SPACE || code === UNDERSCORE) && end + 1 < length) {
+        low = code === SPACE ? 27 : 28;
+        code = text.charCodeAt(++end);
+      }
+      if (isUpper(code) && end + 1 < length) {
+        low = (((low << 5) | 29) << 5) | (code & 31);
+        code = text.charCodeAt(++end);
+      }
+      const lettersFrom = end;
+      while (isLower(code) && end + 1 < length) {
+        high = (high << 5) | (low >>> 25);
+        low = ((low << 5) | (code & 31)) & 0x3fffffff;
+        code = text.charCodeAt(++end);
+      }
+      const endsThere = code < 128 && code !== APOSTROPHE && !isLower(code) && !isUpper(code);
+      if (end > lettersFrom && endsThere && end - start <= LONGEST_PACKED_WORD) {
+        const slot = 3 * (Math.imul(low ^ Math.imul(high, 31), 0x9e3779b1) >>> (32 - WORD_BITS));
+        if (words[slot] !== low || words[slot + 1] !== high) {
+          words[slot] = low;
+          words[slot + 1] = high;
+          words[slot + 2] = countPiece(text.slice(start, end));
+        }
+        total += words[slot + 2] as number;
+      } else {
+        end = simpleEnd(text, start);
+        if (end > start) total += 1;
+        else {
+          splitter.lastIndex = start;
+          end = splitter.test(text) ? splitter.lastIndex : start + 1;
+          total += countPiece(text.slice(start, end));
+        }
+      }
       start = end;
     }
     return total;
