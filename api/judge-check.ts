@@ -93,7 +93,10 @@ function measure(
   const clusters = new Set(judged.map(({ cluster }) => cluster)).size;
   const lacking = (): string | undefined => {
     if (judged.length === 0) return 'not measured: none of the marks could be read.';
-    if (agreement.spearman.value === null) return 'not measured: all the marks, or all the labels, are the same.';
+    if (judged.every(({ label }) => label === judged[0]?.label)) return 'not measured: all the labels are the same.';
+    if (agreement.spearman.value === null) {
+      return `marked the same for all ${judged.length} messages, so this judge's figures tell nothing.`;
+    }
     return agreement.offset?.interval === null ? tooFew(clusters, rows[0]?.user ? 'user' : 'message') : undefined;
   };
   return {

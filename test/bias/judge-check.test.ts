@@ -63,6 +63,11 @@ test('a model is scored on a sample, never sees a label, and loses the marks tha
   await server.close();
 });
 
+test('a judge that gives one mark to everything is said to tell nothing', async () => {
+  const { check } = await checkJudge(fileOf('text,label\nOrder 12,-1\nOrder 13,1\n'));
+  expect(check).toMatchObject({ spearman: { value: null }, note: expect.stringContaining('tell nothing') });
+});
+
 test('the lexicon does not measure Chinese, and says so', async () => {
   const { code, stdout } = await omni(['judge', 'check', fileOf('text,label\n太差了,-1\n谢谢你,1\n')]);
   expect([code, stdout]).toEqual([0, expect.stringContaining('not measured')]);
