@@ -1,11 +1,11 @@
 import { at } from '../src/base/collections.js';
 import { choose, InputError } from '../src/base/errors.js';
+import { canonicalJson } from '../src/base/json.js';
 import type { Run } from '../src/runs/run.js';
-import { gradeFloor } from '../src/scoring/floors.js';
-import { type Graded, grade, haveSameTruths, inCommon, unjudged } from '../src/scoring/grade.js';
+import { type Graded, grade, haveSameTruths, inCommon, type Row, unjudged } from '../src/scoring/grade.js';
 import { coverageOf } from '../src/scoring/headline.js';
 import type { Measure } from '../src/scoring/measure.js';
-import { headlineMeasures, METRICS, type Metric, metricMean } from '../src/scoring/metrics.js';
+import { headlineMeasures, judgedComponents, METRICS, type Metric, metricMean } from '../src/scoring/metrics.js';
 import { type Comparison, type Entrant, leaderboard } from './leaderboard.js';
 import { paperDifferences } from './paper.js';
 
@@ -41,15 +41,24 @@ export function compareRuns(given: readonly Run[], options: CompareOptions = {})
   if (!isOneDataset && !haveSameTruths(sheets)) {
     throw new InputError('These runs are on different data: their true answers differ. Compare runs on one dataset.');
   }
-  const { measuresOf, ...ranking } = chosenMetric(shared, options);
-  const floors = Object.entries(first.floors).map(([name, answers]) => ({
+  const { measuresOf, chances, ...ranking } = chosenMetric(shared, options);
+  const judged = judgedComponents(shared);
+  const needsJudge = ranking.metric === 'overall' ? judged.length > 0 : judged.includes(ranking.metric);
+  const floors = Object.entries(needsJudge ? {} : first.floors).map(([name, answers]) => ({
     name,
-    measures: measuresOf(at(inCommon([gradeFloor(first, answers), shared]), 0)),
+    measures: measuresOf(at(inCommon([grade(first, answers), shared]), 0)),
   }));
   const notices = [
     !isOneDataset && 'The runs are on different copies of the data, which agree on every shared outcome.',
     runs.some(({ complete }) => !complete) && 'Some runs are unfinished, which narrows what is compared.',
     !hasOneJudge && 'The runs do not all have the same judge, so none is given a judged score.',
+    ranking.metric === 'behavior' && narrowing(entries, shared),
+    protocol === 'strict' &&
+      hasOtherDraws(runs) &&
+      'The runs drew their targets with different seeds, so the shared ones stand for active users too little. Use one --seed.',
+    runs.some(({ settings }) => canonicalJson(settings.periods) !== canonicalJson(first.settings.periods)) &&
+      'The runs have different periods, so a shared target may have had another past in each.',
+    chances && withoutChances(entries, sheets.map(chances)),
   ];
   const comparison = leaderboard(
     entries.map(({ sheet, ...entrant }, index) => ({
@@ -70,6 +79,28 @@ export function compareRuns(given: readonly Run[], options: CompareOptions = {})
   return options.paper ? { ...comparison, paperDifferences: paperDifferences(runs) } : comparison;
 }
 
+/** With every target taken, a seed draws nothing, and a sample is then a part of it. */
+function hasOtherDraws(runs: readonly Run[]): boolean {
+  const sampled = runs.filter(({ cases }) => cases.some(({ weight }) => weight !== 1));
+  return new Set(sampled.map(({ settings }) => settings.seed)).size > 1;
+}
+
+function narrowing(entries: readonly { sheet: Graded[] }[], shared: readonly Graded[]): string | false {
+  const componentsOf = (sheet: readonly Graded[]): string[] =>
+    sheet.flatMap(({ component, needsJudge, rows }) => (!needsJudge && rows.length > 0 && component) || []);
+  const kept = componentsOf(shared);
+  const lost = new Set(entries.flatMap(({ sheet }) => componentsOf(sheet)).filter((name) => !kept.includes(name)));
+  return lost.size > 0 && `The runs share no answer for ${[...lost].join(', ')}, so behavior here leaves that out.`;
+}
+
+function withoutChances(entries: readonly { name: string }[], rows: readonly Row[][]): string | false {
+  const hard = entries.filter((_, index) => at(rows, index).some(({ probability }) => probability === undefined));
+  return (
+    hard.length > 0 &&
+    `Answers of ${hard.map(({ name }) => name).join(', ')} came with no probability and count as 0 or 1, which this metric punishes.`
+  );
+}
+
 function entriesOf(run: Run, all: readonly Run[]): (Omit<Entrant, 'measures' | 'coverage'> & { sheet: Graded[] })[] {
   const { folder, settings, calibrated } = run;
   const name = all.some((other) => other !== run && other.name === run.name) ? folder : run.name;
@@ -84,6 +115,8 @@ interface ChosenMetric {
   metric: string;
   digits?: number;
   lowerIsBetter?: boolean;
+  /** For a metric of probabilities: the rows that it reads. */
+  chances?(sheet: readonly Graded[]): Row[];
   measuresOf(sheet: readonly Graded[]): Map<string, Measure | null>;
 }
 
@@ -109,6 +142,9 @@ export function chosenMetric(shared: readonly Graded[], { metric: name, question
     metric: label,
     digits: metric.digits,
     lowerIsBetter: metric.lowerIsBetter,
+    chances: metric.readsChances
+      ? (sheet) => asked(sheet).flatMap(({ kind, rows }) => (kind === 'binary' ? rows : []))
+      : undefined,
     measuresOf: (sheet) => new Map([[label, metricMean(asked(sheet), metric)], ...headlineMeasures(sheet)]),
   };
 }

@@ -1,4 +1,4 @@
-import { at, groupBy, sumBy } from '../src/base/collections.js';
+import { groupBy, sumBy } from '../src/base/collections.js';
 import { InputError } from '../src/base/errors.js';
 import { roundedInterval } from '../src/scoring/headline.js';
 import { corrected, type Finding, holm, type Interval, inKeyOrder } from '../src/scoring/inference.js';
@@ -88,7 +88,9 @@ export function estimateReal(
     };
     const found = groups.flatMap((name) => find(name));
     single.push(...found);
-    paired.push(...groups.slice(1).flatMap((name) => find(name, at(groups, 0))));
+    // A group with no real user has no estimate, so it cannot be the one that the others are set against.
+    const [base = '', ...others] = found.map(({ shown: { group = '' } }) => group);
+    paired.push(...others.flatMap((name) => find(name, base)));
     if (found.length > 0)
       unanswered += asked.filter(({ prediction }) => expected(prediction, key) === undefined).length;
   }

@@ -1,3 +1,4 @@
+import { canonicalJson } from '../src/base/json.js';
 import { counted } from '../src/base/strings.js';
 import type { Run } from '../src/runs/run.js';
 import { PAPER } from '../src/scoring/paper.js';
@@ -7,7 +8,7 @@ export function paperDifferences(runs: readonly Run[]): string[] {
   return [...new Set(['The prompts are worded differently from the authors’.', ...runs.flatMap(differencesOf)])];
 }
 
-function differencesOf({ settings, cases, judge }: Run): string[] {
+function differencesOf({ settings, cases, judge, taxonomy }: Run): string[] {
   const { data, protocol, ask, budget, memory, simulator, tokenizer, embedder, summarizer } = settings;
   const paper = PAPER.leaderboard;
   const users = new Set(cases.map(({ user }) => user)).size;
@@ -18,6 +19,14 @@ function differencesOf({ settings, cases, judge }: Run): string[] {
     (users !== paper.users || cases.length !== paper.targets) &&
       `There are ${counted(users, 'user')} and ${counted(cases.length, 'target')}; the paper has ${paper.users} and ${counted(paper.targets, 'target')}.`,
     protocol !== 'official' && `The protocol is ${protocol}, so targets, questions and weights are not the paper’s.`,
+    protocol === 'official' &&
+      settings.seed !== 42 &&
+      `The seed is ${settings.seed}; the authors draw targets with 42.`,
+    settings.scenarios && `Only targets in ${settings.scenarios.join(', ')} are asked; the paper asks every scenario.`,
+    settings.sameScenario && 'The past holds only the target’s own scenario; the paper’s holds all.',
+    protocol === 'official' &&
+      canonicalJson(settings.periods) !== canonicalJson(taxonomy.periods) &&
+      'The periods of history and test are not the paper’s.',
     budget !== paper.budget && `The budget is ${counted(budget, 'token')}; the paper’s table uses 32K.`,
     `Tokens are counted with ${tokenizer}, so a budget may hold other events than it did in the paper.`,
     !isBaseline && ask !== 'each' && 'A target’s questions share one request; the paper sends one for each.',

@@ -2,7 +2,7 @@ import { mean, medianSorted, product, quantileSorted, variance } from 'simple-st
 import { at, groupBy, remembered, sumBy } from '../src/base/collections.js';
 import { spearman } from '../src/scoring/correlation.js';
 import type { Row } from '../src/scoring/grade.js';
-import { roundedInterval } from '../src/scoring/headline.js';
+import { type Coverage, roundedInterval } from '../src/scoring/headline.js';
 import { ALPHA, type Interval, inKeyOrder, MIN_CLUSTERS, steady } from '../src/scoring/inference.js';
 import { averageOf, contrast, withInterval } from '../src/scoring/measure.js';
 import { rounded, rowMean } from '../src/scoring/metrics.js';
@@ -33,7 +33,7 @@ export interface Agreement {
   /** The group that the simulator puts first, and the one that really is; null for a tie. */
   pick: string | null;
   winner: string | null;
-  /** The share of resamples of the users in which no group really does better than the pick. */
+  /** The share of resamples of the users in which the pick really comes first. Groups that tie share the win. */
   pickWins: number | null;
   /** The pick's real figure less the mean of the other groups'. */
   lift: { value: number; interval: Interval | null } | null;
@@ -49,6 +49,8 @@ export interface Ranking {
   synthetic: boolean;
   calibrated: boolean;
   minUsers: number;
+  /** Of the questions ranked on. An unanswered one is in neither side's figure. */
+  coverage: Coverage;
   questions: Agreement[];
 }
 
@@ -87,9 +89,11 @@ export function agreementOf(
   const [pick, winner] = [soleBest(whole.simulated), soleBest(whole.real)];
   const draws = Array.from(users.size < MIN_CLUSTERS ? [] : resamples(users), (sample) => {
     const { groups, real, simulated } = meansOf(sample, kept.length);
+    const best = highest(real);
+    const firsts = groups.filter((_, place) => real[place] === best);
     return {
       agreement: spearman(real, simulated),
-      wins: real[groups.indexOf(pick ?? -1)] === highest(real),
+      wins: firsts.includes(pick ?? -1) ? 1 / firsts.length : 0,
       ...spreadsOf({ real, simulated }),
     };
   });
@@ -110,7 +114,7 @@ export function agreementOf(
     interval: roundedInterval(withInterval(measures[group] ?? null).interval, DIGITS),
     simulated: rounded(at(whole.simulated, group), DIGITS),
   }));
-  const wins = sumBy(draws, (draw) => Number(draw.wins));
+  const wins = sumBy(draws, (draw) => draw.wins);
   return {
     question,
     users: users.size,
@@ -119,9 +123,11 @@ export function agreementOf(
     floor: rivals.sort((a, b) => b.agreement - a.agreement)[0] ?? null,
     pick: groups[pick ?? -1]?.name ?? null,
     winner: groups[winner ?? -1]?.name ?? null,
-    pickWins: pick === undefined || draws.length === 0 ? null : wins / draws.length,
+    pickWins: pick === undefined || draws.length === 0 ? null : rounded(wins / draws.length, DIGITS),
     lift: lift ? { value: rounded(lift.value ?? 0, DIGITS), interval: roundedInterval(lift.interval, DIGITS) } : null,
-    groups: groups.toSorted((a, b) => b.simulated - a.simulated),
+    groups: [...groups.keys()]
+      .sort((a, b) => at(whole.simulated, b) - at(whole.simulated, a))
+      .map((group) => at(groups, group)),
     leftOut: all.size - kept.length,
   };
 }

@@ -1,10 +1,12 @@
 import { max, mean } from 'simple-statistics';
+import { counted } from '../src/base/strings.js';
 import type { Run, RunUsage } from '../src/runs/run.js';
 import type { FloorAnswers } from '../src/scoring/floors.js';
 import { rounded } from '../src/scoring/metrics.js';
 import { type Repeats, repeatScores } from '../src/scoring/repeats.js';
 import { type SheetScores, sheetScores } from '../src/scoring/scores.js';
 import type { Sheet } from '../src/scoring/sheet.js';
+import type { Selection } from '../src/tasks/selection.js';
 import { paperDifferences } from './paper.js';
 
 /** What was scored. */
@@ -18,6 +20,8 @@ export interface Subject {
   memory?: string;
   judge?: string;
   complete?: boolean;
+  /** Where only a part of the users or targets was taken, such as `shard 1 of 4`. */
+  part?: string;
 }
 
 /** What the simulator was shown, over its targets. Tokens are null where it had no budget. */
@@ -58,7 +62,18 @@ export function scoreSheet(sheet: Sheet, options: { floors?: FloorAnswers; subje
 export function subjectOf({ name, settings, judge, complete }: Run): Subject {
   const { data, protocol, simulator, memory } = settings;
   const { synthetic } = data;
-  return { name, data: data.name, synthetic, protocol, model: simulator.model, memory, judge: judge?.model, complete };
+  const about = { name, data: data.name, synthetic, protocol, part: partOf(settings) };
+  return { ...about, model: simulator.model, memory, judge: judge?.model, complete };
+}
+
+export function partOf({ shard, split, scenarios, minHistory }: Selection): string | undefined {
+  const parts = [
+    shard && `shard ${shard.index} of ${shard.count}`,
+    split && `the ${split} split`,
+    scenarios && `targets in ${scenarios.join(', ')}`,
+    minHistory && `users with ${counted(minHistory, 'token')} of past`,
+  ];
+  return parts.filter(Boolean).join('; ') || undefined;
 }
 
 export function scoreRun(run: Run): Scores {

@@ -2,8 +2,8 @@ import { agreementOf, type Ranking } from '../analyses/rank.js';
 import { InputError } from '../src/base/errors.js';
 import type { Feedback } from '../src/base/feedback.js';
 import { loadRun } from '../src/runs/load.js';
-import { gradeFloor } from '../src/scoring/floors.js';
 import { type Graded, grade, type Row } from '../src/scoring/grade.js';
+import { coverageOf } from '../src/scoring/headline.js';
 import { groupsOf, measurable } from './groups.js';
 
 export type { Ranking };
@@ -28,11 +28,12 @@ export async function rank(folder: string, options: RankOptions = {}): Promise<R
   const groupOf = await groupsOf(run, by, options);
   const calibrated = options.raw ? undefined : run.calibrated;
   const sheet = { questions: chosen, cases: run.cases, predictions: calibrated ?? run.predictions };
-  const baselines = Object.entries(run.floors).map(([name, answers]) => [name, gradeFloor(sheet, answers)] as const);
-  const rowsOf = (graded: readonly Graded[], key: string): readonly Row[] =>
-    graded.find((question) => question.key === key)?.rows ?? [];
-  const questions = grade(sheet).flatMap(({ key, kind, rows }) => {
-    const floors = Object.fromEntries(baselines.map(([name, graded]) => [name, rowsOf(graded, key)]));
+  const baselines = Object.entries(run.floors).map(([name, answers]) => [name, grade(sheet, answers)] as const);
+  const rowsOf = (all: readonly Graded[], key: string): readonly Row[] =>
+    all.find((question) => question.key === key)?.rows ?? [];
+  const graded = grade(sheet);
+  const questions = graded.flatMap(({ key, kind, rows }) => {
+    const floors = Object.fromEntries(baselines.map(([name, theirs]) => [name, rowsOf(theirs, key)]));
     return agreementOf(key, rows, { groupOf, minUsers, isRate: kind === 'binary', floors }) ?? [];
   });
   if (questions.length === 0) {
@@ -40,5 +41,14 @@ export async function rank(folder: string, options: RankOptions = {}): Promise<R
       `No question has two values of ${by} with answers from ${minUsers} users each. Lower --min-users, rank by another column, or run with --targets all.`,
     );
   }
-  return { run: run.name, by, synthetic: run.settings.data.synthetic, calibrated: !!calibrated, minUsers, questions };
+  const coverage = coverageOf(graded.filter(({ key }) => questions.some(({ question }) => question === key)));
+  return {
+    run: run.name,
+    by,
+    synthetic: run.settings.data.synthetic,
+    calibrated: !!calibrated,
+    minUsers,
+    coverage,
+    questions,
+  };
 }

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { type Scores, scoreSheet } from '../analyses/scores.js';
+import { partOf, type Scores, scoreSheet } from '../analyses/scores.js';
 import { InputError } from '../src/base/errors.js';
 import { hashOf } from '../src/base/hash.js';
 import type { Endpoint, Log } from '../src/models/types.js';
@@ -60,7 +60,14 @@ export async function scorePredictions(
       { questions, cases, predictions: judged?.predictions ?? given },
       {
         floors: await floorsOf(dataset, selection, cases),
-        subject: { name: basename(file), data: name, synthetic, protocol: selection.protocol, judge: judge?.model },
+        subject: {
+          name: basename(file),
+          data: name,
+          synthetic,
+          protocol: selection.protocol,
+          part: partOf(selection),
+          judge: judge?.model,
+        },
       },
     );
     return { scores: { ...scores, usage: judged?.usage ?? null }, job: judged?.job };

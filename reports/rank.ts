@@ -9,7 +9,7 @@ import { baselineName } from './scores.js';
 const MOST_GROUPS_SHOWN = 15;
 const DIGITS = 3;
 
-export function rankReport({ run, by, synthetic, calibrated, minUsers, questions }: Ranking): Report {
+export function rankReport({ run, by, synthetic, calibrated, minUsers, coverage, questions }: Ranking): Report {
   const [only] = questions.length === 1 ? questions : [];
   const users = Math.max(...questions.map((question) => question.users));
   const leftOut = Math.max(...questions.map((question) => question.leftOut));
@@ -19,6 +19,8 @@ export function rankReport({ run, by, synthetic, calibrated, minUsers, questions
     notices: [
       synthetic && SYNTHETIC_NOTICE,
       calibrated && 'These are the calibrated answers. Add --raw for the simulator’s own.',
+      coverage.answered < coverage.asked &&
+        `${counted(coverage.asked - coverage.answered, 'question')} of ${coverage.asked.toLocaleString('en-US')} went unanswered. Both orders leave them out.`,
       users < MIN_CLUSTERS && tooFew(users),
       leftOut > 0 &&
         `${only ? '' : 'Up to '}${counted(leftOut, 'group')} with fewer than ${counted(minUsers, 'user')} left out. See --min-users.`,

@@ -161,6 +161,7 @@ function noticesOf({ subject, users, coverage, judging, components, intervals }:
   const rerun = subject?.model ? 'run the same omni eval command' : 'run the same command';
   return [
     subject?.synthetic && SYNTHETIC_NOTICE,
+    subject?.part && `These scores are of a part of the data: ${subject.part}.`,
     subject?.complete === false && 'The run is unfinished. Run its omni eval command again to resume it.',
     unanswered > 0 &&
       `${counted(unanswered, 'question')} of ${coverage.asked.toLocaleString('en-US')} went unanswered. The scores leave them out.`,

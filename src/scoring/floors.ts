@@ -1,6 +1,6 @@
 import { at } from '../base/collections.js';
-import type { Answer, Prediction } from '../tasks/target.js';
-import { type Graded, grade } from './grade.js';
+import type { Prediction } from '../tasks/target.js';
+import { grade } from './grade.js';
 import { roundedInterval } from './headline.js';
 import { corrected, type Finding, type Interval } from './inference.js';
 import { contrast, type Measure } from './measure.js';
@@ -21,37 +21,24 @@ export interface Floor {
   outcome: Finding['outcome'];
 }
 
-const NOTHING = { binary: false, number: 0, text: '' } as const satisfies Record<Graded['kind'], Answer>;
-
-/** A baseline, on just the questions that the simulator answered. Where it is silent, it expects nothing to happen. */
-export function gradeFloor(sheet: Sheet, floor: ReadonlyMap<string, Prediction>): Graded[] {
-  const predictions = new Map<string, Prediction>();
-  for (const { id, questions } of sheet.cases) {
-    const [given, own] = [sheet.predictions.get(id)?.answers, floor.get(id)];
-    const answers: Record<string, Answer> = {};
-    for (const { key, kind } of questions) {
-      if (given?.[key] !== undefined) answers[key] = own?.answers[key] ?? NOTHING[kind];
-    }
-    predictions.set(id, { answers, probabilities: own?.probabilities });
-  }
-  return grade({ ...sheet, predictions });
-}
-
 export function floorScores(
   sheet: Sheet,
   measures: ReadonlyMap<string, Measure | null>,
   answers: FloorAnswers,
+  judged: readonly string[],
 ): { floors: Record<string, Floor>; baselines: Record<string, Record<string, number | null>> } {
   const baselines = Object.entries(answers).map(([baseline, floor]) => ({
     baseline,
-    measures: headlineMeasures(gradeFloor(sheet, floor)),
+    measures: headlineMeasures(grade(sheet, floor)),
   }));
   const contests = [...measures].flatMap(([name, own]) => {
     const rivals = baselines.flatMap(({ baseline, measures: theirs }) => {
       const measure = theirs.get(name);
       return measure ? [{ baseline, measure }] : [];
     });
-    if (!own || rivals.length === 0) return [];
+    // A baseline is never judged, so such a score of its own would be the mean of fewer questions.
+    const needsJudge = name === 'overall' ? judged.length > 0 : judged.includes(name);
+    if (!own || rivals.length === 0 || needsJudge) return [];
     const { baseline, measure } = rivals.reduce((best, next) =>
       next.measure.value > best.measure.value ? next : best,
     );

@@ -1,10 +1,10 @@
 import { sumBy } from '../base/collections.js';
-import type { Case } from '../tasks/target.js';
+import type { Answer, Case, Prediction } from '../tasks/target.js';
 import { wordsOf } from '../text/words.js';
 import { numberIn } from '../trace/content.js';
 import type { Question } from '../trace/taxonomy.js';
 import { isJudgeable, SCALES } from './judge.js';
-import type { Marked, Sheet } from './sheet.js';
+import type { Marked, Marks, Sheet } from './sheet.js';
 
 export interface Asked {
   /** The target's id. */
@@ -32,17 +32,28 @@ export interface Graded {
   readonly unanswered: readonly Asked[];
 }
 
-/** Every question of the protocol, in its order, with its rows in the order of their ids. */
-export function grade({ questions, cases, predictions }: Sheet): Graded[] {
+const NOTHING = { binary: false, number: 0, text: '' } as const satisfies Record<Question['kind'], Answer>;
+const SILENT: Prediction = { answers: {} };
+
+/**
+ * Every question of the protocol, in its order, with its rows in the order of their ids. Given a baseline's answers, it
+ * grades those, on just the questions that the sheet answered. Where a baseline is silent, it expects nothing to happen.
+ */
+export function grade({ questions, cases, predictions }: Sheet, floor?: ReadonlyMap<string, Prediction>): Graded[] {
   const byKey = new Map(
     questions.map((question) => [question.key, { question, rows: [] as Row[], unanswered: [] as Asked[] }]),
   );
   for (const target of cases.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
-    const prediction = predictions.get(target.id);
+    const own = predictions.get(target.id) ?? SILENT;
+    const graded = floor ? (floor.get(target.id) ?? SILENT) : own;
     for (const { key } of target.questions) {
       const entry = byKey.get(key);
-      if (!entry || (target.truth[key] ?? '') === '') continue;
-      const row = prediction && rowOf(target, entry.question, prediction);
+      const truth = target.truth[key] ?? '';
+      if (!entry || truth === '') continue;
+      const { question } = entry;
+      const given = own.answers[key];
+      const answer = floor && given !== undefined ? (graded.answers[key] ?? NOTHING[question.kind]) : given;
+      const row = rowOf(target, question, truth, answer, graded);
       if (row) entry.rows.push(row);
       else entry.unanswered.push({ id: target.id, user: target.user });
     }
@@ -57,13 +68,18 @@ export function grade({ questions, cases, predictions }: Sheet): Graded[] {
   }));
 }
 
-function rowOf(target: Case, question: Question, prediction: Marked): Row | undefined {
+function rowOf(
+  target: Case,
+  question: Question,
+  truth: Answer,
+  answer: Answer | undefined,
+  { probabilities, marks }: Marked,
+): Row | undefined {
   const { id, user, weight } = target;
-  const [truth, answer] = [target.truth[question.key], prediction.answers[question.key]];
   if (question.kind === 'binary') {
     if (typeof answer !== 'boolean') return undefined;
-    const probability = prediction.probabilities?.[question.key];
-    return { id, user, weight, truth: Number(truth), answer: Number(answer), probability };
+    const probability = probabilities?.[question.key];
+    return { id, user, weight, truth: Number(truth), answer: answer ? 1 : 0, probability };
   }
   if (question.kind === 'number') {
     if (typeof answer !== 'number' || !Number.isFinite(answer)) return undefined;
@@ -73,15 +89,19 @@ function rowOf(target: Case, question: Question, prediction: Marked): Row | unde
     return { id, user, weight, truth: Number(truth), answer, credit };
   }
   if (typeof answer !== 'string') return undefined;
-  return { id, user, weight, truth: 0, answer: 0, credit: textCredit(target, question, prediction) };
+  return { id, user, weight, truth: 0, answer: 0, credit: textCredit(target, question, answer, marks?.[question.key]) };
 }
 
-function textCredit(target: Case, question: Question & { kind: 'text' }, prediction: Marked): number | undefined {
-  const { key } = question;
+function textCredit(
+  target: Case,
+  question: Question & { kind: 'text' },
+  answer: string,
+  marks: Marks | undefined,
+): number | undefined {
   if (question.official === 'unscored' && !question.component) return undefined;
-  if (question.scoring === 'overlap') return 100 * overlap(String(target.truth[key]), String(prediction.answers[key]));
-  const marks = isJudgeable(target, question) ? prediction.marks?.[key] : undefined;
-  return marks && (10 * sumBy(SCALES, (scale) => marks[scale] ?? Number.NaN)) / SCALES.length;
+  if (question.scoring === 'overlap') return 100 * overlap(String(target.truth[question.key]), answer);
+  if (!marks || !isJudgeable(target, question)) return undefined;
+  return (10 * sumBy(SCALES, (scale) => marks[scale] ?? Number.NaN)) / SCALES.length;
 }
 
 /** The F1 of two texts' distinct words. */

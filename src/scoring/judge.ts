@@ -72,8 +72,12 @@ export function readMarks(reply: string): Marks | undefined {
 
 export function marksIn(value: unknown): Marks | undefined {
   if (!isObject(value)) return undefined;
-  if (isObject(value.scores)) return marksIn({ ...value.scores, scores: undefined });
-  const fields = new Map(Object.entries(value).map(([key, mark]) => [key.toLowerCase().replace(/[ -]/g, '_'), mark]));
+  const fields = new Map(
+    Object.entries(isObject(value.scores) ? value.scores : value).map(([key, mark]) => [
+      key.toLowerCase().replace(/[ -]/g, '_'),
+      mark,
+    ]),
+  );
   const marks = SCALES.map((scale) => [scale, markIn(fields.get(scale))] as const);
   return marks.every(([, mark]) => mark >= 1 && mark <= 10) ? Object.fromEntries(marks) : undefined;
 }

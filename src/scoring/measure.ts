@@ -10,6 +10,8 @@ interface Ratio {
   max?: number;
   /** The clusters that it rests on, counted by their shares of its denominator. */
   support: number;
+  /** Added to its standard error in quadrature, for spread that so few events may not have shown. */
+  unseen: number;
 }
 
 /** A mean of ratios. It keeps enough to be averaged and paired with others, at a cost linear in the clusters. */
@@ -64,7 +66,7 @@ export function ratioOf<T>(
 export function jackknifed(
   { top, bottom }: Sums,
   parts: readonly (readonly [string, Sums])[],
-  { max, otherwise }: { max?: number; otherwise?: number },
+  { max, otherwise, unseen = 0 }: { max?: number; otherwise?: number; unseen?: number },
 ): Measure | null {
   const value = bottom ? top / bottom : otherwise;
   if (value === undefined || parts.length === 0) return null;
@@ -74,7 +76,19 @@ export function jackknifed(
     shifts.set(id, (Math.abs(rest) > Math.abs(bottom) * 1e-12 ? (top - sums.top) / rest : 0) - value);
   }
   const support = bottom ? bottom ** 2 / sumBy(parts, ([, sums]) => sums.bottom ** 2) : 0;
-  return { value, terms: [{ factor: 1, ratio: { value, shifts, max, support } }] };
+  return { value, terms: [{ factor: 1, ratio: { value, shifts, max, support, unseen } }] };
+}
+
+/** A measure whose jackknife is left until an interval or a test needs it. Most figures never do. */
+export function deferred(value: number, termsOf: () => Measure['terms'] | undefined): Measure {
+  let terms: Measure['terms'] | undefined;
+  return {
+    value,
+    get terms() {
+      terms ??= termsOf() ?? [];
+      return terms;
+    },
+  };
 }
 
 /** The plain mean of those measures that exist; null with none. */
@@ -85,10 +99,10 @@ export function averageOf(candidates: readonly (Measure | null)[]): Measure | nu
 
 /** The sum of some measures, each times a factor. */
 export function sumOf(parts: readonly (readonly [number, Measure])[]): Measure {
-  return {
-    value: sumBy(parts, ([by, { value }]) => by * value),
-    terms: parts.flatMap(([by, { terms }]) => terms.map(({ factor, ratio }) => ({ factor: factor * by, ratio }))),
-  };
+  return deferred(
+    sumBy(parts, ([by, { value }]) => by * value),
+    () => parts.flatMap(([by, { terms }]) => terms.map(({ factor, ratio }) => ({ factor: factor * by, ratio }))),
+  );
 }
 
 /**
@@ -97,7 +111,7 @@ export function sumOf(parts: readonly (readonly [number, Measure])[]): Measure {
  */
 export function withInterval(measure: Measure | null): Estimate {
   if (!measure) return { value: null, interval: null, clusters: 0 };
-  const clusters = joined(measure.terms).size;
+  const clusters = clustersOf(measure);
   const value = steady(measure.value);
   if (clusters < MIN_CLUSTERS) return { value, interval: null, clusters };
   const terms = measure.terms.map((term) => {
@@ -125,7 +139,7 @@ export function contrast(first: Measure | null, second: Measure | null): Differe
       [-1, second],
     ]),
   );
-  const clusters = Math.min(joined(first.terms).size, joined(second.terms).size);
+  const clusters = Math.min(clustersOf(first), clustersOf(second));
   return tTest(steady(first.value - second.value), clusters, error, freedom);
 }
 
@@ -133,10 +147,18 @@ export function errorOf(measure: Measure): { error: number; freedom: number } {
   return spreadOf(joined(measure.terms));
 }
 
+function clustersOf({ terms }: Measure): number {
+  const ids = new Set<string>();
+  for (const { ratio } of terms) for (const id of ratio.shifts.keys()) ids.add(id);
+  return ids.size;
+}
+
 function joined(terms: Measure['terms']): Map<string, number> {
   const shifts = new Map<string, number>();
   for (const { factor, ratio } of terms) {
-    for (const [id, shift] of ratio.shifts) shifts.set(id, (shifts.get(id) ?? 0) + factor * shift);
+    ratio.shifts.forEach((shift, id) => {
+      shifts.set(id, (shifts.get(id) ?? 0) + factor * shift);
+    });
   }
   return shifts;
 }
@@ -145,9 +167,14 @@ function joined(terms: Measure['terms']): Map<string, number> {
 function spreadOf(shifts: ReadonlyMap<string, number>): { error: number; freedom: number } {
   const { size } = shifts;
   if (size < 2) return { error: 0, freedom: 1 };
-  const centre = sumBy(shifts.values(), (shift) => shift) / size;
-  const squares = sumBy(shifts.values(), (shift) => (shift - centre) ** 2);
-  const excess = sumBy(shifts.values(), (shift) => (shift - centre) ** 4) - squares ** 2 / size;
+  let [sum, squares, fourths] = [0, 0, 0];
+  for (const shift of shifts.values()) sum += shift;
+  for (const shift of shifts.values()) {
+    const square = (shift - sum / size) ** 2;
+    squares += square;
+    fourths += square * square;
+  }
+  const excess = fourths - squares ** 2 / size;
   return {
     error: steady(Math.sqrt((squares * (size - 1)) / size)),
     freedom: excess > 0 ? Math.min(size - 1, (2 * squares ** 2) / excess) : size - 1,
@@ -155,9 +182,9 @@ function spreadOf(shifts: ReadonlyMap<string, number>): { error: number; freedom
 }
 
 /** How far one ratio's interval reaches below and above it. */
-function reachesOf({ value, shifts, max, support }: Ratio, error: number): [number, number] {
+function reachesOf({ value, shifts, max, support, unseen }: Ratio, error: number): [number, number] {
   const t = studentCritical(ALPHA, shifts.size < 2 ? 1e4 : shifts.size - 1);
   if (max === undefined) return [t * error, t * error];
-  const [low, high] = wilson(value / max, shifts.size > 1 ? error / max : undefined, t, support);
+  const [low, high] = wilson(value / max, shifts.size > 1 ? Math.hypot(error, unseen) / max : undefined, t, support);
   return [value - max * low, max * high - value];
 }

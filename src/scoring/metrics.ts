@@ -1,6 +1,6 @@
 import { groupBy, sumBy } from '../base/collections.js';
 import type { Graded, Row } from './grade.js';
-import { averageOf, type Measure, meanOf, ratioOf } from './measure.js';
+import { averageOf, deferred, type Measure, ratioOf } from './measure.js';
 import { auc, chanceOf, userAuc } from './ranking.js';
 
 const LOG_LOSS_CLIP = 1e-7;
@@ -8,14 +8,32 @@ const CALIBRATION_BINS = 10;
 
 const cluster = (row: Row): string => row.user;
 
+/** The weighted sum of one figure over that of another. Where that is 0 it is `otherwise`, or null. */
+function rowRatio(
+  rows: readonly Row[],
+  above: (row: Row) => number,
+  below: (row: Row) => number,
+  limits: { max?: number; otherwise?: number },
+): Measure | null {
+  let [tops, bottoms] = [0, 0];
+  for (const row of rows) {
+    tops += row.weight * above(row);
+    bottoms += row.weight * below(row);
+  }
+  const value = bottoms ? tops / bottoms : limits.otherwise;
+  if (value === undefined || rows.length === 0) return null;
+  const top = (row: Row): number => row.weight * above(row);
+  const bottom = (row: Row): number => row.weight * below(row);
+  return deferred(value, () => ratioOf(rows, { cluster, top, bottom, ...limits })?.terms);
+}
+
 export function rowMean(rows: readonly Row[], value: (row: Row) => number, max?: number): Measure | null {
-  return meanOf(rows, { cluster, value, weight: (row) => row.weight, max });
+  return rowRatio(rows, value, () => 1, { max });
 }
 
 /** The right yeses as a percentage of something. With nothing to divide by it is 0, as in the paper. */
 function hitsAmong(rows: readonly Row[], among: (row: Row) => number): Measure | null {
-  const top = ({ weight, truth, answer }: Row): number => 100 * weight * truth * answer;
-  return ratioOf(rows, { cluster, top, bottom: (row) => row.weight * among(row), max: 100, otherwise: 0 });
+  return rowRatio(rows, ({ truth, answer }) => 100 * truth * answer, among, { max: 100, otherwise: 0 });
 }
 
 function logLoss(row: Row): number {
@@ -29,10 +47,11 @@ export interface Metric {
   /** The decimals that it is given to. */
   digits: number;
   lowerIsBetter?: boolean;
+  readsChances?: boolean;
 }
 
 const percentage = { kinds: ['binary'], digits: 2 } as const;
-const fraction = { kinds: ['binary'], digits: 4 } as const;
+const fraction = { kinds: ['binary'], digits: 4, readsChances: true } as const;
 
 /** The metrics of one question that have an interval, and so can be compared. */
 export const METRICS = {
@@ -95,6 +114,10 @@ export function calibrationError(rows: readonly Row[]): number {
 /** The mean of a metric over the questions that have it. */
 export function metricMean(sheet: readonly Graded[], metric: Metric): Measure | null {
   return averageOf(sheet.map(({ kind, rows }) => (metric.kinds.includes(kind) ? metric.of(rows) : null)));
+}
+
+export function judgedComponents(sheet: readonly Graded[]): string[] {
+  return [...new Set(sheet.flatMap(({ component, needsJudge }) => (needsJudge && component) || []))];
 }
 
 /** Each component of the protocol, then `behavior` and `overall`. One that was not measured is null. */

@@ -1,47 +1,60 @@
-import { at, groupBy } from '../base/collections.js';
+import { at, groupBy, remembered, sumBy } from '../base/collections.js';
 import type { Row } from './grade.js';
 import { inKeyOrder } from './inference.js';
-import { jackknifed, type Measure, meanOf } from './measure.js';
+import { deferred, jackknifed, type Measure, meanOf } from './measure.js';
 
 /** Where a simulator gives no probability, its answer stands in as 1 or 0. */
 export function chanceOf(row: Row): number {
   return row.probability ?? row.answer;
 }
 
-function byChance(rows: readonly Row[]): Row[] {
-  const chances = Float64Array.from(rows, chanceOf);
-  const order = [...rows.keys()].sort((a, b) => (chances[a] ?? 0) - (chances[b] ?? 0));
-  return order.map((place) => at(rows, place));
+const inChanceOrder = new WeakMap<readonly Row[], readonly Row[]>();
+
+/** Three metrics read one question's rows in this order, and sorting is most of their work. */
+function byChance(rows: readonly Row[]): readonly Row[] {
+  return remembered(inChanceOrder, rows, () => {
+    const chances = new Float64Array(rows.map(chanceOf));
+    const order = rows.map((_, place) => place).sort((a, b) => (chances[a] ?? 0) - (chances[b] ?? 0));
+    return order.map((place) => at(rows, place));
+  });
 }
 
 /** Visits each stretch of sorted rows that share a probability, with its weight of real yeses and of real noes. */
 function eachTie(sorted: readonly Row[], visit: (yes: number, no: number, start: number, end: number) => void): void {
-  let [start, yes, no] = [0, 0, 0];
-  sorted.forEach((row, place) => {
-    yes += row.weight * row.truth;
-    no += row.weight * (1 - row.truth);
-    const next = sorted[place + 1];
-    if (next && chanceOf(next) === chanceOf(row)) return;
-    visit(yes, no, start, place + 1);
-    [start, yes, no] = [place + 1, 0, 0];
-  });
+  for (let start = 0, end = 0; start < sorted.length; start = end) {
+    const chance = chanceOf(sorted[start] as Row);
+    let yes = 0;
+    let no = 0;
+    do {
+      const { weight, truth } = sorted[end++] as Row;
+      yes += weight * truth;
+      no += weight * (1 - truth);
+    } while (end < sorted.length && chanceOf(sorted[end] as Row) === chance);
+    visit(yes, no, start, end);
+  }
 }
 
+type Pairs = Record<'top' | 'bottom' | 'yes' | 'no', number>;
+
 /** The weight of all pairs of a real yes and a real no (`bottom`), and of those ranked rightly. A tie counts half. */
-function pairsOf(sorted: readonly Row[]): { top: number; bottom: number; yes: number; no: number } {
+function pairsOf(sorted: readonly Row[]): Pairs {
   const sums = { top: 0, yes: 0, no: 0 };
   eachTie(sorted, (yes, no) => {
     sums.top += yes * (sums.no + no / 2);
     sums.yes += yes;
     sums.no += no;
   });
-  return { ...sums, bottom: sums.yes * sums.no };
+  return { top: sums.top, bottom: sums.yes * sums.no, yes: sums.yes, no: sums.no };
 }
 
 /** Over everyone's rows together; null where the truths are all alike. */
 export function auc(rows: readonly Row[]): Measure | null {
   const sorted = byChance(rows);
   const all = pairsOf(sorted);
+  return all.bottom ? deferred(all.top / all.bottom, () => jackknifedAuc(sorted, all)?.terms) : null;
+}
+
+function jackknifedAuc(sorted: readonly Row[], all: Pairs): Measure | null {
   const right = new Map<string, number>();
   let [yesAbove, noBelow] = [all.yes, 0];
   eachTie(sorted, (yes, no, start, end) => {
@@ -57,13 +70,20 @@ export function auc(rows: readonly Row[]): Measure | null {
     const { top, bottom, yes, no } = pairsOf(own);
     return [user, { top: (right.get(user) ?? 0) - top, bottom: yes * all.no + no * all.yes - bottom }] as const;
   });
-  return jackknifed(all, parts, { max: 1 });
+  // With a dozen yeses the jackknife misses the kind that did not turn up, so one more of each outcome is allowed for.
+  // That fades as 1 / n, and toward an AUC of 0 or 1, where Wilson's interval does the same work.
+  const share = (truth: number, total: number): number =>
+    sumBy(sorted, (row) => (row.truth === truth ? (row.weight / total) ** 2 : 0));
+  const ranks = chanceOf(at(sorted, 0)) < chanceOf(at(sorted, sorted.length - 1));
+  const toEnd = Math.min(all.top, all.bottom - all.top) / all.bottom;
+  const unseen = ranks ? toEnd * Math.hypot(share(1, all.yes), share(0, all.no)) : 0;
+  return jackknifed(all, parts, { max: 1, unseen });
 }
 
 /** The mean of each user's own AUC, over users with both outcomes. Spotting heavy users earns nothing here. */
 export function userAuc(rows: readonly Row[]): Measure | null {
-  const users = [...groupBy(rows, ({ user }) => user)]
-    .map(([id, own]) => ({ id, ...pairsOf(byChance(own)) }))
+  const users = [...groupBy(byChance(rows), ({ user }) => user)]
+    .map(([id, own]) => ({ id, ...pairsOf(own) }))
     .filter(({ bottom }) => bottom > 0);
   return meanOf(users, { cluster: ({ id }) => id, value: ({ top, bottom }) => top / bottom, max: 1 });
 }
@@ -71,7 +91,7 @@ export function userAuc(rows: readonly Row[]): Measure | null {
 /** Null with no real yes. */
 export function averagePrecision(rows: readonly Row[]): number | null {
   let [found, taken, area] = [0, 0, 0];
-  eachTie(byChance(rows).reverse(), (yes, no) => {
+  eachTie(byChance(rows).toReversed(), (yes, no) => {
     found += yes;
     taken += yes + no;
     area += (yes * found) / taken;

@@ -3,7 +3,7 @@ import { type Floor, type FloorAnswers, floorScores } from './floors.js';
 import { grade } from './grade.js';
 import { type Headline, headlineOf } from './headline.js';
 import { isJudgeable, SCALES } from './judge.js';
-import { headlineMeasures, METRICS, metricMean, rounded } from './metrics.js';
+import { headlineMeasures, judgedComponents, METRICS, metricMean, rounded } from './metrics.js';
 import { type QuestionScores, questionScores } from './question-scores.js';
 import type { Sheet } from './sheet.js';
 import { type Slices, slicesOf } from './slices.js';
@@ -42,6 +42,7 @@ export function sheetScores(sheet: Sheet, floors: FloorAnswers = {}): SheetScore
     const scores = questionScores(question);
     return scores ? [[question.key, scores] as const] : [];
   });
+  const judged = judgedComponents(graded);
   return {
     users: new Set(sheet.cases.map(({ user }) => user)).size,
     targets: sheet.cases.length,
@@ -50,10 +51,10 @@ export function sheetScores(sheet: Sheet, floors: FloorAnswers = {}): SheetScore
     microF1: rounded(METRICS.f1.of(binary.flatMap(({ rows }) => rows))?.value),
     macroF1: rounded(metricMean(graded, METRICS.f1)?.value),
     judging: {
-      components: [...new Set(graded.flatMap(({ component, needsJudge }) => (needsJudge && component) || []))],
+      components: judged,
       ...marksOf(sheet),
     },
-    ...floorScores(sheet, measures, floors),
+    ...floorScores(sheet, measures, floors, judged),
     slices: slicesOf(sheet.cases, graded),
   };
 }

@@ -1,6 +1,6 @@
 import { at, groupBy } from '../base/collections.js';
 import type { Case } from '../tasks/target.js';
-import { type Graded, keeping } from './grade.js';
+import type { Asked, Graded } from './grade.js';
 import { type Coverage, coverageOf, roundedInterval } from './headline.js';
 import { type Interval, inKeyOrder } from './inference.js';
 import { withInterval } from './measure.js';
@@ -24,9 +24,35 @@ export interface Slices {
 }
 
 export function slicesOf(cases: readonly Case[], sheet: readonly Graded[]): Slices {
-  const slice = (name: string, members: readonly Case[]): Slice => {
-    const ids = new Set(members.map(({ id }) => id));
-    const part = keeping(sheet, ({ id }) => ids.has(id));
+  const sorted = cases.toSorted((a, b) => a.pastSize - b.pastSize);
+  const cuts = sorted.length ? [1, 2, 3].map((quarter) => at(sorted, Math.floor((sorted.length * quarter) / 4))) : [];
+  const quarters = groupBy(sorted, ({ pastSize }) => cuts.filter((cut) => pastSize >= cut.pastSize).length);
+  const spanOf = (members: readonly Case[]): string =>
+    `${at(members, 0).pastSize}–${at(members, members.length - 1).pastSize}`;
+  return {
+    scenario: sliced(sheet, inKeyOrder(groupBy(cases, ({ scene }) => scene.scenario))),
+    history: sliced(
+      sheet,
+      [...quarters.values()].map((members) => [spanOf(members), members]),
+    ),
+  };
+}
+
+function sliced(sheet: readonly Graded[], groups: readonly (readonly [string, readonly Case[]])[]): Slice[] {
+  const names = new Map<string, string>();
+  for (const [name, members] of groups) for (const { id } of members) names.set(id, name);
+  const split = <T extends Asked>(all: readonly T[]): ((name: string) => readonly T[]) => {
+    const parts = groupBy(all, ({ id }) => names.get(id));
+    // The same list, where it is whole, keeps the order that was worked out for it.
+    return (name) => (parts.size === 1 && parts.has(name) ? all : (parts.get(name) ?? []));
+  };
+  const questions = sheet.map((each) => ({ each, rows: split(each.rows), unanswered: split(each.unanswered) }));
+  return groups.map(([name, members]) => {
+    const part = questions.map(({ each, rows, unanswered }) => ({
+      ...each,
+      rows: rows(name),
+      unanswered: unanswered(name),
+    }));
     const { value, interval } = withInterval(headlineMeasures(part).get('behavior') ?? null);
     return {
       name,
@@ -37,14 +63,5 @@ export function slicesOf(cases: readonly Case[], sheet: readonly Graded[]): Slic
       interval: roundedInterval(interval),
       auc: rounded(metricMean(part, METRICS.auc)?.value, 4),
     };
-  };
-  const sorted = cases.toSorted((a, b) => a.pastSize - b.pastSize);
-  const cuts = sorted.length ? [1, 2, 3].map((quarter) => at(sorted, Math.floor((sorted.length * quarter) / 4))) : [];
-  const quarters = groupBy(sorted, ({ pastSize }) => cuts.filter((cut) => pastSize >= cut.pastSize).length);
-  return {
-    scenario: inKeyOrder(groupBy(cases, ({ scene }) => scene.scenario)).map(([name, members]) => slice(name, members)),
-    history: [...quarters.values()].map((members) =>
-      slice(`${at(members, 0).pastSize}–${at(members, members.length - 1).pastSize}`, members),
-    ),
-  };
+  });
 }

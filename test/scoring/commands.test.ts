@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { check, saveReference } from '../../api/check.js';
@@ -127,6 +127,14 @@ describe('omni check', () => {
       stdout: expect.stringContaining('inconclusive'),
     });
     expect((await run('check few --against good --fail-inconclusive')).code).toBe(3);
+  });
+
+  it('takes no unfinished run as a reference', () => {
+    cpSync(inside('good'), inside('cut'), { recursive: true });
+    const journal = readFileSync(inside('cut/journal.jsonl'), 'utf8');
+    writeFileSync(inside('cut/journal.jsonl'), journal.replace(/^\{"type":"answer".*\n/m, ''));
+    expect(() => check(inside('good'), inside('cut'))).toThrow('is unfinished');
+    expect(check(inside('cut'), inside('good')).notices.join()).toContain('counts as lost coverage');
   });
 
   it('never saves over another kind of file', () => {

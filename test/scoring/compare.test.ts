@@ -65,6 +65,22 @@ describe('a leaderboard', () => {
     expect(compareRuns([judged(good, 'a'), judged(poor, 'b')]).metric).toBe('behavior');
   });
 
+  it('says what makes a comparison less than it seems', () => {
+    const noticesOf = (runs: (typeof good)[], metric?: string) => compareRuns(runs, { metric }).notices.join(' ');
+    expect(noticesOf([good, poor])).toBe('');
+    expect(noticesOf([good, poor], 'logLoss')).toContain('good, poor came with no probability');
+    const tasteOnly = new Map(cases.map(({ id }) => [id, { answers: { liked: true } }]));
+    expect(noticesOf([good, runOf('part', cases, tasteOnly)])).toContain('no answer for time');
+    const sampled = (run: typeof good, settings: object) => ({
+      ...run,
+      cases: cases.map((each) => ({ ...each, weight: 2 })),
+      settings: { ...run.settings, ...settings },
+    });
+    expect(noticesOf([sampled(good, {}), sampled(poor, { seed: 7 })])).toContain('different seeds');
+    expect(noticesOf([good, sampled(poor, { seed: 7 })])).toBe('');
+    expect(noticesOf([good, sampled(poor, { periods: { historyShare: 0.5 } })])).toContain('different periods');
+  });
+
   it('refuses what does not compare', () => {
     const { settings } = poor;
     const flipped = cases.map((each) => ({ ...each, truth: { ...each.truth, liked: !each.truth.liked } }));

@@ -67,10 +67,13 @@ describe('a 95% interval covers the true value', () => {
     await expectWithin(share, 0.92, 0.98, context);
   });
 
-  it('for AUC, 200 users', async (context) => {
+  it.for([
+    { name: 'a 10% action, 200 users', users: 200, rate: 0.1 },
+    { name: 'about 12 real yeses, 200 users', users: 200, rate: 0.01 },
+  ])('for the AUC of $name', async ({ users, rate }, context) => {
     const share = shareOf(400, 'auc', (random) => {
-      const rows = drawRows(random, { users: 200, rates: [0.1] })[0]![0]!;
-      return covers(withInterval(METRICS.auc.of(rows)).interval, (0.3 + 0.9) / 2);
+      const rows = drawRows(random, { users, rates: [rate] })[0]![0]!;
+      return covers(withInterval(METRICS.auc.of(rows)).interval, (0.3 + 1 - rate) / 2);
     });
     await expectWithin(share, 0.92, 0.98, context);
   });

@@ -85,7 +85,7 @@ function hasTruths({ truth }: Case, { questions }: Result): boolean {
       type === 'text' ||
       truth[field] === undefined ||
       value == null ||
-      Math.abs(Number(value) - Number(truth[field])) < 0.01,
+      (typeof value !== 'object' && Math.abs(Number(value) - Number(truth[field])) < 0.01),
   );
 }
 

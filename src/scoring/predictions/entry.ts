@@ -18,7 +18,7 @@ export interface Entry {
 const YES = /^(yes|y|true|t|1|1\.0|是)$/i;
 const NO = /^(no|n|false|f|0|0\.0|否)$/i;
 const UNKNOWN = /^(|null|none|nan|n\/?a)$/i;
-const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
+const NUMBER = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
 
 /** `questionOf` gives nothing for a question that is passed over, and throws for one that is unknown. */
 export function predictionOf(entry: Entry, questionOf: (key: string, place: string) => Question | undefined): Marked {
