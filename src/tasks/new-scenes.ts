@@ -44,7 +44,10 @@ function turnsIn(value: Json | undefined): Turn[] | undefined {
 
 /** Reads a table of scenes: an `id`, a `scenario`, and the scenario's fields as columns or under `context`. */
 export async function readScenes(file: string, taxonomy: Taxonomy, { onNotice }: Feedback): Promise<NewScene[]> {
-  const aliases = { id: ['scene', 'scene_id'], scenario: ['type'] };
+  // In a user's own log, a column such as `type` is often a field of the scene.
+  const isFree = (name: string): boolean =>
+    !taxonomy.scenarios.some(({ fields }) => fields.some(({ key }) => key === name));
+  const aliases = { id: ['scene', 'scene_id'].filter(isFree), scenario: ['type'].filter(isFree) };
   const { rows } = await readTable(file, { id: 'id', scenario: 'text', item: 'id' }, { aliases, onNotice });
   const names = new Set<string>();
   const unused = new Set<string>();
@@ -116,7 +119,7 @@ export async function planScenes(
     if (!options.practice) continue;
     const relevant = outline.filter((event) => scenes.some(({ scenario }) => scenario === event.scenario));
     const picks = practicePicks({ dataset, protocol, selection, user, outline }, relevant, options.practice);
-    plan.practice.push(...(await casesAt(dataset, protocol, user, picks)));
+    for (const each of await casesAt(dataset, protocol, user, picks)) plan.practice.push(each);
   }
   return plan;
 }

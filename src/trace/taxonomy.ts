@@ -114,6 +114,9 @@ export const Taxonomy = z
       const repeated = keys.find((key, index) => keys.indexOf(key) !== index);
       if (repeated) context.addIssue({ code: 'custom', message: `the key "${repeated}" is used twice` });
     }
+    // Answers and outcomes are plain objects, by question, and every object already has these.
+    const taken = keysOf(scenarios.flatMap(({ questions }) => questions)).find((key) => key in {});
+    if (taken) context.addIssue({ code: 'custom', message: `a question cannot be named "${taken}", so rename it` });
     for (const { key, fields, questions, tags } of scenarios) {
       const used = [
         ...fields.map((field) => field.outcomeIf),

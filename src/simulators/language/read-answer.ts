@@ -10,7 +10,7 @@ const YES = new RegExp(
   'i',
 );
 const NO = new RegExp(
-  String.raw`^(?:(?:no|false|n|0|否|不|不是|没有)${END}|no\s+(?:the user|they|he|she)\b|不会)`,
+  String.raw`^(?:(?:no|false|n|0|否|不|不是|没有)${END}|no\s+(?:the user|they|he|she|because)\b|不会)`,
   'i',
 );
 
@@ -49,6 +49,11 @@ const UNITS: readonly (readonly [RegExp, number])[] = [
   [/^(?:minutes?|mins?|m(?![a-z])|分)/, 60],
   [/^(?:seconds?|secs?|s(?![a-z])|秒)/, 1],
 ];
+const MULTIPLES: readonly (readonly [RegExp, number])[] = [
+  [/^(?:thousand|k(?![a-z])|千)/, 1e3],
+  [/^万/, 1e4],
+  [/^million/, 1e6],
+];
 const CHINESE_DIGITS = '零一二三四五六七八九';
 const CHINESE_PLACES: Readonly<Record<string, number>> = { 十: 10, 百: 100, 千: 1000 };
 
@@ -66,6 +71,8 @@ function fromChinese(numeral: string): number {
 function numberInLine(line: string, seconds: boolean): number | undefined {
   const text = line
     .toLowerCase()
+    // Here 十分 is "very", and not ten minutes.
+    .replace(/(?<![零一二两三四五六七八九百千])十分(?=\p{L})(?![钟半零一二三四五六七八九十左])/gu, '')
     .replace(/[零一二两三四五六七八九十百千]+(?=秒|分|个?小时|[。.]?$)/g, (numeral) => String(fromChinese(numeral)))
     .replace(/分钟?半/, '分30秒')
     .replace(/(?<=\d)\s*(?:\/|out of)\s*\d+/, '');
@@ -75,7 +82,8 @@ function numberInLine(line: string, seconds: boolean): number | undefined {
   const found = [...text.matchAll(new RegExp(NUMBER, 'g'))].map((match) => {
     const after = text.slice(match.index + match[0].length).trimStart();
     const unit = seconds ? UNITS.find(([pattern]) => pattern.test(after))?.[1] : undefined;
-    return { value: Number(match[0].replaceAll(',', '')), unit };
+    const size = MULTIPLES.find(([pattern]) => pattern.test(after))?.[1] ?? 1;
+    return { value: Number(match[0].replaceAll(',', '')) * size, unit };
   });
   // Several numbers are one answer only as a duration, such as "1 min 30 s". A range is no answer.
   const isDuration = found.every(

@@ -1,4 +1,4 @@
-import { isObject } from '../../base/json.js';
+import { isObject, type JsonObject } from '../../base/json.js';
 import { jsonIn } from '../../models/json-reply.js';
 import type { Reply, TokenChoice } from '../../models/types.js';
 import type { Answer, Prediction } from '../../tasks/target.js';
@@ -7,16 +7,29 @@ import { readAnswer, readYesNo } from './read-answer.js';
 
 const THOUGHTS_END = '</think>';
 
+/** With no schema to hold it, a model may put its answers one level down, as in `{"answers": {…}}`. */
+function unwrapped(value: unknown): unknown {
+  const parts = isObject(value) ? Object.values(value) : Array.isArray(value) ? value : [];
+  return parts.length === 1 && isObject(parts[0]) ? parts[0] : value;
+}
+
+/** The first of some names that an object has, as it spells it. */
+function fieldOf(object: JsonObject, names: readonly string[]): string | undefined {
+  const spelt = (name: string): string | undefined =>
+    Object.hasOwn(object, name) ? name : Object.keys(object).find((key) => key.toLowerCase() === name.toLowerCase());
+  return names.map(spelt).find((name) => name !== undefined);
+}
+
 /** The answers in a reply: from a JSON object when it was asked for one, and otherwise from its text. */
 export function readReply(reply: Reply, questions: readonly Question[], asJson: boolean): Prediction {
-  const object = asJson || reply.text.includes('{') ? jsonIn(reply.text) : undefined;
+  // A user's own message may quote some JSON.
+  const isMessage = !asJson && questions[0]?.kind === 'text' && !/^\s*(\{|```)/.test(reply.text);
+  const object = asJson || (reply.text.includes('{') && !isMessage) ? unwrapped(jsonIn(reply.text)) : undefined;
   const answers: [string, Answer][] = [];
   const probabilities: [string, number][] = [];
   for (const question of questions) {
     const { key } = question;
-    const field = isObject(object)
-      ? [key, ...(questions.length === 1 ? ['answer'] : [])].find((name) => Object.hasOwn(object, name))
-      : undefined;
+    const field = isObject(object) ? fieldOf(object, [key, ...(questions.length === 1 ? ['answer'] : [])]) : undefined;
     // A server that takes no schema may answer a lone question in plain words.
     const isPlain = !isObject(object) && questions.length === 1 && !reply.text.trimStart().startsWith('{');
     const value = isObject(object) && field ? object[field] : isPlain && reply.text;
