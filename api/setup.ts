@@ -108,7 +108,8 @@ export async function setUp(dataset: Dataset, given: SimulationOptions): Promise
   const settings: RunSettings = {
     data: { name, hash, language, synthetic },
     ...resolveSelection(dataset.manifest, options),
-    simulator: Object.hasOwn(baselines, model) ? { model, revision } : recordable(simulator),
+    // A baseline ignores the model flags, but a plug-in memory may call a model with them.
+    simulator: Object.hasOwn(baselines, model) && !isPlugin(memory) ? { model, revision } : recordable(simulator),
     modelOptions: unlessEmpty(options.modelOptions),
     memory,
     memoryOptions: unlessEmpty(memoryOptions),

@@ -101,6 +101,7 @@ class _Session:
             "crowd": _tallies(message["crowd"]["rates"]),
             "options": self._hello["options"],
             "seed": self._hello["seed"],
+            "dry_run": self._hello["dryRun"],
         }
 
 

@@ -75,6 +75,8 @@ class _Asked:
     options: Mapping[str, Any]
     """From --model-option or --memory-option."""
     seed: int
+    dry_run: bool
+    """Under --dry-run and omni prompt, a memory is still asked. It should then spend nothing."""
 
 
 @dataclass(frozen=True)

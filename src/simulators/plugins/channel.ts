@@ -8,6 +8,8 @@ import { shorten } from '../../base/strings.js';
 
 export const PROTOCOL = 1;
 export const DEFAULT_TIMEOUT_SECONDS = 600;
+/** Node fires a longer timer at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const MOST_LINE_BYTES = 64 * 2 ** 20;
 /** After its input ends, a program has this long to exit by itself. */
 const EXIT_WAIT_MS = 3000;
@@ -79,6 +81,11 @@ export async function openChannel(
 
   function take(line: string): void {
     const reply = parsed(line);
+    // Libraries print as they load, before a program can set its stdout aside.
+    if (!isObject(reply) && waiting.has(0)) {
+      onNotice?.(shorten(line, 2000));
+      return;
+    }
     // The reply to hello may leave its id out.
     const id = isObject(reply) ? Number(reply.id ?? 0) : Number.NaN;
     const asker = waiting.get(id);
@@ -108,6 +115,8 @@ export async function openChannel(
   // A program that has ended says more through its exit than through a broken pipe.
   child.stdin.on('error', () => {});
   child.on('error', (error) => fail(`could not start (${error.message}). Check the command.`));
+  // Workers that outlive it would hold its pipes open, and hide its end until the timeout.
+  child.on('exit', kill);
   const closed = new Promise<void>((resolve) => {
     child.on('close', (code, killer) => {
       isGone = true;
@@ -134,7 +143,7 @@ export async function openChannel(
     const id = nextId++;
     const timer = setTimeout(
       () => fail(`gave no reply in ${timeout} s. Flush stdout after each line, or raise --timeout.`),
-      timeout * 1000,
+      Math.min(timeout * 1000, LONGEST_TIMER_MS),
     );
     const reply = await new Promise((resolve, reject) => {
       waiting.set(id, { resolve, reject });

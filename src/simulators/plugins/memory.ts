@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { remembered } from '../../base/collections.js';
-import { Stop } from '../../base/errors.js';
+import { Deferred, Stop } from '../../base/errors.js';
 import type { Event } from '../../trace/event.js';
 import { Figure } from '../figures.js';
 import type { Cue, Memory, Recall, Tools } from '../types.js';
@@ -52,11 +52,17 @@ async function moduleMemory(path: string, tools: Tools, options: PluginOptions):
       return async (cue) => {
         // A copy, since sorting or reversing an array changes it.
         const own = { ...cue, past: [...cue.past] };
-        const recalled = await guarded(path, options, () => {
-          recallFor ??= inner.follow(person);
-          return recallFor(own);
-        });
-        return check(recalled, cue);
+        try {
+          const recalled = await guarded(path, options, () => {
+            recallFor ??= inner.follow(person);
+            return recallFor(own);
+          });
+          return check(recalled, cue);
+        } catch (error) {
+          // The simulator's request must still be counted, at the most that it could be.
+          if (error instanceof Deferred && tools.dryRun) return { events: [], provisional: cue.budget };
+          throw error;
+        }
       };
     },
     leave: (person) => guarded(path, options, () => inner.leave?.(person)),

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Deferred, InputError, messageOf, OmniError, Stop } from '../../base/errors.js';
-import { DEFAULT_TIMEOUT_SECONDS, type PluginOptions } from './channel.js';
+import { DEFAULT_TIMEOUT_SECONDS, LONGEST_TIMER_MS, type PluginOptions } from './channel.js';
 import { pluginHash } from './files.js';
 
 /** Where in its own file a plug-in threw, as `, at sim.mjs:12`. */
@@ -25,7 +25,7 @@ export async function guarded<T>(path: string, options: PluginOptions, call: () 
     const cutOff = new Promise<never>((_, reject) => {
       const hung = (): void =>
         reject(new Stop(`The plug-in ${path} gave no result in ${timeout} s. Mend it, or raise --timeout.`));
-      timer = setTimeout(hung, timeout * 1000);
+      timer = setTimeout(hung, Math.min(timeout * 1000, LONGEST_TIMER_MS));
       onAbort = () => reject(new Stop('Interrupted.', 130));
       if (signal) listenersOf(signal).add(onAbort);
     });

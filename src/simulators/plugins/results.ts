@@ -51,7 +51,7 @@ export function responseFrom(name: string, given: unknown, target: Target, tools
   for (const question of target.questions) {
     const chance = question.kind === 'binary' ? (chances.get(question.key) ?? undefined) : undefined;
     const value = values.get(question.key) ?? (chance === undefined ? undefined : chance >= 0.5);
-    if (value === undefined || value === '') continue;
+    if (value === undefined || (typeof value === 'string' && !value.trim())) continue;
     const answer = readAnswer(value, question);
     if (answer === undefined)
       throw bad(

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { z } from 'zod';
 import { remembered } from '../../base/collections.js';
@@ -13,15 +14,28 @@ export function pluginSimulator(name: string, tools: Tools, options: PluginOptio
   return name.startsWith('exec:') ? programSimulator(name, tools, options) : moduleSimulator(name, tools, options);
 }
 
+/** Gives a module's requests the number of the repeat that they serve, or the cache would make all repeats alike. */
+function repeating(tools: Tools, repeats: AsyncLocalStorage<number>): Tools {
+  return {
+    ...tools,
+    async model(name) {
+      const model = await tools.model(name);
+      return model && { send: (request) => model.send({ repeat: repeats.getStore(), ...request }) };
+    },
+  };
+}
+
 async function moduleSimulator(path: string, tools: Tools, options: PluginOptions): Promise<Simulator> {
-  const inner = await loadModule<Simulator>(path, 'simulator', 'answer', tools, options);
+  const repeats = new AsyncLocalStorage<number>();
+  const inner = await loadModule<Simulator>(path, 'simulator', 'answer', repeating(tools, repeats), options);
   /** By user. A later recall holds an earlier target's truth, so it waits until that target is answered. */
   const turns = new Map<string, Promise<unknown>>();
   return {
     wholePast: inner.wholePast === true,
     batch: options.concurrency,
     async answer(situation) {
-      const ask = (): Promise<unknown> => guarded(path, options, () => inner.answer(situation));
+      const call = (): Promise<unknown> => guarded(path, options, () => inner.answer(situation));
+      const ask = (): Promise<unknown> => (situation.repeat > 0 ? repeats.run(situation.repeat, call) : call());
       const turn = (turns.get(situation.person.id) ?? Promise.resolve()).then(ask, (error: unknown) => {
         if (error instanceof Stop) throw error;
         return ask();
@@ -87,8 +101,14 @@ async function programSimulator(name: string, tools: Tools, options: PluginOptio
       for (const { situation } of taken) targets.push(await describe(situation));
       const Reply = z.object({ results: z.array(z.unknown()).length(taken.length) });
       const { results } = await channel.ask({ type: 'predict', targets }, Reply);
-      for (const [place, { situation, resolve }] of taken.entries())
-        resolve(responseFrom(`"${name}"`, results[place], situation.target, tools));
+      for (const [place, { situation, resolve, reject }] of taken.entries()) {
+        // One bad result must not lose the others, which may have been paid for.
+        try {
+          resolve(responseFrom(`"${name}"`, results[place], situation.target, tools));
+        } catch (error) {
+          reject(error);
+        }
+      }
     } catch (error) {
       for (const { reject } of taken) reject(error);
     }

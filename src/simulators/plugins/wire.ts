@@ -9,9 +9,9 @@ const EVENTS_IN_A_MESSAGE = 1000;
 
 export function helloOf(
   role: string,
-  { options, taxonomy, language, seed }: Tools,
+  { options, taxonomy, language, seed, dryRun }: Tools,
 ): { role: string } & Record<string, unknown> {
-  return { role, options, taxonomy, language, seed };
+  return { role, options, taxonomy, language, seed, dryRun };
 }
 
 export function sendEvents(channel: Channel, key: string, events: readonly Event[], tools: Tools): void {
