@@ -54,6 +54,10 @@ async function openSimulator(parts: Parts): Promise<Simulator | undefined> {
   const { pluginSimulator } = await import('../src/simulators/plugins/simulator.js');
   const simulator = await pluginSimulator(endpoint.model, tools, { ...parts.options, concurrency: job.concurrency });
   if (simulator.wholePast) job.note('The simulator asked for each whole past, so no memory and no budget applied.');
+  if (simulator.wholePast && (setup.settings.sameScenario || setup.settings.memory !== 'truncate'))
+    job.warn(
+      'The simulator takes each whole past, so --memory and --same-scenario changed nothing: this is no control.',
+    );
   if (!job.dryRun || usesOurModels) return simulator;
   job.warn('A dry run asks nothing of a plug-in that may spend by itself, so what it would spend is not counted.');
   await simulator.close?.();
@@ -106,6 +110,7 @@ export async function openEngine(
     memory,
     simulator,
     lanes: Math.min(wanted, MOST_LANES),
+    lockstep: isPlugin(settings.memory) && isPlugin(endpoints.simulator.model),
     async close() {
       await Promise.all([memory.close?.(), simulator?.close?.()]);
     },

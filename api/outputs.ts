@@ -1,3 +1,4 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Scores, scoreRun } from '../analyses/scores.js';
 import { writeAtomic, writeJson } from '../src/base/files.js';
@@ -13,6 +14,15 @@ function predictionLines({ cases }: Run, predictions: Run['predictions']): strin
   );
 }
 
+/** Writes the file that a folder's report is drawn from. A report of other figures goes, since none may replace it. */
+export function writeResult(folder: string, name: string, result: object): void {
+  const path = join(folder, name);
+  const textOf = (): string | undefined => (existsSync(path) ? readFileSync(path, 'utf8') : undefined);
+  const before = textOf();
+  writeJson(path, result);
+  if (textOf() !== before) rmSync(join(folder, 'report.html'), { force: true });
+}
+
 /** Writes what is derived from a run's journal, and gives the scores. */
 export async function writeOutputs(run: Run, options: { report?: boolean } = {}): Promise<Scores> {
   writeAtomic(join(run.folder, 'predictions.jsonl'), predictionLines(run, run.predictions));
@@ -20,7 +30,7 @@ export async function writeOutputs(run: Run, options: { report?: boolean } = {})
     writeAtomic(join(run.folder, 'predictions.calibrated.jsonl'), predictionLines(run, run.calibrated));
   if (run.calibration) writeJson(join(run.folder, 'calibration.json'), run.calibration);
   const scores = scoreRun(run);
-  writeJson(join(run.folder, 'scores.json'), scores);
+  writeResult(run.folder, 'scores.json', scores);
   if (options.report !== false) await (await import('./report.js')).writeRunReport(run, scores);
   return scores;
 }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import {
   type Forecast,
@@ -10,7 +10,7 @@ import {
 import { scoreRun } from '../analyses/scores.js';
 import { forecastReport } from '../reports/forecast.js';
 import { InputError } from '../src/base/errors.js';
-import { writeAtomic, writeJson } from '../src/base/files.js';
+import { writeAtomic } from '../src/base/files.js';
 import { hashOf } from '../src/base/hash.js';
 import { jsonLines } from '../src/base/json.js';
 import { differences, isJobFolder, readHeader, readJob } from '../src/runs/folder.js';
@@ -18,6 +18,7 @@ import type { JobResult } from '../src/runs/job.js';
 import { loadRun, runOf } from '../src/runs/load.js';
 import type { Run, RunSettings } from '../src/runs/run.js';
 import { planScenes, readScenes } from '../src/tasks/new-scenes.js';
+import { writeResult } from './outputs.js';
 import { type SimulationOptions, setUp, withDataset } from './setup.js';
 import { type RunOptions, simulate } from './simulate.js';
 
@@ -67,7 +68,7 @@ function simulatorOf(settings: object): object {
 
 function evaluationsOf(settings: RunSettings, parents: readonly string[]): Run[] {
   const folders = [...new Set(parents)]
-    .filter(existsSync)
+    .filter((parent) => statSync(parent, { throwIfNoEntry: false })?.isDirectory())
     .flatMap((parent) => readdirSync(parent).map((name) => join(parent, name)));
   return folders.filter(isJobFolder).flatMap((folder) => {
     try {
@@ -139,7 +140,7 @@ export function predict(options: PredictOptions): Promise<Predicted> {
         };
         derived = { forecast, answers: sceneAnswers(run) };
         writeAtomic(join(run.folder, 'predictions.jsonl'), jsonLines(derived.answers ?? []));
-        writeJson(join(run.folder, 'forecast.json'), forecast);
+        writeResult(run.folder, 'forecast.json', forecast);
         if (options.report === false) return;
         await (await import('../reports/write.js')).writeReport(
           forecastReport(forecast),

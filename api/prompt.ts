@@ -1,5 +1,5 @@
 import { groupBy } from '../src/base/collections.js';
-import { InputError } from '../src/base/errors.js';
+import { InputError, OmniError } from '../src/base/errors.js';
 import { checkBudget } from '../src/runs/answering.js';
 import { replay } from '../src/runs/engine.js';
 import { runJob } from '../src/runs/job.js';
@@ -27,7 +27,7 @@ export async function eachPrompt(
   options: { isPractice?: boolean; signal?: AbortSignal } = {},
 ): Promise<void> {
   const spec = { kind: 'prompt', folder: '', settings: {} };
-  await runJob(spec, { dryRun: true, signal: options.signal }, async (job) => {
+  const { state, reason } = await runJob(spec, { dryRun: true, signal: options.signal }, async (job) => {
     const engine = await openEngine(job, setup, { signal: options.signal, promptsOnly: true });
     try {
       checkBudget(engine, cases);
@@ -44,6 +44,7 @@ export async function eachPrompt(
     }
   });
   options.signal?.throwIfAborted();
+  if (state !== 'dry-run') throw new OmniError(reason ?? 'The prompts could not be built.');
 }
 
 export interface TargetPrompt {

@@ -76,7 +76,8 @@ export async function answerCases(
     if (!simulator) return;
     checkLimit();
     const response = await simulator.answer(situation);
-    journal.put(RECORD.answer, answerKey(situation.target.id, situation.repeat), compact(response));
+    const key = answerKey(situation.target.id, situation.repeat);
+    journal.put(RECORD.answer, key, compact(afterEarlierTry(journal.get(RECORD.answer, key), response)));
     reported += response.usage?.cost ?? 0;
     if (response.failure !== undefined) throw new Failure(response.failure);
   }
@@ -91,17 +92,20 @@ export async function answerCases(
       const { target, crowd } = cue;
       for (const sideline of sidelinesOf(task))
         journal.put(sideline.type, target.id, await followers.get(sideline)?.(cue));
-      const recall = task.repeats.length > 0 ? await job.attempt(() => walk.recall(cue), { routine: true }) : undefined;
+      const piece = { routine: true, key: `recall/${target.id}` };
+      const recall = task.repeats.length > 0 ? await job.attempt(() => walk.recall(cue), piece) : undefined;
       if (recall && !isPractice && !job.dryRun)
         journal.put(RECORD.shown, target.id, shownOf(engine, person, cue, recall));
       const started: Promise<void>[] = [];
       for (const repeat of recall ? task.repeats : []) {
         const situation = { person, target, recall: recall as Recall, crowd, repeat };
-        const { done } = await pool.start(() => job.attempt(() => ask(situation)));
+        const key = `${RECORD.answer}/${answerKey(target.id, repeat)}`;
+        const { done } = await pool.start(() => job.attempt(() => ask(situation), { key }));
         started.push(done);
         asking.push(done);
       }
       asking.push(Promise.all(started).then(() => advance()));
+      if (engine.lockstep) await Promise.all(started);
     }
   }
 
@@ -126,6 +130,24 @@ export async function answerCases(
     await Promise.all(leaving);
   }
   job.signal.throwIfAborted();
+}
+
+/** A try that failed may still have been paid for, and have answered some of the questions. */
+function afterEarlierTry(earlier: Response | undefined, response: Response): Response {
+  if (!earlier) return response;
+  const usages = [earlier, response].flatMap(({ usage }) => usage ?? []);
+  const fields = (['input', 'output', 'cost'] as const).filter((field) =>
+    usages.some((usage) => usage[field] !== undefined),
+  );
+  const totals = fields.map((field) => [field, sumBy(usages, (usage) => usage[field] ?? 0)]);
+  const kept = <T>(values: Readonly<Record<string, T>> = {}): Record<string, T> =>
+    Object.fromEntries(Object.entries(values).filter(([key]) => !Object.hasOwn(response.answers, key)));
+  return {
+    ...response,
+    answers: { ...response.answers, ...kept(earlier.answers) },
+    probabilities: { ...response.probabilities, ...kept(earlier.probabilities) },
+    usage: usages.length > 0 ? Object.fromEntries(totals) : undefined,
+  };
 }
 
 function compact({ probabilities, cached, ...rest }: Response): Response {

@@ -21,6 +21,8 @@ export interface Engine {
   readonly simulator: Simulator | undefined;
   /** How many users to follow at once. Each holds a timeline in memory. */
   readonly lanes: number;
+  /** A user's next recall waits for the last answer. Two plug-ins can share a store, and that recall holds its truth. */
+  readonly lockstep: boolean;
   close(): Promise<void>;
 }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../base/errors.js';
 import { hashOf } from '../base/hash.js';
-import { canonicalJson, isObject } from '../base/json.js';
+import { canonicalJson, isObject, type JsonObject } from '../base/json.js';
 import { checkVersion, readJson } from '../base/read.js';
 import { shorten } from '../base/strings.js';
 import { type Journal, readJournal } from './journal.js';
@@ -62,7 +62,9 @@ export function defaultFolder(parts: readonly (string | number)[], settings: obj
  * setting's dotted path, where that is not the path's last part.
  */
 export function differences(there: unknown, here: unknown, names: Readonly<Record<string, string>> = {}): string[] {
-  const show = (value: unknown): string => (value === undefined ? 'unset' : shorten(canonicalJson(value), 40));
+  const show = (value: unknown): string => (value === undefined ? 'unset' : shorten(canonicalJson(value), 80));
+  const unlike = (a: JsonObject, b: JsonObject): object =>
+    Object.fromEntries(Object.entries(a).filter(([key, value]) => canonicalJson(value) !== canonicalJson(b[key])));
   const walk = (a: unknown, b: unknown, path: readonly string[]): string[] => {
     if (canonicalJson(a) === canonicalJson(b)) return [];
     const name = names[path.join('.')];
@@ -71,8 +73,10 @@ export function differences(there: unknown, here: unknown, names: Readonly<Recor
         walk(a[key], b[key], [...path, key]),
       );
     }
+    // Two long values can begin alike, so only the parts that differ are shown.
+    const [old, now] = isObject(a) && isObject(b) ? [unlike(a, b), unlike(b, a)] : [a, b];
     const flag = `--${path.at(-1)?.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-    return [`${name ?? flag} (${show(a)} there, ${show(b)} here)`];
+    return [`${name ?? flag} (${show(old)} there, ${show(now)} here)`];
   };
   return walk(there, here, []);
 }

@@ -4,7 +4,7 @@ import { counted } from '../base/strings.js';
 import { openGateway } from '../models/gateway.js';
 import type { Gateway, Log, RoleEstimate, Spending } from '../models/types.js';
 import { loadTokenizer } from '../text/tokenizer.js';
-import { claimFolder, type JobSpec } from './claim.js';
+import { claimFolder, FAILED, type JobSpec } from './claim.js';
 import { createPool, type Pool } from './pool.js';
 
 export type { JobSpec };
@@ -28,9 +28,10 @@ export interface Job {
   stop(error: unknown): void;
   /**
    * Runs one piece of work. One that fails or is deferred gives undefined, and stays open. A `routine` piece's success
-   * is no sign that the model is answering.
+   * is no sign that the model is answering. One with a `key` counts toward the failures in a row only the first time
+   * that it fails, or pieces that always fail would keep a resume from the work after them.
    */
-  attempt<T>(make: () => T | Promise<T>, options?: { routine?: boolean }): Promise<T | undefined>;
+  attempt<T>(make: () => T | Promise<T>, options?: { routine?: boolean; key?: string }): Promise<T | undefined>;
   /** The journal's record under a type and key. If there is none, `make` is attempted and its result recorded. */
   once<T>(type: string, key: string, make: () => T | Promise<T>): Promise<T | undefined>;
   /** Runs `work` on each item, `width` at once (by default, enough to keep the models busy). A label shows progress. */
@@ -136,7 +137,7 @@ async function fill(
     warn,
     note: (message) => record('note', message),
     pool: (width) => createPool(width, stop),
-    async attempt(make, { routine = false } = {}) {
+    async attempt(make, { routine = false, key } = {}) {
       halt.signal.throwIfAborted();
       try {
         const made = await make();
@@ -145,19 +146,24 @@ async function fill(
       } catch (error) {
         if (error instanceof Deferred) return undefined;
         if (!(error instanceof Failure)) throw error;
-        failures = { count: failures.count + 1, inARow: failures.inARow + 1, last: error.message };
+        const isNew = key === undefined || journal.get(FAILED, key) === undefined;
+        if (key !== undefined) record(FAILED, key);
+        failures = { count: failures.count + 1, inARow: failures.inARow + Number(isNew), last: error.message };
         if (failures.inARow < MOST_FAILURES_IN_A_ROW) return undefined;
         throw new Stop(`Stopped after ${failures.inARow} failures in a row. The last: ${error.message}`);
       }
     },
     once: <T>(type: string, key: string, make: () => T | Promise<T>) =>
-      job.attempt(async () => {
-        const kept = journal.get<T>(type, key);
-        if (kept !== undefined) return kept;
-        const made = await make();
-        journal.put(type, key, made);
-        return made;
-      }),
+      job.attempt(
+        async () => {
+          const kept = journal.get<T>(type, key);
+          if (kept !== undefined) return kept;
+          const made = await make();
+          journal.put(type, key, made);
+          return made;
+        },
+        { key: `${type}/${key}` },
+      ),
     async each(items, each, { label, width = 2 * concurrency } = {}) {
       const advance = label === undefined ? undefined : job.progress(label, items.length);
       const pool = job.pool(width);

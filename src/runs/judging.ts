@@ -1,16 +1,33 @@
 import { hashOf } from '../base/hash.js';
-import type { Endpoint } from '../models/types.js';
-import { judgeRequests, readMarks } from '../scoring/judge.js';
+import type { Endpoint, Log } from '../models/types.js';
+import { isJudgeable, judgeRequests, readMarks } from '../scoring/judge.js';
 import type { Response } from '../simulators/types.js';
 import type { Case } from '../tasks/target.js';
 import type { Templates } from '../text/templates.js';
 import { loadTokenizer } from '../text/tokenizer.js';
 import { recordable } from './endpoint.js';
 import type { Job } from './job.js';
-import { answerKey, type JudgeRecord, marksKey, RECORD } from './records.js';
+import { answerKey, isSettled, type JudgeRecord, marksKey, RECORD } from './records.js';
+import type { Run } from './run.js';
 
 /** In a dry run it stands in for a message not yet written, at about the length that a reply's cap allows. */
 const LONG_MESSAGE = ' message'.repeat(450);
+
+/** Whether the run's judge, if it has one, has seen every message. */
+export function isJudged({ cases, repeats }: Run, journal: Log): boolean {
+  const judge = journal.get<JudgeRecord>(RECORD.judge, '');
+  if (!judge) return true;
+  return repeats.every((predictions, repeat) =>
+    cases.every((target) =>
+      target.questions
+        .filter(
+          (question) =>
+            isJudgeable(target, question) && typeof predictions.get(target.id)?.answers[question.key] === 'string',
+        )
+        .every(({ key }) => journal.get(RECORD.marks, marksKey(judge.identity, target.id, repeat, key)) !== undefined),
+    ),
+  );
+}
 
 /**
  * Checks the judge's key and price now, before the simulator spends anything, and returns the step that marks the
@@ -27,7 +44,9 @@ export async function openJudge(
   const identity = hashOf([recordable(endpoint), templates.hash]).slice(0, 12);
 
   function requestsOf(target: Case, repeat: number) {
-    const response = journal.get<Response>(RECORD.answer, answerKey(target.id, repeat));
+    const kept = journal.get<Response>(RECORD.answer, answerKey(target.id, repeat));
+    // An open answer may yet change, and its marks would then be for other words.
+    const response = isSettled(kept) ? kept : undefined;
     const provisional = !response && job.dryRun;
     const unwritten = Object.fromEntries(
       provisional ? target.questions.map(({ key }) => [key, `${answerKey(target.id, repeat)}${LONG_MESSAGE}`]) : [],

@@ -2,6 +2,7 @@ import { InputError, OmniError } from '../base/errors.js';
 import type { Log } from '../models/types.js';
 import { CHARGE } from '../models/usage.js';
 import { differences, type Header, readHeader, readJob } from './folder.js';
+import { isJudged } from './judging.js';
 import { runOf } from './load.js';
 import { type JudgeRecord, type PlanRecord, RECORD } from './records.js';
 import type { RunSettings } from './run.js';
@@ -59,8 +60,8 @@ export function checkShards(
 export function checkFinished(shards: readonly Shard[]): void {
   const judges = shards.map(({ folder, header, index }) => {
     const { journal } = readJob(folder);
-    if (journal.get(RECORD.plan, '') && runOf(folder, header, journal).complete)
-      return journal.get<JudgeRecord>(RECORD.judge, '')?.identity;
+    const run = journal.get(RECORD.plan, '') ? runOf(folder, header, journal) : undefined;
+    if (run?.complete && isJudged(run, journal)) return journal.get<JudgeRecord>(RECORD.judge, '')?.identity;
     throw new OmniError(`Shard ${index} in ${folder} is not finished. Resume it first: ${header.command}`);
   });
   const odd = shards.find((_, place) => judges[place] !== judges[0]);
