@@ -3,6 +3,8 @@ import { gunzipSync } from 'node:zlib';
 import type { ZodType } from 'zod';
 import { codeOf, InputError, messageOf } from './errors.js';
 import { fileError } from './files.js';
+import { isTooDeep, MAX_JSON_DEPTH } from './json.js';
+import { oneLine } from './strings.js';
 
 /** For files read whole: settings, predictions, tasks. Logs stream through the store and have no such limit. */
 export const MAX_WHOLE_FILE_BYTES = 500 * 2 ** 20;
@@ -47,12 +49,14 @@ export function parseWith<T>(schema: ZodType<T>, value: unknown, place: string):
 }
 
 export function parseJson(text: string, place: string): unknown {
+  if (isTooDeep(text))
+    throw new InputError(`${place} is nested over the limit of ${MAX_JSON_DEPTH} levels. Flatten it.`);
   try {
     return JSON.parse(text);
   } catch (error) {
     const position = /position (\d+)/.exec(messageOf(error))?.[1];
     const line = position && text.includes('\n') ? `, line ${text.slice(0, Number(position)).split('\n').length}` : '';
-    throw new InputError(`${place}${line} is not valid JSON (${messageOf(error)}). Mend it there.`);
+    throw new InputError(`${place}${line} is not valid JSON (${oneLine(messageOf(error))}). Mend it there.`);
   }
 }
 
