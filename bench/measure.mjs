@@ -14,8 +14,8 @@ export function measure(scratch, args) {
   if (status !== 0) throw new Error(`omni ${args.join(' ')} failed:\n${stderr}`);
   const usage = JSON.parse(readFileSync(env.USAGE_FILE, 'utf8'));
   return {
-    seconds: Math.round((performance.now() - began) / 1000),
-    cpuSeconds: Math.round((usage.userCPUTime + usage.systemCPUTime) / 1e6),
+    seconds: Number(((performance.now() - began) / 1000).toPrecision(3)),
+    cpuSeconds: Number(((usage.userCPUTime + usage.systemCPUTime) / 1e6).toPrecision(3)),
     megabytes: Math.round(usage.maxRSS / 1024),
   };
 }

@@ -32,7 +32,7 @@ export function termsOf(shown: Event | Scene, scenario: Scenario): Terms {
         if (part.trim()) categories.push(part.trim());
     } else if (field.role === 'title') title += ` ${textIn(value)}`;
     else if (field.role) description ||= textIn(value).slice(0, DESCRIPTION_START);
-    else if (key === field.key && typeof value !== 'object') {
+    else if (key === field.key && typeof value !== 'object' && String(value) !== shown.item) {
       const amount = numberIn(value);
       sizes.push(
         `${key}:${amount === undefined ? value : Math.sign(amount) * Math.round(Math.log2(1 + Math.abs(amount)))}`,

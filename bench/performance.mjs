@@ -1,0 +1,92 @@
+// Every figure of docs/performance.md. Run `npm run build` first, on a machine that is doing nothing else.
+//
+//     node bench/performance.mjs TOOLS WORK [help|authors|scale|long-user|one-file|table|score]...
+//
+// TOOLS holds traces.py and meter.mjs. WORK keeps the generated data between calls, and needs about 5 GB.
+import { execFileSync } from 'node:child_process';
+import { appendFileSync, existsSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { median } from 'simple-statistics';
+import { measure } from './measure.mjs';
+import { startMeter, writeTraces } from './tools.mjs';
+
+const [tools, folder, ...chosen] = process.argv.slice(2);
+if (!folder) throw new Error('Usage: node bench/performance.mjs TOOLS WORK [STUDY]...');
+const work = resolve(folder);
+mkdirSync(work, { recursive: true });
+
+function fresh(name) {
+  rmSync(join(work, name), { recursive: true, force: true });
+  return join(work, name);
+}
+
+function traces(users, events = 8143) {
+  const out = join(work, `traces-${users}x${events}`);
+  return existsSync(out) ? out : writeTraces(tools, out, users, events);
+}
+
+const show = (name, { seconds, cpuSeconds, megabytes }) => console.log(`${name}: ${seconds} s, ${cpuSeconds} s of CPU, ${megabytes} MB`);
+const importing = (source, name) => measure(work, ['import', source, '--out', fresh(name)]);
+const evaluating = (data, ...flags) => measure(work, ['eval', data, '--no-report', '--out', fresh('run'), ...flags]);
+
+async function middleOf(times, run) {
+  const all = [];
+  for (let time = 0; time < times; time++) all.push(await run());
+  return Object.fromEntries(Object.keys(all[0]).map((key) => [key, median(all.map((each) => each[key]))]));
+}
+
+const studies = {
+  async help() {
+    show('omni --help', await middleOf(21, () => measure(work, ['--help'])));
+  },
+  async authors() {
+    for (const budget of ['32k', '9400']) {
+      for (const isImported of [false, true]) {
+        const figures = await middleOf(3, async () => {
+          const meter = await startMeter(tools);
+          fresh('cache');
+          if (isImported) measure(work, ['targets', traces(4)]);
+          const result = evaluating(traces(4), '--budget', budget, '--model', 'openai:m', '--base-url', `${meter.url}/v1`);
+          const { requests } = await meter.stats();
+          meter.stop();
+          return { ...result, requests };
+        });
+        show(`4 users at ${budget}, ${isImported ? 'once imported' : 'with import'} (${figures.requests} requests)`, figures);
+      }
+    }
+  },
+  scale() {
+    const few = fresh('traces-few');
+    mkdirSync(few);
+    for (const name of readdirSync(traces(200)).slice(0, 20)) linkSync(join(traces(200), name), join(few, name));
+    show('import 20 users', importing(few, 'few'));
+    show('import 200 users', importing(traces(200), 'many'));
+    show('evaluate 20 users, truncate', evaluating(join(work, 'few')));
+    for (const memory of ['none', 'wrong-user', 'rag', 'summary', 'ledger', 'truncate']) {
+      show(`evaluate 200 users, ${memory}`, evaluating(join(work, 'many'), '--memory', memory));
+    }
+  },
+  score() {
+    if (!existsSync(join(work, 'scored'))) measure(work, ['eval', traces(200, 300), '--budget', '2k', '--out', join(work, 'scored')]);
+    show('score 6,000 targets', await middleOf(3, () => measure(work, ['score', join(work, 'scored')])));
+  },
+  'long-user'() {
+    show('import one user of 150,000 events', importing(traces(1, 150_000), 'long'));
+    for (const memory of ['truncate', 'rag', 'ledger']) show(`evaluate that user, ${memory}`, evaluating(join(work, 'long'), '--memory', memory));
+  },
+  'one-file'() {
+    const file = fresh('one.json');
+    writeFileSync(file, '{');
+    for (const [place, name] of readdirSync(traces(200)).slice(0, 105).entries()) {
+      appendFileSync(file, (place ? ',' : '') + readFileSync(join(traces(200), name), 'utf8').slice(1, -1));
+    }
+    appendFileSync(file, '}');
+    show('import one file of over 512 MB', importing(file, 'one'));
+    fresh('one.json');
+  },
+  table() {
+    execFileSync(process.execPath, [join(import.meta.dirname, 'tables.mjs'), 'import'], { stdio: 'inherit' });
+  },
+};
+
+for (const name of chosen.length > 0 ? chosen : Object.keys(studies)) await studies[name]();

@@ -1,0 +1,61 @@
+// The figures of docs/memories.md: what the baseline gains, on users that it was not tuned on. Run `npm run build` first.
+//
+//     node bench/skill.mjs TOOLS MOVIELENS KUAIRAND
+//
+// TOOLS holds traces.py; the others are what `omni import --preset` takes.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { compare, evaluate, importData } from '../dist/api/index.js';
+import { writeTraces } from './tools.mjs';
+
+const [tools, movielens, kuairand] = process.argv.slice(2);
+if (!kuairand) throw new Error('Usage: node bench/skill.mjs TOOLS MOVIELENS KUAIRAND');
+const scratch = mkdtempSync(join(tmpdir(), 'omni-bench-'));
+process.env.OMNI_CACHE_DIR = join(scratch, 'cache');
+process.once('exit', () => rmSync(scratch, { recursive: true }));
+
+async function show(name, base, first, second, measures) {
+  const run = async (options) => {
+    const out = join(scratch, `${name}-${Object.values(options).join('-')}`.replace(/[^\w/-]/g, ''));
+    return (await evaluate({ ...base, ...options, out, report: false })).run;
+  };
+  const runs = [await run(first), await run(second)];
+  for (const measure of measures) {
+    const { pairs, standings, clusters } = await compare(
+      runs.map(({ folder }) => folder),
+      measure,
+    );
+    const sign = pairs[0].first === runs[0].name ? 1 : -1;
+    const values = runs.map((each) => standings.find((standing) => standing.name === each.name).value);
+    const interval = pairs[0].interval?.map((end) => sign * end).sort((a, b) => a - b);
+    console.log(
+      name,
+      runs.map((each) => each.name),
+      measure,
+      { users: clusters, values, gap: sign * pairs[0].difference, interval },
+    );
+  }
+}
+
+const LEDGER = { memory: 'ledger', budget: 4000 };
+const LONG = { memory: 'truncate', budget: 128_000 };
+const BEHAVIOR = { metric: 'behavior' };
+
+for (const memory of ['wrong-user', 'none']) await show('sample', {}, { memory: 'truncate' }, { memory }, [BEHAVIOR]);
+await show('sample', {}, LEDGER, LONG, [BEHAVIOR, { metric: 'auc' }]);
+await show('traces', { data: writeTraces(tools, join(scratch, 'traces'), 30, 3000) }, LEDGER, LONG, [
+  BEHAVIOR,
+  { metric: 'auc' },
+]);
+for (const [preset, source, question] of [
+  ['movielens', movielens, 'liked'],
+  ['kuairand', kuairand, 'long_view'],
+]) {
+  const data = join(scratch, preset);
+  await importData(source, { preset, out: data });
+  const base = { data, split: 'test', targets: 'all' };
+  const aucs = ['auc', 'userAuc'].map((metric) => ({ metric, question }));
+  await show(preset, base, LEDGER, LONG, [BEHAVIOR, aucs[0]]);
+  await show(preset, base, { memory: 'truncate' }, { model: 'baseline:user-rate' }, aucs);
+}
