@@ -25,43 +25,49 @@ function digestOf(columns: string): string {
 export const CREATE_USERS = `
   CREATE TABLE written_users (user_id VARCHAR, profile VARCHAR, events BIGINT, extra JSON, part INTEGER, digest HUGEINT)`;
 
-/** Writes parts from number `first` on, notes their users in `written_users`, and gives the next free number. */
-export async function writeParts(
+/** Sorted by user and time, with `event_index`. A window for each user would sort them a second time. */
+function indexed(events: string): string {
+  // A date sorts first in its day, as its text does.
+  const sorted = `FROM (${events}) ORDER BY user_id, time, time_precision <> 'day', position`;
+  return `
+    SELECT *, (place - max(CASE WHEN is_first THEN place END) OVER (ROWS UNBOUNDED PRECEDING))::INTEGER AS event_index
+    FROM (SELECT *, row_number() OVER () AS place, user_id IS DISTINCT FROM lag(user_id) OVER () AS is_first FROM (${sorted}))`;
+}
+
+/** Writes one part, and notes its users in `written_users`. Several parts may be written at once. */
+export async function writePart(
   db: Database,
   folder: string,
-  first: number,
+  part: number,
   taxonomy: Taxonomy,
   rows: Rows,
-): Promise<number> {
-  const file = partFile(folder, first);
-  await db.run(`
-    CREATE OR REPLACE TABLE added_users AS
-    SELECT user_id::VARCHAR AS user_id, coalesce(profile::VARCHAR, '') AS profile, extra::JSON AS extra FROM (${rows.users})`);
+): Promise<void> {
+  const file = partFile(folder, part);
+  const users = `users_of_part_${part}`;
   const events = `
     SELECT user_id::VARCHAR AS user_id, scenario::VARCHAR AS scenario, time::TIMESTAMP AS time,
       time_text::VARCHAR AS time_text, time_precision::VARCHAR AS time_precision, item::VARCHAR AS item,
       context::JSON AS context, actions::JSON AS actions, extra::JSON AS extra, position::BIGINT AS position
-    FROM (${rows.events}) WHERE user_id::VARCHAR IN (SELECT user_id FROM added_users)`;
-  // A date sorts first in its day, as its text does.
-  const ordered = `
-    SELECT *, row_number() OVER (PARTITION BY user_id ORDER BY time, time_precision <> 'day', position) AS place
-    FROM (${events}) ORDER BY user_id, place`;
+    FROM (${rows.events}) WHERE user_id::VARCHAR IN (SELECT user_id FROM ${users})`;
+  await db.run(`
+    CREATE TABLE ${users} AS
+    SELECT user_id::VARCHAR AS user_id, coalesce(profile::VARCHAR, '') AS profile, extra::JSON AS extra FROM (${rows.users})`);
   await db.run(`
     COPY (
-      SELECT user_id, (place - 1)::INTEGER AS event_index, scenario, time, time_text, time_precision, item,
+      SELECT user_id, event_index, scenario, time, time_text, time_precision, item,
         context, actions, outcomes, tags, extra, position
-      FROM (${withOutcomes(ordered, taxonomy)})
+      FROM (${withOutcomes(indexed(events), taxonomy)})
     ) TO ${literal(file)} (${PARQUET})`);
   await db.run(`
     INSERT INTO written_users
-    SELECT user_id, profile, coalesce(events, 0), extra, ${first},
+    SELECT user_id, profile, coalesce(events, 0), extra, ${part},
       coalesce(digest, 0) + ${digestOf('user_id, profile, extra')}
-    FROM added_users LEFT JOIN (
+    FROM ${users} LEFT JOIN (
       SELECT user_id, count(*) AS events,
         sum(${digestOf('user_id, event_index, scenario, epoch_ms(time), time_text, item, context, actions, extra')}) AS digest
       FROM ${readParquet(file)} GROUP BY user_id
-    ) USING (user_id)`);
-  return first + 1;
+    ) USING (user_id);
+    DROP TABLE ${users}`);
 }
 
 export interface Totals {

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { at } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { fileError, stagingPath, writeJson } from '../base/files.js';
 import { hashOf } from '../base/hash.js';
@@ -7,7 +8,7 @@ import type { Taxonomy } from '../trace/taxonomy.js';
 import { type Database, openDatabase, writeError } from './database.js';
 import { detectLanguage } from './language.js';
 import { accountFile, DATASET_VERSION, eventsFolder, isDataset, manifestFile, usersFile } from './layout.js';
-import { CREATE_USERS, type Rows, writeParts, writeUsers } from './parts.js';
+import { CREATE_USERS, type Rows, writePart, writeUsers } from './parts.js';
 import type { Manifest } from './types.js';
 
 /** A dataset being written. */
@@ -15,8 +16,12 @@ export interface Draft {
   readonly db: Database;
   /** A folder for working files, removed at the end. */
   readonly scratch: string;
-  /** Stores whole users. Call it once, or many times, one after another, with other users each time. */
+  /** How many calls of `add` are worth running at once. Each has one thread. */
+  readonly lanes: number;
+  /** Stores whole users. Call it once, or many times with other users each time. */
   add(taxonomy: Taxonomy, rows: Rows): Promise<void>;
+  /** Lets each query in `work` use every thread. No `add` may be running. */
+  withAllThreads<T>(work: () => Promise<T>): Promise<T>;
 }
 
 /** What a reader knows of its source. The language is detected unless it is given. */
@@ -25,15 +30,33 @@ export type Description = Pick<Manifest, 'name' | 'taxonomy' | 'source'> &
 
 type Fill = (draft: Draft) => Promise<Description>;
 
+/**
+ * A query's caller spins while another thread has its work, and a part is mostly written in order. So each query has
+ * one thread, and parts are written side by side.
+ */
+async function startDraft(db: Database, folder: string, scratch: string): Promise<Draft> {
+  const { lanes } = at(await db.query<{ lanes: number }>(`SELECT current_setting('threads') AS lanes`), 0);
+  await db.run(`SET threads = 1; ${CREATE_USERS}`);
+  let parts = 0;
+  return {
+    db,
+    scratch,
+    lanes,
+    add: (taxonomy, rows) => writePart(db, folder, parts++, taxonomy, rows),
+    async withAllThreads(work) {
+      await db.run(`SET threads = ${lanes}`);
+      const result = await work();
+      await db.run('SET threads = 1');
+      return result;
+    },
+  };
+}
+
 async function build(folder: string, scratch: string, fill: Fill): Promise<Manifest> {
   const db = await openDatabase({ spill: join(scratch, 'spill') });
   try {
-    await db.run(CREATE_USERS);
-    let parts = 0;
-    const add: Draft['add'] = async (taxonomy, rows) => {
-      parts = await writeParts(db, folder, parts, taxonomy, rows);
-    };
-    const { name, taxonomy, source, synthetic = false, skipped = {}, ...given } = await fill({ db, scratch, add });
+    const draft = await startDraft(db, folder, scratch);
+    const { name, taxonomy, source, synthetic = false, skipped = {}, ...given } = await fill(draft);
     const { users, events, digest } = await writeUsers(db, usersFile(folder));
     if (events === 0) {
       const cause = Object.keys(skipped).length ? `: all were skipped (${Object.keys(skipped).join(', ')})` : '';

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Taxonomy } from '../../trace/taxonomy.js';
-import { filePattern, literal, pointer } from '../sql.js';
+import { filePattern, identifier, literal, pointer } from '../sql.js';
 import { type TimeOptions, timeSql } from '../times.js';
 import type { Draft } from '../write.js';
 import { MAX_RECORD_BYTES } from './cursor.js';
@@ -28,13 +28,17 @@ export interface Batch {
   store(onUnreadable: (first: UnreadableTimes) => Promise<void>): Promise<void>;
 }
 
-const PUBLISHED_TIME = /^\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d)?$/;
+/** A time as the published data writes it, on a day that every year has. */
+const PLAIN_TIME =
+  /^[12]\d{3}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)(?: (?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)?$/;
 // The general reader of times is slow to plan, and each batch plans it again.
+const PUBLISHED_TIME = /^\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d)?$/;
 const PUBLISHED_TIME_SQL = {
   time: 'try_cast(time_text AS TIMESTAMP)',
   precision: `CASE strlen(time_text) WHEN 10 THEN 'day' ELSE 'second' END`,
 };
 
+const LINE_END = Buffer.from('}\n');
 const USER_COLUMNS = `record: 'STRUCT(user_id VARCHAR, profile VARCHAR, extra JSON)'`;
 const EVENT_COLUMNS = `position: 'BIGINT', start: 'BIGINT', scenario: 'VARCHAR', time_text: 'VARCHAR',
   record: 'STRUCT(context JSON, action JSON, extra JSON)'`;
@@ -53,42 +57,53 @@ function itemSql({ scenarios }: Taxonomy): string {
 }
 
 export function startBatch(draft: Draft, taxonomy: Taxonomy, times: TimeOptions): Batch {
+  const { db } = draft;
   const users = lineFile(join(draft.scratch, randomUUID()));
   const events = lineFile(join(draft.scratch, randomUUID()));
+  const userRows = `(SELECT number, record.* FROM ${readLines(users.path, USER_COLUMNS)})`;
+  const scenarios = new Map(taxonomy.scenarios.map((one) => [one, JSON.stringify(one.key)]));
   let published = times.zone === undefined && times.format === undefined;
+  let allReadable = published;
 
-  async function load(): Promise<void> {
+  function eventRows(): string {
     const { time, precision } = published ? PUBLISHED_TIME_SQL : timeSql('time_text', times);
-    for (const file of [users, events]) file.flush();
-    await draft.db.run(`
-      CREATE OR REPLACE TABLE batch_users AS SELECT number, record.* FROM ${readLines(users.path, USER_COLUMNS)};
-      CREATE OR REPLACE TABLE batch_events AS
-      SELECT * EXCLUDE (record), ${time} AS time, ${precision} AS time_precision,
+    return `(SELECT * EXCLUDE (record), ${time} AS time, ${precision} AS time_precision,
         coalesce(record.context, '{}') AS context, coalesce(record.action, '[]') AS actions, record.extra
-      FROM ${readLines(events.path, EVENT_COLUMNS)}`);
-    for (const file of [users, events]) rmSync(file.path);
+      FROM ${readLines(events.path, EVENT_COLUMNS)})`;
+  }
+
+  function add(rows: string): Promise<void> {
+    return draft.add(taxonomy, {
+      users: `FROM ${userRows}`,
+      events: `SELECT user_id, events.*, ${itemSql(taxonomy)} AS item FROM ${rows} AS events JOIN ${userRows} USING (number)`,
+    });
+  }
+
+  async function addReadable(onUnreadable: Parameters<Batch['store']>[0]): Promise<void> {
+    const table = identifier(randomUUID());
+    await db.run(`CREATE TABLE ${table} AS FROM ${eventRows()}`);
+    const [unreadable] = await db.query<UnreadableTimes>(`
+      SELECT number AS user, position, start AS offset, time_text AS timeText, count(*) OVER () AS count
+      FROM ${table} SEMI JOIN ${userRows} USING (number) WHERE time IS NULL ORDER BY number, position LIMIT 1`);
+    if (unreadable) await onUnreadable(unreadable);
+    await add(`(FROM ${table} WHERE time IS NOT NULL)`);
+    await db.run(`DROP TABLE ${table}`);
   }
 
   return {
     addEvent({ user, position, offset }, { scenario, timeText, json }) {
-      published &&= PUBLISHED_TIME.test(timeText);
+      allReadable &&= PLAIN_TIME.test(timeText);
+      published &&= allReadable || PUBLISHED_TIME.test(timeText);
       const origin = `"number":${user},"position":${position},"start":${offset}`;
-      const known = `"scenario":${JSON.stringify(scenario.key)},"time_text":${JSON.stringify(timeText)}`;
-      events.write(`{${origin},${known},"record":`, json, '}\n');
+      const known = `"scenario":${scenarios.get(scenario)},"time_text":${published ? `"${timeText}"` : JSON.stringify(timeText)}`;
+      events.write(`{${origin},${known},"record":`, json, LINE_END);
     },
     addUser: (number, line) => users.write(`{"number":${number},"record":${line}}\n`),
     size: () => users.size() + events.size(),
     async store(onUnreadable) {
-      await load();
-      const [unreadable] = await draft.db.query<UnreadableTimes>(`
-        SELECT number AS user, position, start AS offset, time_text AS timeText, count(*) OVER () AS count
-        FROM batch_events SEMI JOIN batch_users USING (number) WHERE time IS NULL ORDER BY number, position LIMIT 1`);
-      if (unreadable) await onUnreadable(unreadable);
-      await draft.add(taxonomy, {
-        users: 'FROM batch_users',
-        events: `SELECT user_id, batch_events.*, ${itemSql(taxonomy)} AS item
-          FROM batch_events JOIN batch_users USING (number) WHERE time IS NOT NULL`,
-      });
+      for (const file of [users, events]) file.flush();
+      await (allReadable ? add(eventRows()) : addReadable(onUnreadable));
+      for (const file of [users, events]) rmSync(file.path);
     },
   };
 }

@@ -70,7 +70,7 @@ export function parseSlice(slice: Slice): { value: unknown; text: string; mended
     }
     throw faultIn(slice, text, 'end of JSON');
   }
-  if (!isUtf8(bytes))
+  if (text.includes('\ufffd') && !isUtf8(bytes))
     throw new Fault('not UTF-8', offset, 'the text is neither UTF-8 nor UTF-16. Save the file as UTF-8');
   try {
     return { value: JSON.parse(text), text, mended: false };

@@ -26,7 +26,11 @@ export function lineFile(path: string): LineFile {
       const most = typeof piece === 'string' ? 3 * piece.length : piece.length;
       if (used + most > BUFFER_BYTES) flush();
       if (most > BUFFER_BYTES) appendFileSync(path, piece);
-      else used += typeof piece === 'string' ? buffer.write(piece, used) : piece.copy(buffer, used);
+      else if (typeof piece === 'string') used += buffer.write(piece, used);
+      else {
+        buffer.set(piece, used);
+        used += most;
+      }
       size += piece.length;
     }
   }

@@ -5,9 +5,10 @@ import { InputError } from '../../base/errors.js';
 import type { Feedback } from '../../base/feedback.js';
 import type { Taxonomy } from '../../trace/taxonomy.js';
 import { plainFile } from '../bytes.js';
+import { inLanes, type Start } from '../lanes.js';
 import type { TimeOptions } from '../times.js';
 import type { Draft } from '../write.js';
-import { startBatch, type UnreadableTimes } from './batch.js';
+import { startBatch } from './batch.js';
 import { Cursor, placeOf } from './cursor.js';
 import { Fault, parseSlice, shown, unreadableTime } from './fault.js';
 import { eventChecker } from './record.js';
@@ -25,6 +26,8 @@ export interface ReadOptions extends Feedback {
 
 /** Users are stored in batches of about this size, so memory does not grow with their number. */
 const BATCH_BYTES = 32 * 2 ** 20;
+/** Two store batches as fast as they are read, and more would only take memory. */
+const MOST_LANES = 2;
 /** Reading pauses this often, so that the last batch's next query can start and Ctrl-C is heard. */
 const EVENTS_BETWEEN_PAUSES = 512;
 
@@ -42,7 +45,6 @@ export async function readTraces(
   const kept = new Map<string, User>();
   let synthetic = false;
   let batch = startBatch(draft, taxonomy, options.times ?? {});
-  let storing: Promise<void> = Promise.resolve();
 
   async function reject(fault: unknown, { file, id }: { file: string; id?: string }, position?: number): Promise<void> {
     if (!(fault instanceof Fault)) throw fault;
@@ -54,13 +56,10 @@ export async function readTraces(
     throw new InputError(`${file}, ${place}${record}: ${fault.message}, or leave it out with --skip-bad.`);
   }
 
-  /** DuckDB stores one batch while the next is read. */
-  async function store(): Promise<void> {
-    await storing;
-    storing = batch.store((first: UnreadableTimes) =>
-      reject(unreadableTime(first), at(users, first.user), first.position),
-    );
-    storing.catch(() => {});
+  /** DuckDB stores some batches while the next is read. */
+  async function store(start: Start): Promise<void> {
+    const full = batch;
+    await start(() => full.store((first) => reject(unreadableTime(first), at(users, first.user), first.position)));
     batch = startBatch(draft, taxonomy, options.times ?? {});
   }
 
@@ -92,7 +91,7 @@ export async function readTraces(
     if (good) kept.set(user.id, user);
   }
 
-  async function readFile(file: string): Promise<void> {
+  async function readFile(file: string, start: Start): Promise<void> {
     const plain = await plainFile(file, draft.scratch, options.encoding);
     const cursor = new Cursor(plain);
     let place: { file: string; id?: string } = { file };
@@ -103,7 +102,7 @@ export async function readTraces(
         place = user;
         await readUser(user, steps);
         place = { file };
-        if (batch.size() >= BATCH_BYTES) await store();
+        if (batch.size() >= BATCH_BYTES) await store(start);
       }
     } catch (error) {
       await reject(error, place);
@@ -113,15 +112,13 @@ export async function readTraces(
     }
   }
 
-  try {
+  await inLanes(Math.min(draft.lanes, MOST_LANES), async (start) => {
     for (const [done, file] of files.entries()) {
       options.onProgress?.({ label: 'files', done, total: files.length });
-      await readFile(file);
+      await readFile(file, start);
     }
-    if (batch.size() > 0) await store();
-  } finally {
-    await storing;
-  }
+    if (batch.size() > 0) await store(start);
+  });
   options.onProgress?.({ label: 'files', done: files.length, total: files.length });
   const notice = unknown.notice();
   if (notice) options.onNotice?.(notice);

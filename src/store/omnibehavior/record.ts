@@ -96,7 +96,7 @@ export function eventChecker(taxonomy: Taxonomy): (slice: Slice) => CheckedEvent
     const { value, text, mended } = parseSlice(slice);
     if (!isObject(value))
       throw new Fault('not an event', slice.offset, `the event is ${shown(value)}. Make it an object`);
-    const tidy = !mended && isTidy(value, slice) && !SURROGATE_ESCAPE.test(text);
+    const tidy = !mended && isTidy(value, slice) && !(text.includes('\\u') && SURROGATE_ESCAPE.test(text));
     const line = tidy ? undefined : rewriteJson(text, (record) => tidied(record as JsonObject, spell, amounts));
     const record = line === undefined ? value : (JSON.parse(line) as JsonObject);
     return {

@@ -1,4 +1,3 @@
-import { remembered } from '../../base/collections.js';
 import { isObject, type Json, type JsonObject } from '../../base/json.js';
 import { fieldsOf } from '../../trace/content.js';
 import type { Taxonomy } from '../../trace/taxonomy.js';
@@ -31,8 +30,14 @@ export function speller(taxonomy: Taxonomy): (name: string) => string {
   const spell = (name: string): string =>
     exact.has(name) ? name : (known.get(folded(name)) ?? (listed(folded(name)) ? folded(name) : name));
   const seen = new Map<string, string>();
-  return (name) =>
-    seen.size < MAX_REMEMBERED ? remembered(seen, name, () => spell(name)) : (seen.get(name) ?? spell(name));
+  return (name) => {
+    let spelt = seen.get(name);
+    if (spelt === undefined) {
+      spelt = spell(name);
+      if (seen.size < MAX_REMEMBERED) seen.set(name, spelt);
+    }
+    return spelt;
+  };
 }
 
 /** An object with its keys respelt, unless that would make two of them one. */

@@ -1,8 +1,8 @@
-import { literal } from '../sql.js';
+import { literal, literals } from '../sql.js';
 
 export type Decimal = 'point' | 'comma';
 
-const listOf = (words: string): string => words.split(' ').map(literal).join(', ');
+const listOf = (words: string): string => literals(words.split(' '));
 const YES = listOf('1 1.0 1,0 1.00 true t yes y on x ✓ ✔ ja oui si sí wahr vrai verdadero 是 真');
 const NO = listOf('0 0.0 0,0 0.00 false f no n off ✗ ✘ nein non falsch faux falso 否 假');
 const UNKNOWN = listOf('na n/a #n/a <na> nan nat null none nil unknown \\n - -- – — ? .');
@@ -13,21 +13,24 @@ const DIGITS = String.raw`[.,]?\d(?:[\d., ']*\d)?(?:[eE][-+]?\d+)?`;
 const MULTIPLIER = '[kKmMbBwW万亿千百]|bn|mn|million|billion|thousand';
 const DRESSED = String.raw`^\(?[-+]? ?((?:[A-Z]{0,2}[$€£¥￥₹₩₽]|USD|EUR|GBP|CNY|RMB)?) ?-?(${DIGITS}) ?([^\x00-#&-@[-\x60{-~]*)[-)]?$`;
 
+/** DuckDB turns IN into a join, which every row pays for, even in a branch of CASE that it does not take. */
+const isAmong = (list: string, text: string): string => `list_position(${list}, ${text}) IS NOT NULL`;
+
 /** The cell says that the value is not known. */
 export function unknownSql(cell: string): string {
-  return `(${cell} IS NULL OR lower(${cell}) IN (${UNKNOWN}))`;
+  return `(${cell} IS NULL OR ${isAmong(UNKNOWN, `lower(${cell})`)})`;
 }
 
 /** TRUE, FALSE, or NULL for anything else. */
 export function flagSql(cell: string): string {
   const word = `rtrim(lower(${cell}), '.')`;
   return `CASE WHEN ${cell} = '0' THEN false WHEN ${cell} = '1' THEN true
-    WHEN ${word} IN (${YES}) THEN true WHEN ${word} IN (${NO}) THEN false END`;
+    WHEN ${isAmong(YES, word)} THEN true WHEN ${isAmong(NO, word)} THEN false END`;
 }
 
 /** An id is text, so zeros and long numbers survive. pandas writes 7 as 7.0 in a column with a gap. */
 export function idSql(cell: string): string {
-  return `CASE WHEN ${cell} IN (${NO_ID}) THEN NULL
+  return `CASE WHEN ${isAmong(NO_ID, cell)} THEN NULL
     WHEN ends_with(${cell}, '.0') THEN regexp_replace(${cell}, '^(-?\\d+)\\.0$', '\\1') ELSE ${cell} END`;
 }
 

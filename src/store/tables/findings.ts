@@ -96,7 +96,7 @@ export async function findingsOf(db: Database, rows: string, uses: Uses): Promis
     ? await db.query<{ row: string }>(`
       SELECT json_object('scenario', scenario, 'item', item, 'scene', json_array(${fields.map(short).join(', ')}),
         'outcomes', json_array(${outcomes.map(({ kind, sql }) => (kind === 'text' ? 'NULL' : `${sql}::DOUBLE`)).join(', ')}))::VARCHAR AS row
-      FROM ${rows} WHERE hash(line) % (CASE scenario ${steps.join(' ')} END) = 0 ORDER BY line LIMIT ${2 * SAMPLE_ROWS}`)
+      FROM ${rows} WHERE hash(line) % (CASE scenario ${steps.join(' ')} END)::UBIGINT = 0 ORDER BY line LIMIT ${2 * SAMPLE_ROWS}`)
     : [];
   return { outcomes, scenarios, sample: sampled.map(({ row }) => JSON.parse(row) as SampleRow) };
 }

@@ -6,6 +6,7 @@ import type { JsonObject } from '../../base/json.js';
 import { parseWith, readJson } from '../../base/read.js';
 import type { Language } from '../../trace/event.js';
 import { Taxonomy } from '../../trace/taxonomy.js';
+import { inLanes } from '../lanes.js';
 import type { Manifest } from '../types.js';
 import { writeDataset } from '../write.js';
 import { type Uses, usesOf } from './column-uses.js';
@@ -100,19 +101,16 @@ export async function importTable(source: string, out: string, options: TableOpt
   let hidden: string[] = [];
   let leaks: Leak[] = [];
   const manifest = await writeDataset(out, async (draft) => {
-    const table = await openLog(source, files, draft, reading);
-    for (const [column, notice] of Object.entries(preset?.notices ?? {}))
-      if (findColumn(table, column)) reading.notice(notice);
-    const uses = usesOf(table, recipe, given, preset?.hasLayouts ?? false);
-    const scenario = preset?.scenario.key ?? 'log';
-    const { rows, pieces } = await readRows(table, uses, recipe, draft, {
-      taxonomy: given,
-      scenario,
-      period: preset?.period,
-      ...reading,
+    const { table, uses, rows, pieces, findings } = await draft.withAllThreads(async () => {
+      const table = await openLog(source, files, draft, reading);
+      for (const [column, notice] of Object.entries(preset?.notices ?? {}))
+        if (findColumn(table, column)) reading.notice(notice);
+      const uses = usesOf(table, recipe, given, preset?.hasLayouts ?? false);
+      const known = { taxonomy: given, scenario: preset?.scenario.key ?? 'log', period: preset?.period };
+      const { rows, pieces } = await readRows(table, uses, recipe, draft, { ...known, ...reading });
+      options.signal?.throwIfAborted();
+      return { table, uses, rows, pieces, findings: await findingsOf(draft.db, rows, uses) };
     });
-    options.signal?.throwIfAborted();
-    const findings = await findingsOf(draft.db, rows, uses);
     const total = sumBy(findings.scenarios, (each) => each.rows);
     if (total === 0) {
       const [first] = skipped.rows;
@@ -128,15 +126,18 @@ export async function importTable(source: string, out: string, options: TableOpt
     const profiles =
       recipe.profiles &&
       (await profilesSql(recipe.profiles, uses.user.name, `FROM ${rows}`, draft, { ...reading, ...recipe }));
-    for (const [done, piece] of pieces.entries()) {
-      options.signal?.throwIfAborted();
-      options.onProgress?.({ label: 'events', done: Math.round((total * done) / pieces.length), total });
-      await draft.add(taxonomy, {
-        users: usersSql(piece, profiles),
-        events: eventsSql(piece, uses, findings, taxonomy),
-      });
-    }
-    options.onProgress?.({ label: 'events', done: total, total });
+    await inLanes(draft.lanes, async (start) => {
+      let done = 0;
+      options.onProgress?.({ label: 'events', done, total });
+      for (const piece of pieces) {
+        await start(async () => {
+          options.signal?.throwIfAborted();
+          const events = eventsSql(piece, uses, findings, taxonomy);
+          await draft.add(taxonomy, { users: usersSql(piece, profiles), events });
+          options.onProgress?.({ label: 'events', done: Math.round((total * ++done) / pieces.length), total });
+        });
+      }
+    });
     const paths = Object.entries({ items: recipe.items, profiles: recipe.profiles });
     const recorded = {
       ...recipe,

@@ -30,7 +30,8 @@ export async function* lineChunks({ path, plain, signal }: TextFile): AsyncGener
     signal?.throwIfAborted();
     rest += decode(bytes);
     // A last \r may be half of a \r\n.
-    const end = Math.max(rest.lastIndexOf('\n'), rest.lastIndexOf('\r', rest.length - 2)) + 1;
+    const end =
+      Math.max(rest.lastIndexOf('\n'), rest.includes('\r') ? rest.lastIndexOf('\r', rest.length - 2) : -1) + 1;
     if (end > 0 && (end < rest.length || rest.endsWith('\n'))) {
       yield tidy(rest.slice(0, end));
       rest = rest.slice(end);
