@@ -19,6 +19,8 @@ const OMNI = resolve(import.meta.dirname, '../bin/omni.js');
 const AUTHORS = { requests: 452, chars: 18.2e6, fresh: 4.94e6 };
 /** It fills prompts to about the 40,000 characters of the authors' evaluator. */
 const LIKE_BUDGET = '9400';
+/** Counting tokens can block for longer than the meter keeps an idle connection. */
+const FRESH = { connection: 'close' };
 
 const scratch = mkdtempSync(join(tmpdir(), 'omni-bench-'));
 const env = { ...process.env, OMNI_CACHE_DIR: join(scratch, 'cache') };
@@ -35,7 +37,7 @@ async function meter(...flags) {
   const child = spawn(process.execPath, [join(tools, 'meter.mjs'), ...flags]);
   children.push(child);
   const url = `http://127.0.0.1:${Number(String((await once(child.stdout, 'data'))[0]))}`;
-  return { url, stats: async () => (await fetch(`${url}/stats`)).json() };
+  return { url, stats: async () => (await fetch(`${url}/stats`, { headers: FRESH })).json() };
 }
 
 function start(data, { url }, flags, out = join(scratch, `run-${runs++}`)) {
@@ -93,9 +95,10 @@ const studies = {
       const body = await json(request);
       sent.requests++;
       for (const { content } of body.messages) sent.tokens += encoder.encode_ordinary(content).length;
-      const reply = await fetch(url + request.url, { method: 'POST', body: JSON.stringify(body) });
+      const reply = await fetch(url + request.url, { method: 'POST', headers: FRESH, body: JSON.stringify(body) });
       response.writeHead(200, { 'content-type': 'application/json' }).end(await reply.text());
     }).listen(0, '127.0.0.1');
+    counter.keepAliveTimeout = 0;
     await once(counter, 'listening');
     const server = { url: `http://127.0.0.1:${counter.address().port}` };
     const rows = [];
