@@ -107,6 +107,16 @@ test('a crash is told at once, though a worker outlives the program', async () =
   expect((await run({ model: program('process.exit(3)', start), timeout: 20 })).reason).toMatch(/exit code 3/);
 });
 
+test('a log with no line end is cut short, and a reply that is too deep is a bad line', async () => {
+  const notices: string[] = [];
+  const model = program(
+    `[{ answers: { clicked: JSON.parse('['.repeat(1000) + ']'.repeat(1000)) } }]`,
+    `process.stderr.write('.'.repeat(1e5));`,
+  );
+  expect((await run({ model, onNotice: (line: string) => notices.push(line) })).reason).toMatch(/not JSON/);
+  expect(notices.filter((line) => line.startsWith('.')).map((line) => line.length)).toEqual([2000]);
+});
+
 test('a control that a whole past overrides is called no control', async () => {
   const model = moduleOf('export default { wholePast: true, answer: () => ({}) };');
   expect((await run({ model, memory: 'wrong-user' })).run!.warnings.join()).toMatch(/no control/);

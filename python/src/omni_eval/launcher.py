@@ -56,6 +56,8 @@ def launch(
     """
     if taken := next((word for word in arguments if word.split("=")[0] in _OWN_FLAGS), None):
         raise OmniError(f"The launcher sets {taken} for each shard. Leave it out of the evaluation's flags.", 2)
+    if any(word.split("=")[0] == "--requests-out" for word in arguments):
+        raise OmniError("Every shard would write the same --requests-out file. Use omni eval for that.", 2)
     if shards < 1:
         raise OmniError("--shards must be 1 or more.", 2)
     try:

@@ -1,9 +1,8 @@
 import { spawn } from 'node:child_process';
-import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { InputError, Stop } from '../../base/errors.js';
-import { isObject } from '../../base/json.js';
+import { isObject, isTooDeep } from '../../base/json.js';
 import { shorten } from '../../base/strings.js';
 
 export const PROTOCOL = 1;
@@ -11,6 +10,7 @@ export const DEFAULT_TIMEOUT_SECONDS = 600;
 /** Node fires a longer timer at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const MOST_LINE_BYTES = 64 * 2 ** 20;
+const LONGEST_NOTICE = 2000;
 /** After its input ends, a program has this long to exit by itself. */
 const EXIT_WAIT_MS = 3000;
 
@@ -83,7 +83,7 @@ export async function openChannel(
     const reply = parsed(line);
     // Libraries print as they load, before a program can set its stdout aside.
     if (!isObject(reply) && waiting.has(0)) {
-      onNotice?.(shorten(line, 2000));
+      onNotice?.(shorten(line, LONGEST_NOTICE));
       return;
     }
     // The reply to hello may leave its id out.
@@ -108,10 +108,19 @@ export async function openChannel(
     if (unfinished.length > MOST_LINE_BYTES)
       fail('wrote a line of over 64 MB. End each reply with a newline, and keep it under that.');
   });
-  createInterface({ input: child.stderr }).on('line', (line) => {
-    if (line.trim()) lastWords = line.trim();
-    onNotice?.(shorten(line, 2000));
+  function log(line: string): void {
+    if (!line.trim()) return;
+    lastWords = line.trim();
+    onNotice?.(shorten(line, LONGEST_NOTICE));
+  }
+  let unlogged = '';
+  child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
+    const lines = (unlogged + chunk).split(/[\r\n]/);
+    // A progress bar may never end its line.
+    unlogged = (lines.pop() ?? '').slice(0, LONGEST_NOTICE + 1);
+    for (const line of lines) log(line);
   });
+  child.stderr.on('end', () => log(unlogged));
   // A program that has ended says more through its exit than through a broken pipe.
   child.stdin.on('error', () => {});
   child.on('error', (error) => fail(`could not start (${error.message}). Check the command.`));
@@ -180,7 +189,7 @@ export async function openChannel(
 
 function parsed(line: string): unknown {
   try {
-    return JSON.parse(line);
+    return isTooDeep(line) ? undefined : JSON.parse(line);
   } catch {
     return undefined;
   }
