@@ -1,6 +1,7 @@
-import { canonicalJson } from '../base/json.js';
+import { canonicalJson, isTooDeep } from '../base/json.js';
 
 function parsed(text: string): unknown {
+  if (isTooDeep(text)) return undefined;
   try {
     return JSON.parse(text);
   } catch {
@@ -31,17 +32,11 @@ function* bracketed(text: string): Generator<string> {
 
 /** The JSON in a reply: all of it, or the one value inside fences or prose. Undefined with none, or two that differ. */
 export function jsonIn(text: string): unknown {
-  const whole = parsed(/^\s*```[a-z]*([\s\S]*)```\s*$/i.exec(text)?.[1] ?? text);
+  const whole = parsed(/^\s*```[a-z]{0,20}([\s\S]*)```\s*$/i.exec(text)?.[1] ?? text);
   if (whole !== undefined) return whole;
   const values = [...bracketed(text)].map(parsed).filter((value) => value !== undefined);
   // Beside an object, a list such as [1] or [0, 10] is a note or a range in the prose.
   const objects = values.filter((value) => !Array.isArray(value) || value.some((item) => typeof item === 'object'));
   const candidates = objects.length > 0 ? objects : values;
-  if (candidates.length < 2) return candidates[0];
-  try {
-    return new Set(candidates.map(canonicalJson)).size === 1 ? candidates[0] : undefined;
-  } catch {
-    // Too deeply nested to compare.
-    return undefined;
-  }
+  return candidates.length < 2 || new Set(candidates.map(canonicalJson)).size === 1 ? candidates[0] : undefined;
 }

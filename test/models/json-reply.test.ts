@@ -28,5 +28,6 @@ it('finds any object inside prose, and never throws', () => {
     { seed: 1, numRuns: 500 },
   );
   const deep = `${'['.repeat(1e5)}${']'.repeat(1e5)}`;
-  for (const text of ['{"'.repeat(5e5), '['.repeat(1e6), `${deep} ${deep}`]) expect(jsonIn(text)).toBeUndefined();
+  for (const text of ['{"'.repeat(5e5), '['.repeat(1e6), deep, `${deep} ${deep}`, `\`\`\`${'a'.repeat(1e6)}`])
+    expect(jsonIn(text)).toBeUndefined();
 });
