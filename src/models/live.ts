@@ -15,5 +15,5 @@ export function liveSender({ address, wire, shaper, link, account, limit, retry,
       return { ...readReply(address, wire, await client.chat(body), readingOf(call.request)), sent };
     });
   const attempt = adapting(prefixesFirst(limit(spending(once, account)), halt), shaper, halt);
-  return (call) => retry(() => attempt(call));
+  return (call) => retry(() => attempt(call), call.key);
 }

@@ -92,7 +92,7 @@ export function openRoutes(options: GatewayOptions, halt: Halt): Routes {
         options,
         identity: identityOf(endpoint, address.baseUrl),
         account: openAccount({ role, model }, price, ledger, options),
-        retry: retrier({ address, retries, halt, notice }),
+        retry: retrier({ address, retries, halt, log, notice }),
         limit: remembered(limiters, address.baseUrl, limiter),
       };
     },

@@ -165,6 +165,17 @@ it('stops when a server is down, or fails request after request', async () => {
   await expect((await sit({ retries: 0 })).send(ask('a'))).rejects.toThrow(/ECONNREFUSED.*server is up/);
 });
 
+it.each([400, 500])('gets past requests that always fail with %i, on a resume', async (status) => {
+  const { sit } = await setUp(({ text }) => (text === 'last' ? 'ok' : { status }));
+  const last = [];
+  for (let sitting = 0; sitting < 2; sitting++) {
+    const { sendAll } = await sit({ retries: 0, concurrency: 1 });
+    await sendAll(many(status === 400 ? 50 : 10));
+    last.push(...(await sendAll([ask('last')])));
+  }
+  expect(last).toEqual(['Stop', 'ok']);
+});
+
 describe('throughput', () => {
   it('keeps to its slots, backs off on 429s, and recovers', async () => {
     let open = 0;

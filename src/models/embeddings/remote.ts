@@ -78,7 +78,7 @@ export function remoteVectors(
 
   async function make(call: EmbedCall): Promise<Float32Array[]> {
     try {
-      return (await retry(() => once(call))).vectors;
+      return (await retry(() => once(call), call.key)).vectors;
     } catch (error) {
       if (!(error instanceof PromptTooLong)) throw error;
       const { texts } = call;

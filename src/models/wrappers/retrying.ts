@@ -3,6 +3,7 @@ import type { Address } from '../address.js';
 import { BadReply, ServerError } from '../errors.js';
 import type { Halt } from '../halt.js';
 import { isUnsent } from '../providers/faults.js';
+import type { Log } from '../types.js';
 
 export const DEFAULT_RETRIES = 8;
 const FIRST_WAIT_MS = 250;
@@ -20,16 +21,17 @@ export function isTransient({ fault: { status } }: ServerError): boolean {
 }
 
 /** Runs one piece of work against a server until it succeeds, or is not worth another try. */
-export type Retry = <T>(attempt: (tried: number) => Promise<T>) => Promise<T>;
+export type Retry = <T>(attempt: () => Promise<T>, key?: string) => Promise<T>;
 
 interface Options {
   address: Address;
   retries: number;
   halt: Halt;
+  log: Log;
   notice(message: string): void;
 }
 
-export function retrier({ address, retries, halt, notice }: Options): Retry {
+export function retrier({ address, retries, halt, log, notice }: Options): Retry {
   let answered = 0;
   let reached = false;
   let lostInARow = 0;
@@ -42,9 +44,12 @@ export function retrier({ address, retries, halt, notice }: Options): Retry {
     return isTransient(error) ? Infinity : 0;
   }
 
-  function givenUp(error: ServerError | BadReply): Error {
-    lostInARow++;
+  function givenUp(error: ServerError | BadReply, key: string | undefined): Error {
     const outage = error instanceof ServerError && isTransient(error);
+    // A resume meets first the requests that always fail, and they must not bar the way to those after them.
+    const known = key !== undefined && log.get('failed', key) !== undefined;
+    if (key !== undefined && !known) log.put('failed', key, true);
+    if (!known || (error instanceof ServerError && isUnsent(error))) lostInARow++;
     if (error instanceof ServerError && answered === 0) {
       const { status, said = '' } = error.fault;
       const url = address.flag('base-url');
@@ -71,14 +76,14 @@ export function retrier({ address, retries, halt, notice }: Options): Retry {
     return wait;
   }
 
-  async function keepTrying<T>(attempt: (tried: number) => Promise<T>): Promise<T> {
+  async function keepTrying<T>(attempt: () => Promise<T>, key: string | undefined): Promise<T> {
     const byAllowance = new Map<number, number>();
     let failures = 0;
     let answeredBefore = answered;
     for (let tried = 0; ; tried++) {
       halt.check();
       try {
-        const result = await attempt(tried);
+        const result = await attempt();
         answered++;
         reached = true;
         lostInARow = 0;
@@ -93,14 +98,14 @@ export function retrier({ address, retries, halt, notice }: Options): Retry {
         const allowed = allowance(error);
         byAllowance.set(allowed, (byAllowance.get(allowed) ?? 0) + 1);
         if (!queued) failures++;
-        if (failures > retries || (byAllowance.get(allowed) ?? 0) > allowed) throw givenUp(error);
+        if (failures > retries || (byAllowance.get(allowed) ?? 0) > allowed) throw givenUp(error, key);
         await halt.pause(waitAfter(error, tried + 1));
       }
     }
   }
 
-  return (attempt) =>
-    keepTrying(attempt).catch((error: unknown) => {
+  return (attempt, key) =>
+    keepTrying(attempt, key).catch((error: unknown) => {
       throw error instanceof Stop ? halt.stop(error) : error;
     });
 }
