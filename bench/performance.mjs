@@ -4,7 +4,16 @@
 //
 // TOOLS holds traces.py and meter.mjs. WORK keeps the generated data between calls, and needs about 5 GB.
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, existsSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join, resolve } from 'node:path';
 import { median } from 'simple-statistics';
 import { measure } from './measure.mjs';
@@ -25,7 +34,8 @@ function traces(users, events = 8143) {
   return existsSync(out) ? out : writeTraces(tools, out, users, events);
 }
 
-const show = (name, { seconds, cpuSeconds, megabytes }) => console.log(`${name}: ${seconds} s, ${cpuSeconds} s of CPU, ${megabytes} MB`);
+const show = (name, { seconds, cpuSeconds, megabytes }) =>
+  console.log(`${name}: ${seconds} s, ${cpuSeconds} s of CPU, ${megabytes} MB`);
 const importing = (source, name) => measure(work, ['import', source, '--out', fresh(name)]);
 const evaluating = (data, ...flags) => measure(work, ['eval', data, '--no-report', '--out', fresh('run'), ...flags]);
 
@@ -46,12 +56,23 @@ const studies = {
           const meter = await startMeter(tools);
           fresh('cache');
           if (isImported) measure(work, ['targets', traces(4)]);
-          const result = evaluating(traces(4), '--budget', budget, '--model', 'openai:m', '--base-url', `${meter.url}/v1`);
+          const result = evaluating(
+            traces(4),
+            '--budget',
+            budget,
+            '--model',
+            'openai:m',
+            '--base-url',
+            `${meter.url}/v1`,
+          );
           const { requests } = await meter.stats();
           meter.stop();
           return { ...result, requests };
         });
-        show(`4 users at ${budget}, ${isImported ? 'once imported' : 'with import'} (${figures.requests} requests)`, figures);
+        show(
+          `4 users at ${budget}, ${isImported ? 'once imported' : 'with import'} (${figures.requests} requests)`,
+          figures,
+        );
       }
     }
   },
@@ -66,13 +87,15 @@ const studies = {
       show(`evaluate 200 users, ${memory}`, evaluating(join(work, 'many'), '--memory', memory));
     }
   },
-  score() {
-    if (!existsSync(join(work, 'scored'))) measure(work, ['eval', traces(200, 300), '--budget', '2k', '--out', join(work, 'scored')]);
+  async score() {
+    if (!existsSync(join(work, 'scored')))
+      measure(work, ['eval', traces(200, 300), '--budget', '2k', '--out', join(work, 'scored')]);
     show('score 6,000 targets', await middleOf(3, () => measure(work, ['score', join(work, 'scored')])));
   },
   'long-user'() {
     show('import one user of 150,000 events', importing(traces(1, 150_000), 'long'));
-    for (const memory of ['truncate', 'rag', 'ledger']) show(`evaluate that user, ${memory}`, evaluating(join(work, 'long'), '--memory', memory));
+    for (const memory of ['truncate', 'rag', 'ledger'])
+      show(`evaluate that user, ${memory}`, evaluating(join(work, 'long'), '--memory', memory));
   },
   'one-file'() {
     const file = fresh('one.json');
