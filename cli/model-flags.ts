@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { InputError } from '../src/base/errors.js';
 import type { Endpoint, Spending } from '../src/models/types.js';
 import { amount, collect, jsonObject, positiveInteger, positiveNumber, wholeNumber } from './parse.js';
 
@@ -36,9 +37,13 @@ export function addEndpointFlags(command: Command, role?: string): Command {
  */
 export function endpointOf(flags: Flags, role?: string): Endpoint | undefined {
   const model = flags[role ?? 'model'];
-  if (typeof model !== 'string') return undefined;
   const own = (key: string): unknown => flags[role ? role + key.charAt(0).toUpperCase() + key.slice(1) : key];
   const entries = ENDPOINT_FLAGS.map(([key]) => [key, own(key)]).filter(([, value]) => value !== undefined);
+  if (typeof model !== 'string') {
+    const stray = role && ENDPOINT_FLAGS.find(([key]) => own(key) !== undefined)?.[1].split(' ')[0];
+    if (stray) throw new InputError(`--${role}-${stray} needs --${role} MODEL. Add it, or leave the flag out.`);
+    return undefined;
+  }
   const endpoint: Endpoint = { model, ...Object.fromEntries(entries) };
   const providerOf = (name: unknown): string | undefined => /^(openai|anthropic):/.exec(String(name))?.[1];
   const shares =

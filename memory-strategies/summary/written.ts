@@ -1,5 +1,5 @@
 import { at } from '../../src/base/collections.js';
-import { Deferred } from '../../src/base/errors.js';
+import { Deferred, Failure } from '../../src/base/errors.js';
 import { hashOf } from '../../src/base/hash.js';
 import { oneLine } from '../../src/base/strings.js';
 import type { LentModel, Tools } from '../../src/simulators/types.js';
@@ -26,6 +26,8 @@ export function writtenSummary(
   let summary = '';
   let isProvisional = false;
   let folded = 0;
+  /** Every later target needs the chunk that failed, and asking for it again would pay for the same failure each time. */
+  let failure: Failure | undefined;
 
   /** Where the next chunk ends, or undefined while the past has not yet filled it. */
   function chunkEnd(past: readonly Event[]): number | undefined {
@@ -53,6 +55,7 @@ export function writtenSummary(
       });
       summary = cutToTokens(oneLine(reply.text).trim(), sizes.length, tokenizer);
     } catch (error) {
+      if (error instanceof Failure) failure = error;
       if (!(error instanceof Deferred && tools.dryRun)) throw error;
       isProvisional = true;
       // As long as a summary can be, and like no other.
@@ -61,6 +64,7 @@ export function writtenSummary(
   }
 
   return async (past, _, room) => {
+    if (failure) throw failure;
     for (let end = chunkEnd(past); end !== undefined; end = chunkEnd(past)) {
       await fold(past.slice(folded, end));
       folded = end;

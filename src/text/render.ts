@@ -45,7 +45,8 @@ export function createRenderer(taxonomy: Taxonomy, language: Language, templates
       context:
         templates.overridden.length > 0 && Object.fromEntries(fields.map(({ key, value }) => [key, valueText(value)])),
       actions,
-      idle: actions === '' && turns.length === 0,
+      // An event whose outcomes are all unknown is not one where the user did nothing.
+      idle: actions === '' && turns.length === 0 && 'outcomes' in shown && Object.keys(shown.outcomes).length > 0,
     };
   }
 

@@ -36,7 +36,10 @@ const questionBase = {
   /** It is asked only where this holds. It may read the context alone. */
   when: Condition.optional(),
   /** The part of the score that it counts toward. With none, it has only its own metrics. */
-  component: Key.optional(),
+  component: Key.refine(
+    (name) => !['overall', 'behavior'].includes(name),
+    'that name is kept for a mean of the components',
+  ).optional(),
   /** How the official protocol departs: it does not ask it, does not score it, or asks it only on a tag. */
   official: z.union([z.enum(['unasked', 'unscored']), z.strictObject({ askedIf: Key })]).optional(),
   /** An `intent` (a search, a cart) stays open until a `conversion` (a purchase) follows it. */

@@ -57,6 +57,7 @@ test.each([
   [['--model', 'openai:gpt-4o'], /needs a key. Set OPENAI_API_KEY/],
   [['--budget', '100'], /smallest budget that would do is \d+/],
   [['--history', '2024-01-01..2024-02-01'], /No user of traces qualifies.*--protocol strict/],
+  [['--judge-base-url', 'http://127.0.0.1:1/v1'], /--judge-base-url needs --judge MODEL/],
   [['--paper', '--ask', 'joint'], /--paper sets --ask each/],
   [['--memory', 'rag', '--window-step', '8'], /--memory rag has no option/],
 ])('%j is refused in one line, and leaves nothing behind', async (flags, message) => {
@@ -123,7 +124,7 @@ test("--paper asks one question at a time at the paper's temperature, and lists 
   expect(server.requests.map(({ body }: any) => body.temperature)).toSatisfy(
     (all: number[]) => all.length > 3 && all.every((each) => each === 0.1),
   );
-  expect(scores.paperDifferences.join()).toMatch(/wording/);
+  expect(scores.paperDifferences.join()).toMatch(/worded/);
   await server.close();
 });
 

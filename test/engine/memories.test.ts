@@ -4,7 +4,7 @@ import { evaluate } from '../../api/evaluate.js';
 import { showPrompt } from '../../api/prompt.js';
 import { scratch } from '../support/omni.js';
 import { startServer } from '../support/server.js';
-import { writeScratch } from '../support/tables.js';
+import { grid, importRows, writeScratch } from '../support/tables.js';
 import { hour, record, video, writeTraces } from '../support/traces.js';
 
 const server = await startServer();
@@ -76,6 +76,25 @@ test('a written summary folds each chunk once, and never covers its target or wh
     summarizer: { requests: folds!.length, upperBound: true },
     simulator: { requests: asks!.length, upperBound: true },
   });
+});
+
+test('a chunk that fails is not paid for again by each later target', async () => {
+  const own = await startServer(() => ({ status: 400, error: 'refused' }));
+  const summarizer = { model: 'openai:refuser', baseUrl: own.url };
+  const options = { users: 1, targets: 10, memory: 'summary', memoryOptions: { chunk: 500 }, summarizer };
+  expect((await evaluate({ ...base, ...options, out: scratch(), report: false })).state).not.toBe('done');
+  expect(own.requests).toHaveLength(1);
+  await own.close();
+});
+
+test('an event with an unknown outcome is not told as one with no action', async () => {
+  const log = await importRows(grid(1, 4, (_, step) => ({ title: `t${step}`, clicked: ['1', '', '0', '1'][step] })));
+  expect((await userText({ data: log, target: 'u0:3' })).match(/t\d\n(→.*)?/g)).toEqual([
+    't0\n→ clicked',
+    't1\n',
+    't2\n→ no action',
+    't3\n',
+  ]);
 });
 
 test('with no language model the summary counts, and the run says so', async () => {
