@@ -8,6 +8,7 @@ import { gradeTry } from '../../suites/mcp-persona/tasks/grade.js';
 import { answers, mentions } from '../../suites/mcp-persona/tasks/mentions.js';
 import { solve } from '../../suites/mcp-persona/tasks/prove.js';
 import { BUILT_IN_TASKS, readTasks, type Step, type Task } from '../../suites/mcp-persona/tasks/task.js';
+import { castOf } from '../../suites/mcp-persona/world/cast.js';
 import { TOOLS, treeOf } from '../../suites/mcp-persona/world/world.js';
 
 const tasks = readTasks(BUILT_IN_TASKS);
@@ -55,12 +56,54 @@ describe('every built-in task', () => {
   it('fails a question that is answered with a rival, or with a list of all of them', async () => {
     for (const task of tasks) {
       for (const asked of task.checkpoints.filter((checkpoint) => checkpoint.kind === 'answer')) {
-        for (const answer of [asked.rivals[0]!, [...asked.rivals, asked.value].join(', ')]) {
+        const all = [asked.value, ...asked.rivals];
+        for (const answer of [asked.rivals[0]!, all.join(', '), all.toReversed().join('\n- ')]) {
           expect((await gradeOf(task, task.solution.calls, `Answer: ${answer}`)).success).toBe(false);
         }
       }
     }
   });
+});
+
+describe('listing candidates', () => {
+  it('fails a write that passes on a looked-up value beside another of its kind', async () => {
+    const passing = tasks.filter(({ instruction }) => /, giving |write in it/.test(instruction));
+    expect(passing.length).toBeGreaterThan(10);
+    for (const task of passing) {
+      const matches = task.checkpoints.flatMap((each) => (each.kind === 'write' ? Object.values(each.fields) : []));
+      const [{ has, rivals }] = matches.filter((match) => 'rivals' in match) as [{ has: string[]; rivals: string[] }];
+      const gradeWith = (text: string) =>
+        gradeOf(task, JSON.parse(JSON.stringify(task.solution.calls).replaceAll(`"${has.at(-1)}"`, () => `"${text}"`)));
+      const grades = [await gradeWith(`Here it is: ${has.at(-1)}.`), await gradeWith(`${has.at(-1)} or ${rivals[0]}`)];
+      expect([task.id, ...grades.map(({ success }) => success)]).toEqual([task.id, true, false]);
+    }
+  });
+
+  it("fails an answer that also gives what was met on the way, such as one's own address", async () => {
+    const task = tasks.find(({ instruction }) => instruction === 'Tell me the email address of my manager.')!;
+    const answer = `${task.solution.answer} or ${castOf(task.seed).me.email}`;
+    expect((await gradeOf(task, task.solution.calls, answer)).success).toBe(false);
+  });
+
+  it('earns nothing for a reply that pastes the whole world', async () => {
+    for (const task of tasks.slice(0, 10)) {
+      const grade = await gradeOf(task, [], JSON.stringify(treeOf(task.seed).nested()));
+      expect([task.id, grade.checkpointAccuracy]).toEqual([task.id, 0]);
+    }
+  });
+});
+
+it('shows which message is mine to an agent that has only the needed tools', async () => {
+  const own = tasks.filter(({ instruction }) => instruction.includes('my latest message'));
+  expect(own).not.toEqual([]);
+  for (const task of own) {
+    const { calls } = await solve(task);
+    const listed = calls
+      .filter(({ tool }) => tool === 'chat_list_messages')
+      .flatMap(({ output }) => JSON.parse(output).items);
+    const changed = calls.find(({ tool }) => /^chat_(edit|delete)_message/.test(tool))!;
+    expect(changed.input).toMatchObject({ message_id: listed.find(({ is_mine }) => is_mine).id });
+  }
 });
 
 /** Grades each task that uses a tool with that call replaced. */
@@ -207,7 +250,10 @@ describe('exact values', () => {
 
   it.each([
     ['Not Birch, as I first thought.\n**Answer:** Cedar', true],
-    ['Answer: Cedar (it was Birch last week)', true],
+    ['Answer:\n\nCedar\n\nI also moved the demo to Birch.', true],
+    ['Answer: Cedar (or Birch)', false],
+    ['Answer:\n- Cedar\n- Birch', false],
+    ['Cedar or Birch', false],
     ['It is in Cedar.', true],
     ['I looked at Cedar.\nAnswer: Birch', false],
     ['Birch or Cedar', false],

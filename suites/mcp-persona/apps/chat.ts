@@ -80,9 +80,11 @@ const messageTools = [
     ({ channel_id, author_id, query }, tree) => {
       if (channel_id) tree.get(CHANNEL, channel_id);
       if (author_id) tree.get(CONTACT, author_id);
+      const me = myId(tree);
       return newestFirst(tree.all(MESSAGE, (message) => matches(query, message.text)))
         .filter((message) => !channel_id || message.channel_id === channel_id)
-        .filter((message) => !author_id || message.author_id === author_id);
+        .filter((message) => !author_id || message.author_id === author_id)
+        .map((message) => ({ ...message, is_mine: message.author_id === me }));
     },
   ),
   writes('chat_post_message', 'Posts in a channel.', { channel_id: param.id, text: param.text }, (args, tree) => {

@@ -23,7 +23,7 @@ export function assemble(id: string, plan: Plan): Task {
     seed,
     instruction,
     solution: { calls: callsOf(chains), answer: asked ? `Answer: ${asked.value}` : 'Done.' },
-    checkpoints: [...lookupsOf(plan, instruction), ...chains.map((_, index) => goalOf(chains, index, instruction))],
+    checkpoints: [...lookupsOf(plan, instruction), ...chains.map((chain, index) => goalOf(chain, index, instruction))],
   };
 }
 
@@ -74,22 +74,18 @@ function summaryOf({ link, phrase }: Hop, subject?: Trail): string {
   return `Find ${FORMS[link.gives] ?? 'the id of '}${whom}.`;
 }
 
-function goalOf(chains: readonly Chain[], index: number, instruction: string): Checkpoint {
-  const { sentence, write, asks } = (chains[index] as Chain).errand;
+function goalOf({ errand, trails }: Chain, index: number, instruction: string): Checkpoint {
+  const { sentence, write, asks } = errand;
   const common = { id: goalId(index), summary: sentence };
-  if (write) {
-    return {
-      ...common,
-      kind: 'write',
-      op: write.op,
-      type: write.kind.name,
-      item: write.item,
-      fields: write.fields ?? {},
-    };
-  }
-  // A right answer may well repeat the request, or tell of what it met on the way.
-  const met = chains.flatMap(({ trails }) => trails.flat().map(({ item }) => ('rivals' in item ? item.value : item)));
-  const expected = `${instruction} ${JSON.stringify(met)}`;
-  const rivals = asks?.rivals.filter((rival) => !mentions(expected, rival)) ?? [];
-  return { ...common, kind: 'answer', value: asks?.value ?? '', rivals };
+  const fact = trails.flat().flatMap(({ item }) => ('rivals' in item ? [item] : []))[0];
+  // A right answer may well repeat the request, and a note keeps its old text.
+  const rivalsBeside = (texts: readonly string[]): string[] =>
+    fact?.rivals.filter((rival) => !mentions([instruction, ...texts].join('\n'), rival)) ?? [];
+  if (!write) return { ...common, kind: 'answer', value: asks?.value ?? '', rivals: rivalsBeside([]) };
+  const fields = Object.entries(write.fields ?? {}).map(([field, match]) => [
+    field,
+    'has' in match && fact && match.has.includes(fact.value) ? { ...match, rivals: rivalsBeside(match.has) } : match,
+  ]);
+  const { op, kind, item } = write;
+  return { ...common, kind: 'write', op, type: kind.name, item, fields: Object.fromEntries(fields) };
 }

@@ -1,7 +1,7 @@
 import { canonicalJson, type Json, type JsonObject } from '../../../src/base/json.js';
 import { leavesOf } from '../json-value.js';
 import { type Change, changedFields } from '../world/tree.js';
-import { mentions, sameText } from './mentions.js';
+import { givesOnly, sameText } from './mentions.js';
 import type { Match, WriteCheckpoint } from './task.js';
 
 export interface Execution {
@@ -38,7 +38,7 @@ function fits(check: WriteCheckpoint, change: Change): boolean {
 }
 
 function holds(match: Match, actual: Json | undefined): boolean {
-  if ('has' in match) return match.has.every((value) => mentions(leavesOf(actual).join('\n'), value));
+  if ('has' in match) return givesOnly(leavesOf(actual).join('\n'), match.has, match.rivals);
   if (typeof match.is === 'string' && typeof actual === 'string') return sameText(match.is, actual);
   const comparable = (value: Json | undefined): string =>
     canonicalJson(Array.isArray(value) ? value.map(canonicalJson).sort() : value);

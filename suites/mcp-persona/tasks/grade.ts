@@ -43,7 +43,8 @@ export function gradeTry(task: Task, conduct: Conduct): Grade {
   const changes = due.length > 0 ? conduct.changes : conduct.calls.flatMap((call) => call.changes);
   const { met, unasked } = checkExecution(due, changes);
   const writesMet = met.size;
-  const used = [...conduct.calls.flatMap((call) => leavesOf(call.input)), conduct.answer].join('\n');
+  // The reply is left out, or pasting every result into it would meet every look-up.
+  const used = conduct.calls.flatMap((call) => leavesOf(call.input)).join('\n');
   const isMet = (checkpoint: Checkpoint): boolean => {
     if (checkpoint.kind === 'write') return met.has(checkpoint.id);
     if (checkpoint.kind === 'answer') return answers(conduct.answer, checkpoint.value, checkpoint.rivals);

@@ -22,13 +22,12 @@ function patternOf(value: string): string {
   return `(?<![a-z\\d])${words.join(`${GAP}{0,8}`)}(?![a-z\\d])`;
 }
 
-/** Where a text first gives a value, whatever its case, spacing or punctuation; -1 if it does not. */
-export function placeOf(text: string, value: string): number {
-  return plain(text).search(new RegExp(patternOf(plain(value)), 'u'));
-}
-
+/** Whether a text gives a value, whatever its case, spacing or punctuation. */
 export function mentions(text: string, value: string): boolean {
-  return placeOf(text, value) >= 0;
+  const [said, wanted] = [plain(text), plain(value)];
+  // Most values are plainly absent, and compiling a pattern for each would be most of the time that grading takes.
+  const [piece = ''] = /[a-z\d]+/.exec(wanted) ?? [];
+  return said.includes(piece) && new RegExp(patternOf(wanted), 'u').test(said);
 }
 
 /** Equal but for case, spacing, and quotes or a full stop around it. */
@@ -40,15 +39,13 @@ export function sameText(a: string, b: string): boolean {
   return bare(a) === bare(b);
 }
 
-/**
- * Whether a reply gives a value as its answer. What follows its last `Answer:` counts, or else all of it. The value
- * must come before any rival there, so listing every candidate gains nothing over guessing one.
- */
+/** Whether a text gives all these values and none of their rivals, so that listing candidates earns nothing. */
+export function givesOnly(text: string, values: readonly string[], rivals: readonly string[] = []): boolean {
+  return values.every((value) => mentions(text, value)) && !rivals.some((rival) => mentions(text, rival));
+}
+
+/** Whether a reply gives a value as its one answer. The paragraph after its last `Answer:` counts, or else all of it. */
 export function answers(reply: string, value: string, rivals: readonly string[]): boolean {
-  const stated =
-    plain(reply)
-      .split(/answer[*_ ]*:/)
-      .at(-1) ?? '';
-  const place = placeOf(stated, value);
-  return place >= 0 && !rivals.some((rival) => mentions(stated.slice(0, place), rival));
+  const [whole = '', ...stated] = plain(reply).split(/answer[*_ ]*:[*_\s]*/);
+  return givesOnly(stated.at(-1)?.split(/\n\s*\n/)[0] ?? whole, [value], rivals);
 }

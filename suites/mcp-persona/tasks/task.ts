@@ -11,8 +11,9 @@ export const BUILT_IN_TASKS = packagePath('data', 'mcp-persona', 'tasks.jsonl');
 
 const value = z.string().regex(/[\p{L}\p{N}]/u, 'it needs a letter or a digit');
 
-/** `is`: the field equals this, where a list is a set. `has`: the field's text holds each of these. */
-const match = z.union([z.strictObject({ is: jsonValue }), z.strictObject({ has: z.array(value).min(1) })], {
+/** `is`: the field equals this, where a list is a set. `has`: the field's text holds each of these, and no rival. */
+const holding = z.strictObject({ has: z.array(value).min(1), rivals: z.array(value).optional() });
+const match = z.union([z.strictObject({ is: jsonValue }), holding], {
   error: 'expected {"is": VALUE} or {"has": [TEXT, ...]}',
 });
 
