@@ -156,6 +156,13 @@ describe('an outside program as the agent', () => {
     expect((await run('sleep 60', { agentTimeout: 0.2 })).run?.results[0]?.tries[0]?.ending).toBe('timed-out');
   });
 
+  it('is not waited for once it has exited, although a helper holds its output open', async () => {
+    const helper = `require('child_process').spawn('sleep', ['20'], { detached: true, stdio: 'inherit' })`;
+    const { run: made } = await run(`"${process.execPath}" -e "console.log(${helper}.pid); process.exit()"`);
+    // This throws if the helper has run its course.
+    expect(process.kill(Number(made!.results[0]!.tries[0]!.answer))).toBe(true);
+  });
+
   it('is refused where the command does not exist', async () => {
     await expect(run('no-such-agent-program')).rejects.toThrow(/did not start/);
   });

@@ -5,7 +5,7 @@ import { evaluateAgent } from '../../api/agent-eval.js';
 import { traverseServer } from '../../api/agent-traverse.js';
 import { jsonLines } from '../../src/base/json.js';
 import { measureFidelity } from '../../suites/mcp-persona/traverse/fidelity.js';
-import type { Probe } from '../../suites/mcp-persona/traverse/probe.js';
+import { type Probe, permittedTools, probeServer } from '../../suites/mcp-persona/traverse/probe.js';
 import { omni, ROOT, readLines, scratch } from '../support/omni.js';
 import { startServer } from '../support/server.js';
 
@@ -132,13 +132,42 @@ describe('omni agent traverse, on the real memory server', () => {
   });
 });
 
+describe('what may be written to', () => {
+  const tool = (name: string, field: string, readOnlyHint = false) => ({
+    name,
+    inputSchema: { type: 'object' as const, properties: { [field]: { type: 'string' } }, required: [field] },
+    annotations: { readOnlyHint },
+  });
+
+  it("is never the user's folder that a new note went into, nor one that shares the note's id", async () => {
+    const transcript = await probeServer({
+      tools: [tool('create_note', 'title'), tool('delete_note', 'note_id'), tool('delete_folder', 'folder_id')],
+      ...{ seeds: [], passes: 2, seed: 0 },
+      ask: async ({ tool, input }) => ({
+        output: tool === 'create_note' ? JSON.stringify({ ...input, id: '3', folder_id: 'the-inbox-folder' }) : '{}',
+        isError: false,
+      }),
+    });
+    const aimedAt = (name: string) =>
+      JSON.stringify(transcript.filter(({ tool }) => tool === name).map(({ input }) => input));
+    expect(aimedAt('delete_note')).toContain('"3"');
+    expect(aimedAt('delete_folder')).not.toMatch(/"3"|inbox/);
+  });
+
+  it('is not a tool that is listed both as read-only and not', () => {
+    const tools = [tool('look', 'query', true), tool('wipe', 'id', true), tool('wipe', 'id')];
+    expect(permittedTools(tools, { allow: [], skip: [], seeds: [] }).map(({ name }) => name)).toEqual(['look']);
+  });
+});
+
 describe('a server at fault', () => {
   it('is named as hung, dead or missing', async () => {
-    const traverse = (server: string[], serverTimeout = 60) =>
-      traverseServer({ server, serverTimeout, out: scratch() });
-    expect(await traverse(faulty('hang'), 2)).toMatchObject({
-      state: 'stopped',
-      reason: expect.stringMatching(/hung .*no answer in 2 s/),
+    const traverse = (server: string[]) => traverseServer({ server, out: scratch() });
+    // As under npx, the server is not the process that was started. The command ends only once both have.
+    const wrapped = ['sh', '-c', '"$@"; true', 'sh', ...faulty('hang')];
+    expect(await omni(['agent', 'traverse', '--server-timeout', '2', '--', ...wrapped])).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/hung .*no answer in 2 s/),
     });
     expect((await traverse(faulty('die'))).reason).toMatch(/died on a call to look.*the database is gone/);
     expect((await traverse([process.execPath, '-e', '0'])).reason).toMatch(/died while starting/);

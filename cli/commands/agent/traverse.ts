@@ -45,7 +45,7 @@ async function run(server: string[], flags: Flags<TraverseOptions>): Promise<voi
     );
     return print(flags.json, data, () => report);
   }
-  if (summary) {
+  if (summary && (summary.calls > 0 || flags.json)) {
     const { traverseReport } = await import('../../../reports/agent-traverse.js');
     await print(flags.json, summary, () => traverseReport(summary));
     tell(`The transcript is in ${summary.transcript}`);

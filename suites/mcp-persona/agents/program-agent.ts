@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -8,6 +7,7 @@ import { writeJson } from '../../../src/base/files.js';
 import { packagePath } from '../../../src/base/paths.js';
 import { listen } from '../mcp/http.js';
 import type { Accounts } from '../mcp/server.js';
+import { startGroup } from '../process-group.js';
 import { lastWords, withoutSecrets } from '../secrets.js';
 import { ToolError } from '../world/tool-error.js';
 import { refusal } from '../world/world.js';
@@ -58,6 +58,7 @@ export function programAgent(command: string, limits: ProgramLimits): Agent {
         `${JSON.stringify(line)}\n`,
         { OMNI_MCP_URL: url, OMNI_MCP_CONFIG: config },
         limits,
+        () => calls > 0,
       );
       return calls > maxCalls && finish.ending === 'replied' ? { ...finish, ending: 'round-limit' } : finish;
     } finally {
@@ -72,45 +73,34 @@ async function run(
   input: string,
   env: NodeJS.ProcessEnv,
   { seconds, signal }: ProgramLimits,
+  hasBegun: () => boolean,
 ): Promise<Finish> {
   signal.throwIfAborted();
-  const ownGroup = process.platform !== 'win32';
-  const child = spawn(command, { shell: true, detached: ownGroup, env: { ...process.env, ...env } });
+  const { child, kill } = startGroup(command, [], { shell: true, env: { ...process.env, ...env } });
   const printed = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const) {
     child[name].setEncoding('utf8').on('data', (text: string) => {
       printed[name] = (printed[name] + text).slice(-MAX_OUTPUT);
     });
   }
-  // A program may end without reading its input.
-  child.stdin.on('error', () => {}).end(input);
+  child.stdin.end(input);
 
-  const end = (): void => {
-    try {
-      if (child.pid) process.kill(ownGroup ? -child.pid : child.pid, 'SIGKILL');
-    } catch {
-      // All of it has ended already.
-    }
-  };
+  const end = (): void => kill();
   let late = false;
   const timer = setTimeout(
     () => {
       late = child.exitCode === null;
-      end();
-      // A helper that left the group could hold these open for ever.
-      child.stdout.destroy();
-      child.stderr.destroy();
+      kill();
     },
     Math.min(seconds * 1000, 2 ** 31 - 1),
   );
   signal.addEventListener('abort', end);
-  child.on('exit', end);
   try {
     const [code, killedBy] = (await once(child, 'close')) as [number | null, string | null];
     if (code === 0) return { answer: withoutSecrets(printed.stdout).trim(), ending: 'replied' };
     signal.throwIfAborted();
     const said = lastWords(printed.stderr);
-    if (code !== null && NOT_STARTED.includes(code)) {
+    if (code !== null && NOT_STARTED.includes(code) && !hasBegun()) {
       throw new InputError(`The agent's command did not start.${said} Check what follows exec: in --model.`);
     }
     if (late) return { answer: '', ending: 'timed-out', detail: `It did not end within ${seconds} s.${said}` };

@@ -7,6 +7,7 @@ import { BAD_CALLS } from '../world/tool-error.js';
 import type { Outcome } from '../world/world.js';
 import { type BadCall, spoil } from './bad-calls.js';
 import { plainSchema } from './schema.js';
+import { MARK, ownParts, targetsFor } from './targets.js';
 import { makeValue, objectsIn, type Seen } from './values.js';
 
 export interface SeedCall {
@@ -35,7 +36,9 @@ export function permittedTools(
   const names = tools.map(({ name }) => name);
   const unknown = [...allow, ...skip, ...seeds.map(({ tool }) => tool)].find((name) => !names.includes(name));
   if (unknown !== undefined) throw new InputError(`The server has no tool ${unknown}. It has: ${names.join(', ')}.`);
-  const permitted = tools.filter((tool) => isReadOnly(tool) || allow.includes(tool.name));
+  // A call names only the tool, so a name that is listed twice is read-only only if both listings are.
+  const writers = new Set(tools.filter((tool) => !isReadOnly(tool)).map(({ name }) => name));
+  const permitted = tools.filter(({ name }) => !writers.has(name) || allow.includes(name));
   const forbidden = seeds.find(({ tool }) => !permitted.some(({ name }) => name === tool));
   if (forbidden) {
     throw new InputError(
@@ -78,7 +81,7 @@ export async function probeServer({ tools, seeds, passes, seed, ask, onTool }: P
   const made: Seen = [];
   const read: Seen = [];
   let count = 0;
-  const fresh = (): string => `omni-probe-${seed}-${++count}`;
+  const fresh = (): string => `${MARK}${seed}-${++count}`;
 
   async function probe(tool: Tool, kind: Probe['kind'], input: JsonObject, heldOut: boolean): Promise<void> {
     const head = { tool: tool.name, kind, input, heldOut };
@@ -87,13 +90,7 @@ export async function probeServer({ tools, seeds, passes, seed, ask, onTool }: P
     if (outcome.isError || !['seed', 'valid', 'fresh'].includes(kind)) return;
     const given = objectsIn(tool.name, parsedOutput(outcome.output));
     if (isReadOnly(tool)) read.push(...given, ...(kind === 'seed' ? objectsIn('', input) : []));
-    else {
-      // A write's result may show the user's own things too. Only what carries the probing's mark is taken from it.
-      const marked = given.filter(({ object }) =>
-        Object.values(object).some((value) => String(value).startsWith('omni-probe-')),
-      );
-      made.push(...objectsIn(tool.name, input), ...marked);
-    }
+    else made.push(...objectsIn(tool.name, input), ...ownParts(given));
   }
 
   for (const call of seeds) {
@@ -105,7 +102,7 @@ export async function probeServer({ tools, seeds, passes, seed, ask, onTool }: P
       const schema = plainSchema(tool.inputSchema);
       const make = (seen: Seen, optional: number): JsonObject =>
         makeValue({ ...schema, type: 'object' }, { tool: tool.name, random, seen, fresh, optional }) as JsonObject;
-      const known = (): Seen => (isReadOnly(tool) ? [...made, ...read] : made);
+      const known = (): Seen => (isReadOnly(tool) ? [...made, ...read] : targetsFor(tool.name, made));
       // A write with its optional fields left out may mean "everything", so writes always name their target.
       const optional = isReadOnly(tool) ? Math.min(pass, 1) * 0.4 : 1;
       const valid = make(known(), optional);

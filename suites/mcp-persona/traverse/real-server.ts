@@ -1,12 +1,15 @@
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import { ListToolsResultSchema, McpError, type Tool } from '@modelcontextprotocol/sdk/types.js';
-import { codeOf, InputError, messageOf, Stop } from '../../../src/base/errors.js';
+import { InputError, messageOf, Stop } from '../../../src/base/errors.js';
 import type { JsonObject } from '../../../src/base/json.js';
 import { oneLine, shorten } from '../../../src/base/strings.js';
 import { callTool } from '../mcp/calls.js';
 import { IDENTITY } from '../mcp/server.js';
+import { startGroup } from '../process-group.js';
 import { lastWords, withoutSecrets } from '../secrets.js';
 import type { Outcome } from '../world/world.js';
 
@@ -26,6 +29,8 @@ export interface RealServer {
 
 const MAX_TOOL_PAGES = 100;
 const NEVER_MS = 2 ** 31 - 1;
+/** How long a server has to exit after its input ends, and again after it is asked to. */
+const EXIT_WAIT_MS = 1000;
 
 /** Starts a server over stdio, with this process's environment, as a shell would. */
 export async function startServer(
@@ -33,21 +38,32 @@ export async function startServer(
   seconds: number,
   signal: AbortSignal,
 ): Promise<RealServer> {
-  const transport = new StdioClientTransport({
-    command,
-    args,
-    env: process.env as Record<string, string>,
-    stderr: 'pipe',
+  // On Windows, `npx` and its like are scripts that only a shell can start.
+  const { child, kill } = startGroup(command, args, { shell: process.platform === 'win32' });
+  await once(child, 'spawn').catch(() => {
+    throw new InputError(`${command} cannot be run. Check the command that follows --.`);
   });
+  // The SDK's client transport ends only the process that it started. This one speaks the same over any two streams.
+  const transport = new StdioServerTransport(child.stdout, child.stdin);
   const client = new Client(IDENTITY);
   let stderr = '';
   let ended = false;
-  transport.stderr?.on('data', (chunk: Buffer) => {
-    stderr = (stderr + chunk.toString()).slice(-8000);
+  child.stderr.setEncoding('utf8').on('data', (text: string) => {
+    stderr = (stderr + text).slice(-8000);
   });
   client.onclose = () => {
     ended = true;
   };
+  const closed = once(child, 'close').then(() => transport.close());
+
+  async function close(): Promise<void> {
+    child.stdin.end();
+    for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
+      await Promise.race([closed, sleep(EXIT_WAIT_MS, undefined, { ref: false })]);
+      kill(signal);
+    }
+    await closed;
+  }
 
   // Servers use the SDK's codes for a timeout and a closed connection for errors of their own, so both are tracked here.
   async function guarded<T>(doing: string, work: (options: RequestOptions) => Promise<T>): Promise<T> {
@@ -59,9 +75,6 @@ export async function startServer(
       return await work({ signal: deadline.signal, timeout: NEVER_MS });
     } catch (error) {
       signal.throwIfAborted();
-      if (['ENOENT', 'EACCES'].includes(codeOf(error) ?? '')) {
-        throw new InputError(`${command} cannot be run. Check the command that follows --.`);
-      }
       if (deadline.signal.aborted) {
         throw new Stop(
           `The server hung ${doing}: no answer in ${seconds} s.${lastWords(stderr)} If it is only slow, raise --server-timeout.`,
@@ -94,9 +107,9 @@ export async function startServer(
       instructions: withoutSecrets(client.getInstructions() ?? ''),
       tools,
     };
-    return { documentation, call, close: () => client.close() };
+    return { documentation, call, close };
   } catch (error) {
-    await client.close();
+    await close();
     throw error;
   }
 }

@@ -24,7 +24,7 @@ export interface Making {
   optional: number;
 }
 
-const wordsOf = (text: string): string[] =>
+export const wordsOf = (text: string): string[] =>
   (
     text
       .replace(/([a-z])([A-Z])/g, '$1 $2')

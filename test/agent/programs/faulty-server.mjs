@@ -9,6 +9,8 @@ const tool = {
 };
 const send = (id, body) => console.log(JSON.stringify({ jsonrpc: '2.0', id, ...body }));
 
+if (fault === 'hang') setTimeout(() => {}, 300_000);
+
 createInterface({ input: process.stdin }).on('line', (line) => {
   const { id, method, params } = JSON.parse(line);
   const serverInfo = { name: 'faulty', version: '1' };
