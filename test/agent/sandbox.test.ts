@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { simulate } from '../../suites/mcp-persona/simulators/simulate.js';
 
 const run = (body: string, state = {}) =>
@@ -8,7 +8,6 @@ describe('the sandbox', () => {
   it.each([
     ['a loop', 'for (;;) {}', /too long/],
     ['a loop that catches its interrupt', 'for (;;) { try { for (;;) {} } catch {} }', /too long/],
-    ['a loop inside native code', 'return Array.prototype.includes.call({ length: 2 ** 53 - 1 }, 1);', /too long/],
     ['large allocations', 'const all = []; for (;;) all.push(new Uint8Array(1e7));', /memory/],
     ['small allocations', 'let list = null; for (;;) list = [list, new ArrayBuffer(5000)];', /memory/],
     ['recursion', 'return call(state, tool, args) + 1;', /stack/],
@@ -16,6 +15,22 @@ describe('the sandbox', () => {
   ])('stops %s, and then works again', async (_, body, fault) => {
     expect(await run(body)).toEqual({ fault: expect.stringMatching(fault) });
     expect(await run('return 1 + 1;')).toMatchObject({ output: '2' });
+  });
+
+  it('stops a loop inside native code at its 10 seconds, here cut short', async () => {
+    const soon = AbortSignal.timeout(300);
+    const deadline = vi.spyOn(AbortSignal, 'timeout').mockReturnValueOnce(soon);
+    expect(await run('return Array.prototype.includes.call({ length: 2 ** 53 - 1 }, 1);')).toEqual({
+      fault: 'ran too long',
+    });
+    expect(deadline).toHaveBeenLastCalledWith(10_000);
+    deadline.mockRestore();
+    expect(await run('return 1 + 1;')).toMatchObject({ output: '2' });
+  });
+
+  it('cuts what the code throws, since a fault goes into prompts', async () => {
+    const thrown = await simulate('throw { name: "x".repeat(1e6), message: "y".repeat(1e6) };', {});
+    expect(JSON.stringify(thrown).length).toBeLessThan(400);
   });
 
   it('has no way to files, the network or the host', async () => {

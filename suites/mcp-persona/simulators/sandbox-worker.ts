@@ -15,6 +15,8 @@ export type Evaluation = { value: string } | { fault: string };
 
 const PAGE_BYTES = 2 ** 16;
 const STACK_BYTES = 2 ** 18;
+/** The code chooses what it throws, and a fault goes into prompts. */
+const FAULT_LENGTH = 300;
 
 const limits = workerData as Limits;
 // QuickJS cannot count its own allocations under WebAssembly, so the memory that it lives in is capped.
@@ -35,7 +37,8 @@ function evaluate(script: string): Evaluation {
     const error = context.dump(result.error) as { name?: string; message?: string } | null;
     // With no memory left, even the error cannot be made.
     if (!error || error.message === 'out of memory') return { fault: 'ran out of memory' };
-    return { fault: `failed with ${error.name ?? 'an error'}: ${String(error.message ?? error).slice(0, 300)}` };
+    const words = `${error.name ?? 'an error'}: ${error.message ?? error}`;
+    return { fault: `failed with ${words.slice(0, FAULT_LENGTH)}` };
   }
   const value = context.getString(result.value);
   result.value.dispose();
