@@ -4,6 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { scoreAgentResults } from '../../api/agent-score.js';
 import { jsonLines } from '../../src/base/json.js';
 import { readAuthorsResults } from '../../suites/mcp-persona/authors/files.js';
+import { BUILT_IN_TASKS } from '../../suites/mcp-persona/tasks/task.js';
 import { omniJson, scratch } from '../support/omni.js';
 import { type Seen, startServer } from '../support/server.js';
 
@@ -98,6 +99,14 @@ describe('omni agent score', () => {
     expect([job?.state, scores.unanswered, scores.coverage]).toEqual(['failed', ['2'], { asked: 2, answered: 1 }]);
   });
 
+  it('takes tasks with no checkpoints, and passes over odd shapes in what only helps the judge', async () => {
+    const { gt: _, gt_annotation: __, ...bare } = task(1, []);
+    const odd = { ...task(2, [{ ...operate(1), context: 'none' }]), sampled_contexts: { slack: {}, amap: [{}] } };
+    const { scores } = await scoreAgentResults({ tasks: files([bare, odd, task(3, [])], []).tasks });
+    expect([scores.tasks, scores.withoutCheckpoints]).toEqual([3, ['1', '3']]);
+    await expect(scoreAgentResults({ tasks: BUILT_IN_TASKS })).rejects.toThrow("not in the authors' format");
+  });
+
   it('reads results as an array, as JSON Lines or as a folder, and refuses doubtful ones', async () => {
     const { cwd, ...given } = files(tasks, [result(1), result(2)]);
     writeFileSync(join(cwd, 'lines.jsonl'), jsonLines([result(1), result(2)]));
@@ -107,5 +116,8 @@ describe('omni agent score', () => {
       expect(readAuthorsResults(join(cwd, name))).toEqual(readAuthorsResults(given.results));
     await expect(scoreAgentResults(files(tasks, [result(1), result(1)]))).rejects.toThrow('two results with the id 1');
     await expect(scoreAgentResults(files(tasks, [result(9)]))).rejects.toThrow('belong together');
+    await expect(scoreAgentResults(files(tasks, [{ task_id: 1, steps: [] }]))).rejects.toThrow(
+      'no result with tool_calls',
+    );
   });
 });

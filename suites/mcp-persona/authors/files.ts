@@ -16,6 +16,13 @@ const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
     .nullish()
     .transform((items) => items ?? []);
 
+/** For what only helps the judge: an entry of another shape is passed over, and does not refuse the file. */
+const thoseOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
+  z
+    .unknown()
+    .optional()
+    .transform((given) => [given].flat().flatMap((each) => item.safeParse(each).data ?? []));
+
 const checkpoint = z.discriminatedUnion('checkpoint_type', [
   z.object({ checkpoint_type: z.literal('personalized_search'), GT_value: jsonValue }),
   z.object({
@@ -23,20 +30,26 @@ const checkpoint = z.discriminatedUnion('checkpoint_type', [
     tool: anything,
     operate_type: anything,
     summary: anything,
-    context: listOf(z.object({ server_name: z.string(), context_id: id })),
+    context: thoseOf(z.object({ server_name: z.string(), context_id: id })),
   }),
 ]);
 
-const authorsTask = z.object({
-  id,
-  query_type: z.string().nullish(),
-  instruction: z.string(),
-  context: z.object({ necessary_context: anything }).nullish(),
-  chains: listOf(z.string()),
-  sampled_contexts: z.record(z.string(), listOf(z.object({ id, data: anything }))).nullish(),
-  gt: z.array(checkpoint),
-  gt_annotation: z.object({ summary: anything }).nullish(),
-});
+const authorsTask = z
+  .object({
+    id,
+    query_type: z.string().nullish(),
+    instruction: z.string(),
+    context: z.object({ necessary_context: anything }).nullish().catch(undefined),
+    chains: z.array(z.string()).nullish(),
+    sampled_contexts: z
+      .record(z.string(), thoseOf(z.object({ id, data: anything })))
+      .nullish()
+      .catch(undefined),
+    gt: z.array(checkpoint).nullish(),
+    gt_annotation: z.object({ summary: anything }).nullish().catch(undefined),
+  })
+  .refine(({ chains, gt }) => chains ?? gt, "it has neither gt nor chains, so it is not in the authors' format")
+  .transform(({ chains, gt, ...task }) => ({ ...task, chains: chains ?? [], gt: gt ?? [] }));
 
 const authorsResult = z.object({
   task_id: id,
@@ -73,5 +86,10 @@ export function readAuthorsTasks(path: string): AuthorsTask[] {
 }
 
 export function readAuthorsResults(path: string): Map<string, AuthorsResult> {
-  return byId(path, 'result', readAll(path, authorsResult), (result) => result.task_id);
+  const results = byId(path, 'result', readAll(path, authorsResult), (result) => result.task_id);
+  // Under other names, all the work would be judged as not done, and the judge paid for it.
+  if ([...results.values()].every(({ tool_calls, final_answer }) => !tool_calls.length && final_answer === undefined)) {
+    throw new InputError(`${path} has no result with tool_calls or a final_answer. Give those fields these names.`);
+  }
+  return results;
 }
