@@ -10,13 +10,17 @@ import { profileOf } from './memories.js';
 import { blindOrder, type Pair, type PairSet } from './pairs.js';
 import type { Voted } from './votes.js';
 
-const VOTES = new Map([
+/** The place of each choice in a pair's counts. */
+const VOTES = new Map<string, 0 | 1 | 2>([
   ['a', 0],
   ['answer_a', 0],
   ['b', 1],
   ['answer_b', 1],
+  ['tie', 2],
+  ['same', 2],
+  ['both', 2],
+  ['neither', 2],
 ]);
-const ABSTENTIONS = ['tie', 'same', 'both', 'neither', 'skip'];
 
 /** A spreadsheet runs a cell that starts like a formula, and a list that starts with a dash is one. */
 function csvCell(text: string): string {
@@ -46,7 +50,7 @@ export async function readBallots(
   { name, pairs }: PairSet,
   feedback: Feedback,
 ): Promise<{ voted: Voted[]; raters: number }> {
-  const counts = new Map(pairs.map(({ id }): [string, [number, number]] => [id, [0, 0]]));
+  const counts = new Map(pairs.map(({ id }): [string, [number, number, number]] => [id, [0, 0, 0]]));
   const seen = new Map<string, Set<string>>();
   for (const file of files) {
     const { rows } = await readTable(
@@ -59,7 +63,7 @@ export async function readBallots(
       cells: { pair = '', choice = '', rater = resolve(file) },
     } of rows) {
       const word = choice.normalize('NFKC').trim().toLowerCase().replace(' ', '_');
-      if (!word || ABSTENTIONS.includes(word)) continue;
+      if (!word || word === 'skip') continue;
       const [votes, side] = [counts.get(pair.toLowerCase()), VOTES.get(word)];
       if (!votes)
         throw new InputError(
@@ -74,8 +78,12 @@ export async function readBallots(
         );
       }
       own.add(pair.toLowerCase());
-      votes[side === 0 ? 0 : 1] += 1;
+      votes[side] += 1;
     }
   }
-  return { voted: pairs.map((pair) => ({ pair, votes: counts.get(pair.id) ?? [0, 0] })), raters: seen.size };
+  const voted = pairs.map((pair): Voted => {
+    const [a, b, ties] = counts.get(pair.id) ?? [0, 0, 0];
+    return { pair, votes: [a, b], ties };
+  });
+  return { voted, raters: seen.size };
 }

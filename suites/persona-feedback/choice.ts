@@ -48,11 +48,13 @@ const NOUN = '(?:(?:[Aa]nswer|[Rr]esponse|[Oo]ption|回答|答案|选项)[ _]?)?
 const ALONE = /^(?:answer|response|option|回答|答案|选项)?[ _]?([ab])[.。!]?$/i;
 // "A good answer" and "A or B" name no choice.
 const LETTER = String.raw`${NOUN}([AB])(?=\s*(?:$|[.,;。，；!\n])|\s+(?:because|since)\b)(?!\s*[,，]\s*(?:or |或)?[AB]\b)`;
+// "Answer A, while full, …" and "A is better written, but …" go on to take it back.
+const NO_TURN = String.raw`(?!\s*,\s*(?:while|(?:al)?though|however|despite|虽|尽管)|[^.。\n]*(?:\bbut\b|但))`;
 const STATED = [
-  String.raw`(?:[Cc]hoice|[Vv]erdict|(?:^|\n|[Ff]inal )[Aa]nswer|better (?:answer|one)|\bI (?:choose|pick|prefer)|(?<![不别没])选择?|答案|结论)(?: is|是|为)?\s*[:：]?\s*${LETTER}`,
+  String.raw`(?:[Cc]hoice|[Vv]erdict|(?:^|\n|[Ff]inal )[Aa]nswer|better (?:answer|one)|\bI (?:choose|pick|prefer)|(?<![不别没][^,。.\n]{0,3})选择?|答案|结论)(?: is|是|为)?\s*[:：]?\s*${LETTER}`,
   `^${LETTER}`,
   String.raw`(?:^|[.。\n]\s*)${NOUN}([AB])\s*(?:is (?:the )?better|suits (?:this person|them) better|更(?:好|适合|合适|符合))`,
-].map((pattern) => new RegExp(pattern, 'g'));
+].map((pattern) => new RegExp(pattern + NO_TURN, 'g'));
 
 /** Undefined unless the reply plainly picks one answer. */
 export function readChoice(reply: string): Choice | undefined {

@@ -7,7 +7,7 @@ import { type Json, jsonLines } from '../../src/base/json.js';
 import type { Estimate } from '../../src/scoring/inference.js';
 import { PAIRS_FILE, PERSONAS_FILE } from './layouts.js';
 import { longerCredit, type Pair, TIERS, type Tier } from './pairs.js';
-import { decided, kappaOf, MIN_VOTES, type Voted } from './votes.js';
+import { decided, kappaOf, MIN_VOTES, type Voted, votesIn } from './votes.js';
 
 /** Every pair that was made, for people to label, whether or not the judges agreed on it. */
 export const CANDIDATES_FILE = 'candidates.jsonl';
@@ -52,7 +52,7 @@ export function writeSet(
   labels: SetSummary['labels'],
 ): SetSummary {
   const pairs = voted.flatMap((one) => decided(one, labels) ?? []);
-  const unvoted = voted.filter(({ votes: [a, b] }) => a + b < MIN_VOTES).length;
+  const unvoted = voted.filter((one) => votesIn(one) < MIN_VOTES).length;
   writeAtomic(join(folder, PERSONAS_FILE), jsonLines([...personas].map(([id, persona]) => ({ user_id: id, persona }))));
   writePairs(join(folder, PAIRS_FILE), pairs);
   const inTier = (tier: Tier): [Tier, number] => [tier, pairs.filter((pair) => pair.tier === tier).length];

@@ -111,6 +111,18 @@ test('judges that follow position decide nothing', async () => {
   expect((await build()).set).toMatchObject({ pairs: 0, split: 12 });
 });
 
+test('a judge that agrees with itself is no agreement between judges', async () => {
+  const judges = ['j', 'contrary'].map(at);
+  const contrary =
+    (reply: Script): Script =>
+    (seen) =>
+      (seen.body.model === 'contrary' ? reply : script)(seen);
+  server.script = contrary((seen) => (script(seen) === 'A' ? 'B' : 'A'));
+  expect((await build({ judges, cache: false })).set).toMatchObject({ pairs: 0, kappa: { value: -1 } });
+  server.script = contrary(() => 'Hmm');
+  expect((await build({ judges, cache: false })).set).toMatchObject({ pairs: 0, unvoted: 12 });
+});
+
 test('a writer whose replies are of no use leaves work open, and a resume draws again', async () => {
   const out = scratch();
   server.script = () => 'Sorry.';
@@ -128,16 +140,26 @@ test("personas come from what a dataset's users engaged with", async () => {
 
 describe("people's votes", () => {
   test("Fleiss' kappa equals that of statsmodels", () => {
-    expect(
-      fleissKappa([
-        [9, 0],
-        [7, 2],
-        [3, 6],
-        [0, 9],
-        [5, 4],
-        [1, 8],
-      ]),
-    ).toBeCloseTo(0.4413793, 6);
+    const votes = [9, 7, 3, 0, 5, 1].map((a) => ({ votes: [a, 9 - a] as const }));
+    expect(fleissKappa(votes)).toBeCloseTo(0.4413793, 6);
+    const withTies = [3, 0, 1, 1].map((a, place) => ({
+      votes: [a, place === 1 ? 3 : 0] as const,
+      ties: place > 1 ? 2 : 0,
+    }));
+    expect(fleissKappa(withTies)).toBeCloseTo(0.4893617, 6);
+  });
+
+  test('a tie counts against the winner', async () => {
+    const [first, second] = (await ballotRows()).rows.map(({ pair }) => pair);
+    const choices = { [first!]: ['A', 'A', 'tie'], [second!]: ['A', 'A', 'tie', 'tie', 'skip'] };
+    const rows = Object.entries(choices).flatMap(([pair, own]) =>
+      own.map((choice, rater) => ({ pair, rater, choice })),
+    );
+    const file = join(folderOf({ 'votes.jsonl': rows }), 'votes.jsonl');
+    expect(await countVotes(undefined, [file], { out: scratch() })).toMatchObject({
+      tiers: { easy: 0, hard: 1 },
+      split: 1,
+    });
   });
 
   const ballotRows = async (data?: string) => {

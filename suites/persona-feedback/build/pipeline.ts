@@ -51,7 +51,7 @@ export async function buildPairs(
   const questions = await questionsFor(job, writer, personas, pool, recipe);
   const candidates = await candidatesFor(job, writer, personas, questions, recipe);
   const voted = await gather(job, 'pairs', candidates, async (pair) => [
-    { pair, votes: await votesOn(job, writer, judges, pair, profileOf(personas.get(pair.persona) ?? '')) },
+    await votesOn(job, writer, judges, pair, profileOf(personas.get(pair.persona) ?? '')),
   ]);
   const unread = [...job.journal.all('vote').values()].filter((vote) => vote === null).length;
   if (unread > 0)
@@ -68,7 +68,7 @@ async function votesOn(
   judges: readonly Chooser[],
   pair: Pair,
   persona: string,
-): Promise<[number, number]> {
+): Promise<Voted> {
   const [a, b] = blindOrder(pair);
   const shown = {
     persona,
@@ -84,6 +84,8 @@ async function votesOn(
     ),
   );
   const whole = verdicts.filter((both) => both.every(Boolean));
+  // One judge's two votes are no agreement, and would make the pair an easy one.
+  if (whole.length < 2) return { pair, votes: [0, 0] };
   const forA = whole.filter(([ab]) => ab === 'first').length + whole.filter(([, ba]) => ba === 'second').length;
-  return [forA, 2 * whole.length - forA];
+  return { pair, votes: [forA, 2 * whole.length - forA], steady: whole.filter(([ab, ba]) => ab !== ba).length };
 }
