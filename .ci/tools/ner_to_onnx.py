@@ -20,7 +20,9 @@ shutil.copy(hf_hub_download(model, "config.json"), folder / "config.json")
 pieces = Path(hf_hub_download(model, "vocab.txt")).read_text(encoding="utf-8").removesuffix("\n").split("\n")
 vocabulary = {piece: number for number, piece in enumerate(pieces)}
 tokenizer = {
-    "added_tokens": [{"id": vocabulary[mark], "content": mark, "special": True} for mark in ("[CLS]", "[SEP]", "[PAD]")],
+    "added_tokens": [
+        {"id": vocabulary[mark], "content": mark, "special": True} for mark in ("[CLS]", "[SEP]", "[PAD]")
+    ],
     "normalizer": {"type": "BertNormalizer", "clean_text": True, "handle_chinese_chars": True, "lowercase": False},
     "pre_tokenizer": {"type": "BertPreTokenizer"},
     "post_processor": {"type": "BertProcessing", "cls": ["[CLS]", 101], "sep": ["[SEP]", 102]},
@@ -85,4 +87,6 @@ nodes.append(helper.make_node("Identity", [dense(x, "classifier")], ["logits"]))
 given = helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["batch", "tokens"])
 logits = helper.make_tensor_value_info("logits", TensorProto.FLOAT, ["batch", "tokens", "labels"])
 graph = helper.make_graph(nodes, "ner", [given], [logits], constants)
-onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=9), folder / "onnx/model.onnx")
+onnx.save(
+    helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=9), folder / "onnx/model.onnx"
+)

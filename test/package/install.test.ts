@@ -13,8 +13,12 @@ test('the exports are these, and none may go', async () => {
     Object.keys(await import(`../../api/${file}.ts`))
       .sort()
       .join(' ');
-  expect(await names('index')).toMatchInlineSnapshot();
-  expect(await names('agent')).toMatchInlineSnapshot();
+  expect(await names('index')).toMatchInlineSnapshot(
+    `"InputError OmniError analyzeChains analyzeCoverage analyzeDrift analyzeStats buildPersonaSet cacheState check checkJudge compare countVotes curate estimate evaluate evaluatePersona exportData importData listTargets loadRun measureBias mergeShards predict pruneCache query queryBatches rank report saveReference score scorePredictions showPrompt sweep writeBallot writeFigures writeReport"`,
+  );
+  expect(await names('agent')).toMatchInlineSnapshot(
+    `"describeWorld evaluateAgent generateAgentTasks scoreAgentResults serveWorld traverseServer"`,
+  );
 });
 
 const PROGRAM = `import { evaluate, type SimulatorFactory } from 'omni-eval';
