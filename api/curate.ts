@@ -91,6 +91,10 @@ function checkPaths(dataset: Dataset, { data, out, report, omnibehavior, saltFil
     if (flag !== '--out' && isWithin(path, out))
       throw new InputError(`${flag} ${path} is inside --out, which holds the dataset alone. Choose another path.`);
   }
+  if (saltFile !== undefined && omnibehavior !== undefined && isWithin(saltFile, omnibehavior))
+    throw new InputError(
+      `--salt-file ${saltFile} is inside --omnibehavior, and would be shared with it. Keep it apart.`,
+    );
   checkReplaceable(out);
   if (report !== undefined) checkReportFile(report);
 }

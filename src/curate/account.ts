@@ -46,7 +46,7 @@ export function notCovered(
     details && !details.names && 'Names in running text were not looked for: that needs --ner or --model.',
     details?.names && 'A model looked for names, and models miss some.',
     details &&
-      'Rules find details in their usual English and Chinese forms. They miss disguised ones, other languages, and the names of fields.',
+      'Rules find details in their usual English and Chinese forms. They miss disguised ones, other languages, and the names of columns, scenarios and actions.',
     !ids && 'User ids are as they were.',
     !harm && 'Harmful records were not looked for: that needs --harmful-words or --model.',
     keptExtra &&

@@ -1,15 +1,6 @@
+import { ADDRESS_RULES } from './address-rules.js';
+import { type Rule, rule } from './rule.js';
 import type { DetailKind } from './spans.js';
-
-export interface Rule {
-  kind: DetailKind;
-  /** The detail is the group `it`, or else the whole match. Every repeat is bounded, so that time stays linear. */
-  pattern: RegExp;
-  /** A cheap test that must pass before the pattern is tried. */
-  needs: RegExp;
-  accepts?: (found: string) => boolean;
-  /** Its shape is also that of an order's number, so a label such as "order no." before it rules it out. */
-  isBare?: boolean;
-}
 
 const { raw } = String;
 const DIGIT = /\d/;
@@ -40,35 +31,10 @@ function passesIbanCheck(found: string): boolean {
   );
 }
 
-function rule(
-  kind: DetailKind,
-  needs: RegExp,
-  source: string,
-  more: Partial<Rule> & { exactCase?: boolean } = {},
-): Rule {
-  return { kind, needs, pattern: new RegExp(source, more.exactCase ? 'dg' : 'dgi'), ...more };
-}
-
 const TOP_LEVEL = 'com|net|org|edu|gov|info|biz|io|co|cn|uk|de|fr|jp|ru|au|ca|ly|tv|cc|xyz|app|dev';
 const PATH = raw`[^\s<>"\u3000-\u9fff\uff00-\uffef]{0,2000}[\w/=#-]`;
 const SPOKEN = 'zero|oh|one|two|three|four|five|six|seven|eight|nine';
 const NUMBER = raw`\+?\(?\d[\d ().-]{4,20}\d`;
-const STREET =
-  'street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|drive|dr|court|ct|place|pl|terrace|way|parkway|pkwy|highway|hwy|circle|square|close|crescent|gardens|grove|trail|row|loop|plaza';
-const capital = (words: string): string => words.replace(/\b[a-z]/g, (letter) => letter.toUpperCase());
-const UNIT = raw`(?:[Aa]pt|[Aa]partment|[Ss]uite|[Ss]te|[Uu]nit|[Ff]lat|[Ff]loor|#)\.? ?\d{1,5}[A-Za-z]?`;
-const POSTCODE = raw`[A-Z]{2},? \d{5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}`;
-const TOWN = raw`(?:[,\s]{1,3}[A-Z][a-z]{1,20}){0,4}[,\s]{1,3}(?:${POSTCODE})`;
-const AFTER_STREET = raw`\b(?: [NS][EW]\b)?(?:\.?,? ${UNIT})?(?:\.?${TOWN})?`;
-const NOT_A_STREET =
-  'the|a|an|to|of|on|in|for|and|my|your|down|up|miles?|km|hours?|minutes?|mins?|days?|years?|best|top';
-// Words such as 在 and 到 lead up to an address, and are seldom part of one.
-const PLACE = raw`(?:(?![我你在到是住寄送往址的了请和])[\u4e00-\u9fff])`;
-const COUNT = raw`[\dA-Za-z一二三四五六七八九十百零-]{1,6}`;
-const REGIONS = `(?:${PLACE}{1,8}?(?:省|自治区|市|州|区|县|旗|镇|乡|街道))`;
-const DOOR = raw`(?:${COUNT}(?:号楼|号院|号(?!线|链接|宝贝)|弄|栋|幢|座|单元|楼|层|室|组|队))`;
-const ESTATE = `${PLACE}{1,10}?(?:小区|花园|公寓|大厦|广场|家园|新村|苑|村)`;
-const INSIDE = raw`(?:${DOOR}|${PLACE}{2,6}?${DOOR}){0,5}(?:\d{3,4}(?!\d))?`;
 
 export const RULES: readonly Rule[] = [
   rule('email', /@/, raw`(?<![\w.%+-])[\w.%+-]{1,64} ?@ ?[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){0,5}\.[a-z]{2,24}`),
@@ -144,28 +110,7 @@ export const RULES: readonly Rule[] = [
     accepts: (found) => !/two\W+three\W+four\W+five|five\W+four\W+three/i.test(found),
   }),
 
-  rule(
-    'address',
-    DIGIT,
-    raw`(?:${UNIT},? )?(?<![\w.$])\d{1,6}[A-Za-z]? (?:(?:[A-Z][A-Za-z.']{0,20}|\d{1,3}(?:st|nd|rd|th)) ){1,4}(?:${capital(STREET)})${AFTER_STREET}`,
-    { exactCase: true },
-  ),
-  rule(
-    'address',
-    DIGIT,
-    raw`(?<![\w.$])\d{1,6}[a-z]? (?:(?!(?:${NOT_A_STREET}) )[a-z\d.']{1,20} ){1,3}(?:street|avenue|ave|road|rd|boulevard|blvd)\b(?! trip)(?:\.?,? ${UNIT})?`,
-  ),
-  rule('address', DIGIT, raw`(?<![\w.$])\d{1,6}(?: [A-Z][a-z]{1,20}){1,4}(?:,? ${UNIT})?${TOWN}`, { exactCase: true }),
-  rule('address', DIGIT, raw`\b[Pp]\.? ?[Oo]\.? (?:Box|box|BOX) \d{1,8}(?:${TOWN})?`, { exactCase: true }),
-  rule(
-    'address',
-    /[路街道巷同]/,
-    `${REGIONS}{0,4}${PLACE}{1,8}?(?:路|街|大道|巷|胡同)(?:[一二三四五东西南北中]段)?${DOOR}${INSIDE}`,
-  ),
-  rule('address', /[区园寓厦场苑村]/, `${REGIONS}{0,4}${ESTATE}${DOOR}${INSIDE}|${REGIONS}{3,4}${PLACE}{1,6}?村`),
-  rule('address', /地址|住址/, raw`(?:地址|住址)[:是为 ]{1,3}(?<it>[\u4e00-\u9fff][\u4e00-\u9fff\w#-]{5,60})`, {
-    accepts: (found) => /[省市区县镇村路街号栋室]/.test(found),
-  }),
+  ...ADDRESS_RULES,
 
   // Kuaishou writes a mention as @nickname(O1234567).
   rule('account', /@/, raw`@[^@()\n]{1,40}\([a-z\d]{0,12}\d[a-z\d]{5,16}\)`),
@@ -183,24 +128,30 @@ export const RULES: readonly Rule[] = [
   ),
 ];
 
+const PEOPLE =
+  'first|last|middle|given|family|full|real|nick|sur|user|screen|display|customer|buyer|recipient|receiver|sender|contact|member|patient|author|owner';
+
 /** Keys whose whole value is a detail, whatever its shape. */
 export const KEY_RULES: readonly { kind: DetailKind; key: RegExp; value: RegExp }[] = [
   {
     kind: 'phone',
-    key: /(?:^|_)(?:(?:tele|cell)?phone|mobile|tel)(?:_?(?:number|num|no))?$|电话|手机号/,
-    value: /(?:\d\D{0,2}){7}/,
+    key: /(?:^|_)(?:(?:tele|cell)?phones?|mobile|tel|cell|fax|whatsapp|msisdn|contact)(?:_?(?:numbers?|num|no))?(?:_?\d)?$|电话|手机号|^手机$|联系方式/,
+    value: /^(?!\d{4}-\d\d-\d\d).*?(?:\d\D{0,2}){7}/,
   },
   { kind: 'id', key: /(?:^|_)(?:ssn|id_?card|national_?id|passport)(?:_?(?:number|num|no))?$|身份证/, value: /\d{4}/ },
-  { kind: 'card', key: /(?:^|_)(?:card_?(?:number|num|no)|credit_?card|iban)$|卡号/, value: /\d{4}/ },
+  { kind: 'card', key: /(?:^|_)(?:card_?(?:number|num|no)|credit_?card|iban|bank_?account)$|卡号/, value: /\d{4}/ },
   { kind: 'link', key: /(?:^|_)ip(?:_?addr(?:ess)?)?$/, value: /[.:]/ },
   {
     kind: 'address',
-    key: /(?<!mail_?|ip_?)(?:address|addr|street)(?:_?(?:line)?_?\d)?$|地址/,
+    key: /(?<!mail_?|ip_?)(?:address(?:es)?|addr|street)(?:_?(?:line)?_?\d)?$|地址|住址/,
     value: /^[^@]{6}[^@]*$/,
   },
+  { kind: 'address', key: /(?:^|_)(?:zip(?:_?code)?|post(?:al)?_?code|house_?(?:number|no))$|邮编|门牌/, value: /\d/ },
+  { kind: 'address', key: /(?:^|_)(?:lat|latitude|lng|lon|longitude|gps|coordinates)$|经度|纬度/, value: /\d\.\d{3}/ },
   {
-    kind: 'name',
-    key: /^(?:first|last|full|real|nick|sur|user|customer|buyer|recipient|receiver|contact)_?name$|姓名|昵称/,
-    value: /\S/,
+    kind: 'account',
+    key: /(?:^|_)(?:(?:wechat|weixin|qq)(?:_?(?:id|number|no))?|login_?(?:id|name))$|微信号/,
+    value: /^[\w.-]{5,}$/,
   },
+  { kind: 'name', key: new RegExp(`^(?:${PEOPLE})_?name$|姓名|昵称|收件人|收货人`), value: /\S/ },
 ];

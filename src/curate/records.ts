@@ -3,9 +3,10 @@ import type { Json } from '../base/json.js';
 import { rewriteJson } from '../store/exact-json.js';
 import { fieldsOf } from '../trace/content.js';
 import { scenarioOf, type Taxonomy } from '../trace/taxonomy.js';
-import { detailUnder } from './details.js';
+import { detailUnder, findDetails, isDetailKey } from './details.js';
+import { CODE_KEY, DIGITS, mentionsOf } from './mentions.js';
 import { pseudonymOf } from './pseudonyms.js';
-import { placeholderOf, wholeWord } from './spans.js';
+import { type DetailKind, placeholderOf } from './spans.js';
 import { curateText, type Found, type TextSteps } from './texts.js';
 
 export interface RecordSteps extends TextSteps {
@@ -25,19 +26,28 @@ export interface Changes extends Found {
 /** A user's or an event's JSON, with every text in it curated, however deep. */
 export type Curator = (user: string, json: string, scenario?: string) => { json: string; changes: Changes };
 
-/** Rules read these, so they must stay as they are. */
-const STRUCTURE = new Set(['type', 'role']);
-const PERSON_KEY = /user|uid|author|owner|buyer|seller|customer|friend|sender|recipient|creator|follow/i;
-const ONLY_PERSON = new RegExp(`^(?:${PERSON_KEY.source})$`, 'i');
-const CODE_KEY = /(?:^|_|[a-z])(?:id|Id|ID|sku|code)s?$/;
-const DIGITS = /^\W{0,2}-?\d+$/;
+type Parts = Record<string, Json | undefined>;
+
+/** Where in a record a value stands. */
+interface Place {
+  part: 'context' | 'actions' | 'profile' | 'extra';
+  /** The field of OCR or ASR text that it is in. */
+  transcript?: string | undefined;
+  /** The nearest key above it that marks a detail, as `address` does for `address.line1`. */
+  under?: string;
+}
+
+/** Rules read these, so they must stay as they are. Any other role may be a speaker's name. */
+const PLAIN_ROLE = /^\s*(?:user|assistant|agent|system)\s*$/i;
 /** `rewriteJson` hands over an integer above 2^53 as its digits, behind a mark. */
 const isLongNumber = (value: string): boolean => value.startsWith('\ufdd0');
-/** A shorter id, such as 42, is also a price or an age. */
-const SHORTEST_MENTION = 6;
+const KEYS_KEPT = 10_000;
 
 export function curatorOf(steps: RecordSteps): Curator {
   const { taxonomy, ids, salt } = steps;
+  const mentions = ids && mentionsOf(ids, salt);
+  const rulesAlone = { details: steps.details, clean: false };
+  const plainKeys = new Set<string>();
   const roles = new Map<string, Map<string, boolean>>();
   const isTranscript = (scenario: string, key: string): boolean =>
     remembered(
@@ -46,80 +56,114 @@ export function curatorOf(steps: RecordSteps): Curator {
       () => fieldsOf({ [key]: 1 }, scenarioOf(taxonomy, scenario))[0]?.field.role === 'transcript',
     );
 
-  return (user, json, scenario) => {
-    const changes: Changes = { details: [], mentions: 0, items: 0, transcripts: [] };
-    const isOwnIdIn = ids && user.length >= SHORTEST_MENTION && json.includes(user);
+  let user = '';
+  let isEvent = false;
+  let changes: Changes;
 
-    /** The new id, where a field names a user. A small number under `user_level` names no one. */
-    function personIn(value: string | number, key: string): string | undefined {
-      if (!ids || !PERSON_KEY.test(key)) return undefined;
-      const isNumber = DIGITS.test(String(value));
-      const id = isNumber ? String(value).replace(/^[^\d-]+/, '') : String(value);
-      if (!ids.has(id) || (isNumber && !CODE_KEY.test(key) && !ONLY_PERSON.test(key))) return undefined;
-      changes.mentions++;
-      return pseudonymOf(salt, 'user', id);
+  function personIn(value: string | number, key: string): string | undefined {
+    const person = mentions?.inField(user, key, value);
+    if (person) changes.mentions++;
+    return person;
+  }
+
+  function detailIn(value: string | number, key: string, { part, under }: Place): DetailKind | undefined {
+    if (!steps.details) return undefined;
+    // On a user's own record a bare `name` is theirs. On an event it is a thing's.
+    const own = !isEvent && /^name$/i.test(key) ? 'full_name' : key;
+    const named = detailUnder(own, value) ?? (under === undefined ? undefined : detailUnder(under, value));
+    // No simulator reads a hidden field, so a number there goes if it has a detail's shape.
+    const isNumber = typeof value === 'number' || isLongNumber(value);
+    return (
+      named ?? (isNumber && part === 'extra' && !CODE_KEY.test(key) ? findDetails(`${value}`)[0]?.kind : undefined)
+    );
+  }
+
+  function textOf(value: string, transcript?: string): string {
+    const own = mentions?.inText(user, value) ?? value;
+    if (own !== value) changes.mentions++;
+    const text = curateText(own, transcript !== undefined, steps, changes);
+    if (transcript && steps.clean)
+      changes.transcripts.push({ field: transcript, before: value.length, after: text.length });
+    return text;
+  }
+
+  function leaf(value: string | number, key: string, place: Place): Json {
+    // An action's number is an outcome, such as `follow: 1`, unless its key says that it is an id.
+    const isOutcome = place.part === 'actions' && DIGITS.test(String(value)) && !CODE_KEY.test(key);
+    const person = isOutcome ? undefined : personIn(value, key);
+    if (person) return person;
+    const kind = detailIn(value, key, place);
+    if (kind) {
+      changes.details.push(kind);
+      return placeholderOf(kind);
     }
+    // A long product id passes a card's check one time in ten.
+    if (typeof value === 'number' || (DIGITS.test(value) && (CODE_KEY.test(key) || isLongNumber(value)))) return value;
+    return textOf(value, place.transcript);
+  }
 
-    function leaf(value: string | number, key: string, transcript: string | undefined): Json {
-      const person = personIn(value, key);
-      if (person) return person;
-      const kind = steps.details ? detailUnder(key, value) : undefined;
-      if (kind && value !== placeholderOf(kind)) {
-        changes.details.push(kind);
-        return placeholderOf(kind);
-      }
-      // A long product id passes a card's check one time in ten.
-      if (typeof value === 'number' || (DIGITS.test(value) && (CODE_KEY.test(key) || isLongNumber(value))))
-        return value;
-      const own = ids && isOwnIdIn ? value.replace(new RegExp(wholeWord(user), 'g'), '<USER>') : value;
-      if (own !== value) changes.mentions++;
-      const text = curateText(own, transcript !== undefined, steps, changes);
-      if (transcript && steps.clean)
-        changes.transcripts.push({ field: transcript, before: value.length, after: text.length });
-      return text;
+  /** A key can be data too, as in a map of contacts. One that is a detail gets a name of its own, so that keys stay apart. */
+  function keyOf(name: string, parent: string): string {
+    const person = personIn(name, parent);
+    if (person || plainKeys.has(name)) return person ?? name;
+    const before = changes.details.length;
+    curateText(name, false, rulesAlone, changes);
+    if (changes.details.length > before) return pseudonymOf(salt, 'item', name);
+    if (plainKeys.size < KEYS_KEPT) plainKeys.add(name);
+    return name;
+  }
+
+  function walk(value: Json | undefined, key: string, place: Place): Json | undefined {
+    if (typeof value === 'string' || typeof value === 'number') return leaf(value, key, place);
+    if (typeof value !== 'object' || value === null) return value;
+    if (Array.isArray(value)) return value.map((each) => walk(each, key, place) ?? null);
+    const parts = value as Parts;
+    const inner = isDetailKey(key) ? { ...place, under: key } : place;
+    for (const name of Object.keys(parts)) {
+      const given = parts[name];
+      const isStructure =
+        place.part === 'actions' &&
+        (name === 'type' ? key === 'actions' : name === 'role' && PLAIN_ROLE.test(String(given)));
+      if (isStructure) continue;
+      const renamed = keyOf(name, key);
+      if (renamed !== name) delete parts[name];
+      parts[renamed] = walk(given, name, inner);
     }
+    return value;
+  }
 
-    function walk(value: Json | undefined, key: string, isAction: boolean, transcript?: string): Json | undefined {
-      if (typeof value === 'string' || typeof value === 'number')
-        return isAction && STRUCTURE.has(key) ? value : leaf(value, key, transcript);
-      if (typeof value !== 'object' || value === null) return value;
-      const parts = value as Record<string, Json | undefined>;
-      for (const name of Object.keys(parts))
-        parts[name] = walk(parts[name], Array.isArray(value) ? key : name, isAction, transcript);
-      return value;
+  /** An item that holds a detail or a user's id gets a name of its own, so that items stay apart. */
+  function itemOf(item: string, key: string): string {
+    const person = personIn(item, key);
+    if (person) return person;
+    const isCode = DIGITS.test(item) && (key === '' || CODE_KEY.test(key) || /item|product/i.test(key));
+    const found: Found = { details: [] };
+    const holdsDetail =
+      (steps.details && detailUnder(key, item)) ||
+      (!isCode && curateText(mentions?.inText(user, item) ?? item, false, steps, found) !== item);
+    if (found.harm) changes.harm = found.harm;
+    if (!holdsDetail) return item;
+    changes.items++;
+    return pseudonymOf(salt, 'item', item);
+  }
+
+  function rewrite(record: Parts & { item?: string | null; context?: Parts }, scenario: string | undefined): Parts {
+    const { context = {} } = record;
+    const itemKey = scenario === undefined ? undefined : scenarioOf(taxonomy, scenario).item;
+    const item = record.item ? itemOf(record.item, itemKey ?? '') : undefined;
+    for (const key of Object.keys(context)) {
+      const transcript = scenario && isTranscript(scenario, key) ? `${scenario}.${key}` : undefined;
+      if (key === itemKey && item !== undefined) context[key] = item === record.item ? context[key] : item;
+      else context[key] = walk(context[key], key, { part: 'context', transcript });
     }
+    if (item !== undefined) record.item = item;
+    for (const part of ['profile', 'actions', 'extra'] as const) record[part] = walk(record[part], part, { part });
+    return record;
+  }
 
-    /** An item that is a link or a detail gets a name of its own, so that items stay apart. */
-    function itemOf(item: string): string {
-      const found: Found = { details: [] };
-      if (DIGITS.test(item) || curateText(item, false, { details: steps.details, clean: false }, found) === item)
-        return item;
-      changes.items++;
-      return pseudonymOf(salt, 'item', item);
-    }
-
-    const written = rewriteJson(json, (parsed) => {
-      const record = parsed as { item?: string | null; context?: Record<string, Json | undefined> } & Record<
-        string,
-        Json | undefined
-      >;
-      const { context = {} } = record;
-      const itemKey = scenario === undefined ? undefined : scenarioOf(taxonomy, scenario).item;
-      const item = record.item ? (personIn(record.item, itemKey ?? '') ?? itemOf(record.item)) : undefined;
-      for (const key of Object.keys(context)) {
-        if (key === itemKey && item !== undefined) context[key] = item === record.item ? context[key] : item;
-        else
-          context[key] = walk(
-            context[key],
-            key,
-            false,
-            scenario && isTranscript(scenario, key) ? `${scenario}.${key}` : undefined,
-          );
-      }
-      if (item !== undefined) record.item = item;
-      for (const part of ['profile', 'actions', 'extra']) record[part] = walk(record[part], part, part === 'actions');
-      return record;
-    });
-    return { json: written, changes };
+  return (owner, json, scenario) => {
+    [user, isEvent] = [owner, scenario !== undefined];
+    changes = { details: [], mentions: 0, items: 0, transcripts: [] };
+    return { json: rewriteJson(json, (parsed) => rewrite(parsed as Parts, scenario)), changes };
   };
 }

@@ -84,6 +84,52 @@ test('planted details leave every field, and the account holds none of them', as
   expect(account.notCovered.join()).toMatch(/Names in running text were not looked for/);
 });
 
+test('details leave keys, roles, items, nested fields, labelled lines and hidden numbers too', async () => {
+  const { text, events } = await curated({
+    '7654321': {
+      user_profile: 'first_name: Ada\nphone_number: 4085550111\nzip: 19901\ntown: Hull',
+      name: 'Ada Byron',
+      address: { line1: 'Rose Cottage', latitude: 51.50135 },
+      contacts: { 'carl@example.com': 1, 'dora@example.com': 2, bob_the_user: 3 },
+      action_history: [
+        { ...video(hour(1), 'thanks bob_the_user!'), login: 7654321, device_owner_code: '7654321', who: 13800138000 },
+        video(hour(2), '{"tel": "4085550122"}'),
+        record('E-commerce', hour(3), { product_id: '7654321:wishlist' }),
+        record('Customer Service', hour(4), null, {
+          type: 'dialogue',
+          content: [
+            { role: 'eve@example.com', content: 'Hello', type: 'example.org/ticket' },
+            { role: 'user', content: 'Where is my parcel?' },
+          ],
+        }),
+      ],
+    },
+    bob_the_user: [video(hour(1))],
+  });
+  expect(text).not.toMatch(/7654321|Ada|40855501|\b19901\b|Rose|51\.50135|example\.|bob_the_user|13800138000/);
+  expect(text).toContain('town: Hull');
+  expect(new Set(text.match(/item_[\da-f]{16}/g)).size).toBe(3);
+  expect(JSON.parse(events.find(({ scenario }) => scenario === 'service').actions)).toMatchObject([
+    { type: 'dialogue', content: [{ role: '<EMAIL>' }, { role: 'user' }] },
+  ]);
+});
+
+test("an item is checked like any text, and an action's number is never taken for a user", async () => {
+  const [log, data, out, harmfulWords] = ['log.csv', 'data', 'out', 'words'].map((name) => join(scratch(), name));
+  writeFileSync(
+    log!,
+    'user,time,callee,ok\na,2024-01-01,13800138000,1\na,2024-01-02,free money,1\na,2024-01-03,42,0\n',
+  );
+  writeFileSync(harmfulWords!, 'free money');
+  await importData(log!, { out: data!, user: 'user', time: 'time', item: 'callee', flags: ['ok'] });
+  await curate({ data, out: out!, harmfulWords });
+  const { events, text } = await contentOf(out!);
+  expect(events.map(({ item }) => item)).toEqual([expect.stringMatching(/^item_/), '42']);
+  expect(text).not.toContain('13800138000');
+  const followed = await curated({ 1: [record('Video Browsing', hour(1), {}, { type: 'follow', follow: 1 })] });
+  expect(JSON.parse(followed.events[0].actions)).toEqual([{ type: 'follow', follow: 1 }]);
+});
+
 test('repeats, outliers and listed words are dropped, and counted', async () => {
   const watched = (i: number, seconds: number) =>
     record('Video Browsing', hour(i), { caption: `clip ${i}` }, { type: 'watch', play_duration: seconds });
@@ -137,6 +183,8 @@ test('new ids repeat only with a kept salt', async () => {
   expect(ids[0]).toMatch(/^user_[\da-f]{16}$/);
   expect(ids[1]).toBe(ids[0]);
   expect(ids[2]).not.toBe(ids[0]);
+  const omnibehavior = scratch();
+  await expect(idWith({ omnibehavior, saltFile: join(omnibehavior, 'salt') })).rejects.toThrow(/shared with it/);
 });
 
 test('planted clusters each give one user, who stands for its size', async () => {

@@ -36,7 +36,7 @@ test('precision and recall on model-labelled cases are those that the docs give'
     own.rightly += found.filter((a) => details.some((b) => a.start < b.end && b.start < a.end)).length;
   }
   expect(counts).toEqual({
-    en: { details: 44, whollyRemoved: 41, replaced: 41, rightly: 41 },
+    en: { details: 44, whollyRemoved: 41, replaced: 42, rightly: 42 },
     zh: { details: 33, whollyRemoved: 30, replaced: 32, rightly: 32 },
   });
 });
@@ -51,10 +51,40 @@ test.each([
   ['with @Big Sister Li(O1234567890)!', 'with <ACCOUNT>!'],
   ['age: 30\nname: Ada Byron\ntown: Hull', 'age: 30\nname: <NAME>\ntown: Hull'],
   ['from 203.0.113.9 on 2025-09-01 13:45:00', 'from <LINK> on 2025-09-01 13:45:00'],
+  ['I am at 4323 Autumn Pine now', 'I am at <ADDRESS> now'],
+  ['try Flat 4, Gareth Cove, Arthurfort, CW8 8QF.', 'try <ADDRESS>.'],
+  ['1600 N MAIN ST APT 4B, or 77 County Road 12', '<ADDRESS>, or <ADDRESS>'],
+  ['please ship it to 9 elm close, I live at 14 Kingsmead', 'please ship it to <ADDRESS>, I live at <ADDRESS>'],
+  ['我住呼和浩特市新城区和平路12号 010010，电话再说', '我住<ADDRESS>，电话再说'],
+  ['送到碧水云天3栋2单元501吧', '送到<ADDRESS>吧'],
 ])('%s', (text, expected) => expect(scrub(text)).toBe(expected));
 
+test.each([
+  'Solar 20 Garden Stake Lights',
+  '10 Best Mountain Views',
+  'the 2024 Summer Camp was fun',
+  'Wall Street: Money Never Sleeps (2010)',
+  'we moved it to 5 PM',
+  '我知道3号才发货，第三条2号链接',
+])('leaves %s', (text) => expect(scrub(text)).toBe(text));
+
 test('long runs of one character do not stall the rules', () => {
-  for (const piece of ['1', '1 ', 'a.', 'a@', '省', '路1', 'call ', '哈', '. ', 'a b ']) {
+  for (const piece of [
+    '1',
+    '1 ',
+    'a.',
+    'a@',
+    '省',
+    '路1',
+    '市1栋',
+    '1 Ab ',
+    'Ab, ',
+    'a: ',
+    'call ',
+    '哈',
+    '. ',
+    'a b ',
+  ]) {
     const text = piece.repeat(20_000);
     expect(cleanTranscript(scrub(text)).length).toBeLessThanOrEqual(text.length * 2);
   }
