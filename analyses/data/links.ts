@@ -1,11 +1,11 @@
 // Retrieval: which earlier events resemble a conversion, or an event drawn at random for comparison.
-import { at, groupBy } from '../../src/base/collections.js';
+import { at, groupBy, remembered } from '../../src/base/collections.js';
 import { choose, InputError } from '../../src/base/errors.js';
 import type { Feedback } from '../../src/base/feedback.js';
 import { seeded } from '../../src/base/random.js';
 import type { Dataset } from '../../src/store/types.js';
 import { createBm25 } from '../../src/text/bm25.js';
-import { topicWords } from '../../src/text/interests.js';
+import { topicReader } from '../../src/text/interests.js';
 import { contentOf, fieldsOf, textIn } from '../../src/trace/content.js';
 import { type Event, endOf, PRECISION_MS } from '../../src/trace/event.js';
 import { type Question, type Scenario, scenarioOf, type Taxonomy } from '../../src/trace/taxonomy.js';
@@ -16,6 +16,7 @@ import { anyOf, byScenario, engaged, inScenarios, NOT_NOISE, outcome, saidYes } 
 export const MOST_LINKS = 20;
 /** What a thing is about shows early in its text; the rest of a transcript only adds chance matches. */
 const LONGEST_TEXT = 400;
+const NO_ITEM = -1;
 
 export interface LinkSettings {
   /** The keys of the yes-or-no questions that make an event a conversion. */
@@ -70,11 +71,10 @@ function attended(taxonomy: Taxonomy): string {
 }
 
 /** "Woks" should find "wok". */
-function termsOf(text: string): string[] {
-  return topicWords(text.slice(0, LONGEST_TEXT)).map((word) =>
-    word.length > 3 && word.endsWith('s') && !word.endsWith('ss') ? word.slice(0, -1) : word,
-  );
-}
+const singulars = topicReader((word) =>
+  word.length > 3 && word.endsWith('s') && !word.endsWith('ss') ? word.slice(0, -1) : word,
+);
+const termsOf = (text: string): string[] => singulars(text.slice(0, LONGEST_TEXT));
 
 /** Its title and its narrowest category. A broad one would link everything on the same shelf. */
 function headlineOf(event: Event, scenario: Scenario): string {
@@ -107,6 +107,11 @@ function withoutRepeats(events: readonly Event[]): Event[] {
   });
 }
 
+/** Scenarios that name their items in one field share them. Video 7 is not product 7. */
+function catalogueOf({ item, key }: Scenario): string {
+  return item === undefined ? `scenario ${key}` : `field ${item}`;
+}
+
 function proposalsOf({ user, events: all, marked }: Scanned, taxonomy: Taxonomy, settings: LinkSettings): Proposal[] {
   const events = withoutRepeats(all);
   const anchors = [...anchorsOf(user, events, settings)].sort(([a], [b]) => a - b);
@@ -116,13 +121,19 @@ function proposalsOf({ user, events: all, marked }: Scanned, taxonomy: Taxonomy,
   // Each anchor meets thousands of earlier events, so what the test needs of them is laid out flat.
   const times = Float64Array.from(events, ({ time }) => time);
   const ends = Float64Array.from(events, endOf);
-  const items = events.map(({ item }) => item);
-  const wasAttended = events.map((event) => marked.has(event.index));
+  const known = new Map<string, number>();
+  const items = Int32Array.from(events, ({ item, scenario }) =>
+    item === undefined
+      ? NO_ITEM
+      : remembered(known, `${catalogueOf(scenarioOf(taxonomy, scenario))}\n${item}`, () => known.size),
+  );
+  const wasAttended = Uint8Array.from(events, (event) => Number(marked.has(event.index)));
 
+  const { minSimilarity } = settings;
   let first = 0;
   return anchors.map(([place, converted]) => {
     const event = at(events, place);
-    const { time, item } = event;
+    const [time, item] = [event.time, at(items, place)];
     const scenario = scenarioOf(taxonomy, event.scenario);
     const headline = termsOf(headlineOf(event, scenario));
     while ((times[first] as number) < time - settings.window * PRECISION_MS.day) first += 1;
@@ -130,10 +141,12 @@ function proposalsOf({ user, events: all, marked }: Scanned, taxonomy: Taxonomy,
     const own = at(scores, place - first) || Number.POSITIVE_INFINITY;
     const strongest: Candidate[] = [];
     let weakest = 0;
-    for (let before = place - 1; before >= first; before--) {
-      const sameItem = item !== undefined && items[before] === item;
-      const similarity = sameItem ? 1 : Math.min(1, (scores[before - first] as number) / own);
-      if (similarity < settings.minSimilarity || similarity <= weakest) continue;
+    for (let before = place - 1; before >= first && weakest < 1; before--) {
+      const sameItem = item !== NO_ITEM && items[before] === item;
+      const score = scores[before - first] as number;
+      if (score === 0 && !sameItem) continue;
+      const similarity = sameItem ? 1 : Math.min(1, score / own);
+      if (similarity < minSimilarity || similarity <= weakest) continue;
       if ((ends[before] as number) > time || !(sameItem || wasAttended[before])) continue;
       const rank = strongest.findLastIndex((other) => other.similarity >= similarity) + 1;
       strongest.splice(rank, 0, { event: at(events, before), similarity });
@@ -151,10 +164,14 @@ export async function* proposeLinks(
   feedback: Feedback = {},
 ): AsyncGenerator<Proposal[]> {
   const { taxonomy } = cohort.dataset.manifest;
-  const converting = taxonomy.scenarios
+  const catalogues = taxonomy.scenarios
     .filter(({ questions }) => questions.some(({ key }) => settings.conversions.includes(key)))
+    .map(catalogueOf);
+  // A view of the same item counts with no attention, in whichever scenario it was.
+  const whole = taxonomy.scenarios
+    .filter((scenario) => catalogues.includes(catalogueOf(scenario)))
     .map(({ key }) => key);
-  const choice = { where: NOT_NOISE, mark: attended(taxonomy), unmarked: inScenarios(converting) };
+  const choice = { where: NOT_NOISE, mark: attended(taxonomy), unmarked: inScenarios(whole) };
   for await (const batch of scan(cohort, choice, feedback)) {
     yield batch.flatMap((scanned) => proposalsOf(scanned, taxonomy, settings));
   }

@@ -1,8 +1,8 @@
-import { remembered, sumBy } from '../base/collections.js';
+import { at, remembered, sumBy } from '../base/collections.js';
 import { categoriesOf, contentOf } from '../trace/content.js';
 import type { Event } from '../trace/event.js';
 import type { Scenario } from '../trace/taxonomy.js';
-import { keywordsOf } from './words.js';
+import { keywordsOf, wordsOf } from './words.js';
 
 export const KEYWORDS_PER_ITEM = 3;
 /** A longer text is read only this far. Its title and categories come first. */
@@ -46,8 +46,30 @@ export function labelOf(text: string): string {
 /** Numbers and lone Latin letters name no interest. */
 const EMPTY_WORD = /^(?:\d+|[a-z])$/;
 
-export function topicWords(text: string): string[] {
-  return keywordsOf(text).filter((word) => !EMPTY_WORD.test(word));
+/** Ids and slips are words too, and would fill the memory. */
+const MOST_WORDS = 300_000;
+
+/**
+ * Gives what `make` makes of each of a text's topic words. It is made once for each distinct word, which saves much time. Two texts
+ * of the `sameItem` always get the same value for a word.
+ */
+export function topicReader<T>(make: (word: string) => T): (text: string, sameItem?: boolean) => T[] {
+  const known = new Map<string, T | null>();
+  return (text, sameItem = false) => {
+    if (known.size > MOST_WORDS && !sameItem) known.clear();
+    const found: T[] = [];
+    for (const word of wordsOf(text)) {
+      let made = known.get(word);
+      if (made === undefined) {
+        // A slice would keep its whole text alive.
+        const own = [...word].join('');
+        made = keywordsOf(own).length === 0 || EMPTY_WORD.test(own) ? null : make(own);
+        known.set(own, made);
+      }
+      if (made !== null) found.push(made);
+    }
+    return found;
+  };
 }
 
 function countInto<K>(counts: Map<K, number>, key: K, amount = 1): void {
@@ -82,6 +104,31 @@ function pointers(labelled: readonly { words: ReadonlySet<string>; category: str
   return found;
 }
 
+interface Term {
+  word: string;
+  rarity: number;
+  /** In the item at hand, and 0 between items. */
+  weight: number;
+}
+
+/** The words with the highest TF-IDF, best first. Of equals, the earlier wins. */
+function leadingWords(title: readonly Term[], text: readonly Term[]): { word: string; score: number }[] {
+  for (const term of title) term.weight += TITLE_BONUS;
+  for (const term of text) term.weight += 1;
+  const leaders: { word: string; score: number }[] = [];
+  for (const terms of [title, text]) {
+    for (const term of terms) {
+      const score = Math.min(term.weight, HEAVIEST_WORD) * term.rarity;
+      term.weight = 0;
+      if (score <= (leaders[VOTING_WORDS - 1]?.score ?? 0)) continue;
+      let place = Math.min(leaders.length, VOTING_WORDS - 1);
+      for (; place > 0 && at(leaders, place - 1).score < score; place--) leaders[place] = at(leaders, place - 1);
+      leaders[place] = { word: term.word, score };
+    }
+  }
+  return leaders;
+}
+
 /**
  * Learns which words are rare, and which go with each category, from a dataset's items. The reader that it returns
  * gives an item's category and its leading words by TF-IDF, or nothing for an item with no words.
@@ -95,6 +142,7 @@ export function learnInterests(items: readonly Item[]): (item: Item) => Interest
   // Scenarios sort things at different depths. The level that most of them share keeps one topic under one name.
   const ownCategory = (item: Item): string | undefined => best(item.categories, (name) => reach.get(name)?.size ?? 0);
 
+  const topicWords = topicReader((word) => word);
   const frequency = new Map<string, number>();
   const labelled = distinct.flatMap((item) => {
     const words = new Set(topicWords(item.text));
@@ -108,20 +156,16 @@ export function learnInterests(items: readonly Item[]): (item: Item) => Interest
     [...frequency].flatMap(([word, count]) => (count > 1 ? [[word, Math.log((distinct.length + 1) / count)]] : [])),
   );
 
+  const termsOf = topicReader((word): Term => ({ word, rarity: rarity.get(word) ?? 1e-9, weight: 0 }));
+
   return (item) => {
-    const weights = new Map<string, number>();
-    for (const word of topicWords(item.title)) countInto(weights, word, TITLE_BONUS);
-    for (const word of topicWords(item.text)) countInto(weights, word);
-    const ranked = Array.from(weights, ([word, weight]) => ({
-      word,
-      score: Math.min(weight, HEAVIEST_WORD) * (rarity.get(word) ?? 1e-9),
-    })).sort((a, b) => b.score - a.score);
+    const ranked = leadingWords(termsOf(item.title), termsOf(item.text, true));
     const keywords = ranked.slice(0, KEYWORDS_PER_ITEM).map(({ word }) => word);
 
     const own = ownCategory(item);
     if (own !== undefined) return { category: own, keywords, source: 'field' };
     const votes = new Map<string, number>();
-    for (const { word, score } of ranked.slice(0, VOTING_WORDS)) {
+    for (const { word, score } of ranked) {
       const category = pointsTo.get(word);
       if (category !== undefined) countInto(votes, category, score);
     }

@@ -1,9 +1,14 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { analyzeChains } from '../../api/analyze.js';
+import { importData } from '../../api/import.js';
 import { pick, seeded } from '../../src/base/random.js';
 import { openDataset } from '../../src/store/open.js';
 import { createBm25 } from '../../src/text/bm25.js';
+import type { Taxonomy } from '../../src/trace/taxonomy.js';
+import { readJson, scratch } from '../support/omni.js';
 import { hour, record, type Traces, video, writeTraces } from '../support/traces.js';
 import { storyTraces } from './chain-cases.js';
 
@@ -117,6 +122,27 @@ describe('chains', () => {
     });
     const conversions = chains!.filter(({ converted }) => converted);
     expect(conversions.map(({ links }) => links.map(({ days }) => days))).toEqual([[9, 4, 3, 1.5]]);
+  });
+
+  it('follows an item across the scenarios that share its field, and no others', async () => {
+    const [log, data] = [join(scratch(), 'log.csv'), join(scratch(), 'data')];
+    writeFileSync(log, 'user,time,place,sku,liked,paid\nann,2024-01-01,feed,7,0,\nann,2024-01-03,store,7,0,1\n');
+    const columns = { user: 'user', time: 'time', scenario: 'place', item: 'sku', flags: ['liked', 'paid'] };
+    await importData(log, { out: data, ...columns });
+    const manifest = readJson(join(data, 'manifest.json'));
+    const taxonomy: Taxonomy = manifest.taxonomy;
+    const paid = taxonomy.scenarios
+      .find(({ key }) => key === 'store')!
+      .questions.find(({ action }) => action === 'paid')!;
+    const linksOf = async () =>
+      (await analyzeChains({ data, conversions: [paid.key], memories: [], report: false })).chains![0]!.links;
+    expect(await linksOf()).toMatchObject([{ scenario: 'feed', days: 2 }]);
+    Object.assign(
+      manifest.taxonomy.scenarios.find(({ key }: any) => key === 'feed'),
+      { item: 'video', questions: [] },
+    );
+    writeFileSync(join(data, 'manifest.json'), JSON.stringify(manifest));
+    expect(await linksOf()).toEqual([]);
   });
 
   it('shows no difference that comes only from who has controls', async () => {
