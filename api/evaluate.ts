@@ -12,8 +12,6 @@ import { writeOutputs } from './outputs.js';
 import { endpointFrom, type SimulationOptions, setUp, withDataset } from './setup.js';
 import { type RunOptions, simulate } from './simulate.js';
 
-export { jobSpecOf } from './simulate.js';
-
 export interface EvaluateOptions extends SimulationOptions, RunOptions {
   judge?: string | Endpoint;
 }

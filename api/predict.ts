@@ -13,9 +13,9 @@ import { InputError } from '../src/base/errors.js';
 import { writeAtomic } from '../src/base/files.js';
 import { hashOf } from '../src/base/hash.js';
 import { jsonLines } from '../src/base/json.js';
-import { differences, isJobFolder, readHeader, readJob } from '../src/runs/folder.js';
+import { differences, isJobFolder, readHeader } from '../src/runs/folder.js';
 import type { JobResult } from '../src/runs/job.js';
-import { loadRun, runOf } from '../src/runs/load.js';
+import { loadRun } from '../src/runs/load.js';
 import type { Run, RunSettings } from '../src/runs/run.js';
 import { planScenes, readScenes } from '../src/tasks/new-scenes.js';
 import { writeResult } from './outputs.js';
@@ -150,11 +150,4 @@ export function predict(options: PredictOptions): Promise<Predicted> {
     });
     return { ...result, ...derived };
   });
-}
-
-/** The answers in the folder of a prediction, calibrated if it is. */
-export function loadPredictions(folder: string): Pick<Run, 'settings' | 'questions'> & { rows: SceneAnswer[] } {
-  const { header, journal } = readJob(folder, 'predict');
-  const run = runOf(folder, header, journal);
-  return { settings: run.settings, questions: run.questions, rows: sceneAnswers(run) };
 }

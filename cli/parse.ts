@@ -39,6 +39,11 @@ export function collect(text: string, before: readonly string[] = []): string[] 
   return [...before, text];
 }
 
+/** For a list that may be given more than once. */
+export function collectList(text: string, before: readonly string[] = []): string[] {
+  return [...before, ...list(text)];
+}
+
 /** JSON where it is JSON, and text otherwise. */
 export function looseValue(text: string): Json {
   try {

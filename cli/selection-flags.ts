@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { PROTOCOLS, type SelectionOptions, SPLITS } from '../src/tasks/selection.js';
+import { SKIP_BAD_HELP } from './help.js';
 import { list, positiveInteger, share, tokens, wholeNumber } from './parse.js';
 
 function days(text: string): [string, string] {
@@ -25,7 +26,7 @@ export function addUserFlags(command: Command): Command {
     .option('--users <count>', 'the most users', positiveInteger)
     .addOption(new Option('--split <name>', 'a fixed part of the users').choices(SPLITS))
     .option('--seed <number>', 'seeds every draw (default: 42)', wholeNumber)
-    .option('--skip-bad', 'leave out records that cannot be read, and count them')
+    .option('--skip-bad', SKIP_BAD_HELP)
     .optionsGroup('Options:');
 }
 

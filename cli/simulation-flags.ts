@@ -1,14 +1,13 @@
 import { type Command, Option } from 'commander';
 import type { EvaluateOptions } from '../api/evaluate.js';
 import type { SimulationOptions } from '../api/setup.js';
+import { PROMPTS_HELP } from './help.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf, spendingOf } from './model-flags.js';
 import { collect, keyValue, positiveInteger, tokens } from './parse.js';
 import { commandLine } from './print.js';
 import { addSelectionFlags, countOrAll, selectionOf } from './selection-flags.js';
 
 type Flags = Readonly<Record<string, unknown>>;
-
-export const DATA_HELP = 'a dataset, or OmniBehavior JSON as a file or a folder (default: the sample)';
 
 export const PAPER_FLAG = ['--paper', "the paper's method: official protocol, --ask each, temperature 0.1"] as const;
 
@@ -17,7 +16,7 @@ export function addSubjectFlags(command: Command): Command {
   return command
     .optionsGroup('Simulator:')
     .option(
-      '--model <name>',
+      '--model <model>',
       'baseline:NAME, openai:NAME, anthropic:NAME, exec:COMMAND or a module',
       'baseline:adaptive',
     )
@@ -43,7 +42,7 @@ export function addSimulationFlags(command: Command): Command {
       "move the window's start in steps, so that prompts share a prefix",
       positiveInteger,
     )
-    .option('--prompts <dir>', 'templates that override the built-in ones')
+    .option('--prompts <folder>', PROMPTS_HELP)
     .option('--tokenizer <name>', 'o200k_base, cl100k_base, a tokenizer.json or a hub name')
     .option('--plugin-file <path>', "another file or folder that a plug-in's answers rest on (repeatable)", collect);
   addEndpointFlags(command)

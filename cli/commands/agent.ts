@@ -8,6 +8,6 @@ import { addTraverse } from './agent/traverse.js';
 export function register(program: Command): void {
   const agent = program
     .command('agent')
-    .description("MCP-Persona: test agents on a person's errands in simulated accounts");
+    .description("test agents on a person's errands in simulated accounts (MCP-Persona)");
   for (const add of [addEval, addServe, addWorld, addGenerate, addTraverse, addScore]) add(agent);
 }

@@ -3,6 +3,7 @@ import type { ChainsOptions, CoverageOptions, DriftOptions, StatsOptions } from 
 import type { Studied } from '../../api/study.js';
 import type { Report } from '../../reports/report.js';
 import { tell, withFeedback } from '../feedback.js';
+import { DATA_HELP, PROMPTS_HELP, SKIP_BAD_HELP } from '../help.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf, spendingOf } from '../model-flags.js';
 import { list, positiveInteger, positiveNumber, share, tokens, wholeNumber } from '../parse.js';
 import { commandLine, endJob, print, printEstimate } from '../print.js';
@@ -15,21 +16,21 @@ function study(parent: Command, name: string, about: string): Command {
   return parent
     .command(name)
     .description(about)
-    .argument('[data]', 'a dataset, or OmniBehavior JSON (default: the sample)')
+    .argument('[data]', DATA_HELP)
     .option('--out <folder>', `where ${name}.html and ${name}.json go (default: a folder in runs/)`)
-    .addOption(new Option('--format <format>', 'of the report (default: html)').choices(['html', 'md', 'tex']))
-    .option('--json', 'print JSON alone')
+    .addOption(new Option('--format <name>', 'of the report (default: html)').choices(['html', 'md', 'tex']))
+    .option('--json', 'print JSON')
     .option('--no-report', 'write no files')
     .option('--no-text', "leave users' text and ids out of the report")
-    .option('--skip-bad', 'leave bad records out, and count them');
+    .option('--skip-bad', SKIP_BAD_HELP);
 }
 
 function withModel(command: Command, task: string): Command {
   command
     .option('--users <count>', 'at most this many users', positiveInteger)
-    .option('--seed <number>', 'for every random draw (default: 42)', wholeNumber)
+    .option('--seed <number>', 'seeds every draw (default: 42)', wholeNumber)
     .option('--model <model>', `openai:NAME or anthropic:NAME, to ${task}`)
-    .option('--prompts <folder>', 'templates that override the built-in ones');
+    .option('--prompts <folder>', PROMPTS_HELP);
   return addSpendingFlags(addEndpointFlags(command));
 }
 
@@ -61,10 +62,10 @@ function action<T extends object>(
 }
 
 export function register(program: Command): void {
-  const analyze = program.command('analyze').description('Study the data itself: stats, coverage, drift or chains.');
+  const analyze = program.command('analyze').description('study the data itself: stats, coverage, drift or chains');
   const labelling = "name each item's category and keywords";
 
-  study(analyze, 'stats', 'Users, scenarios, actions, history lengths and faults.')
+  study(analyze, 'stats', 'count users, scenarios, actions, history lengths and faults')
     .option('--user <id>', 'whose timeline to draw')
     .option('--tokenizer <name>', 'what counts the tokens (default: o200k_base)')
     .action(
@@ -74,11 +75,11 @@ export function register(program: Command): void {
       ),
     );
 
-  const coverage = study(analyze, 'coverage', "How much of a user's interests each added scenario reveals.").option(
-    '--order <scenarios>',
-    "the scenarios to add, with commas (default: the paper's, or the smallest first)",
-    list,
-  );
+  const coverage = study(
+    analyze,
+    'coverage',
+    "measure how much of a user's interests each added scenario reveals",
+  ).option('--order <names>', "the scenarios to add, with commas (default: the paper's, or the smallest first)", list);
   withModel(coverage, labelling).action(
     action(
       (api, options) => api.analyzeCoverage(options),
@@ -86,14 +87,14 @@ export function register(program: Command): void {
     ),
   );
 
-  const drift = study(analyze, 'drift', 'How far interests move from one active day to the next.')
+  const drift = study(analyze, 'drift', 'measure how far interests move from one active day to the next')
     .option('--against <data>', 'a second dataset to compare with')
     .option(
       '--size <events>',
       'events from each day, for the comparison at matched sizes (default: 5)',
       positiveInteger,
     )
-    .option('--scenario <scenarios>', 'keep only these, with commas', list);
+    .option('--scenario <names>', 'keep only these, with commas', list);
   withModel(drift, labelling).action(
     action(
       (api, options) => api.analyzeDrift(options),
@@ -104,7 +105,7 @@ export function register(program: Command): void {
   const chains = study(
     analyze,
     'chains',
-    'The earlier events behind each conversion, and what each memory recalls of them.',
+    'find the earlier events behind each conversion, and what each memory recalls of them',
   )
     .option(
       '--conversion <questions>',
@@ -113,7 +114,7 @@ export function register(program: Command): void {
     )
     .option('--window <days>', 'how far back to look (default: 30)', positiveNumber)
     .option('--min-similarity <share>', 'the least likeness of a link (default: 0.2, or 0.1 with --model)', share)
-    .option('--memory <memories>', 'those to replay, with commas (default: each built-in one)', list)
+    .option('--memory <names>', 'those to replay, with commas (default: each built-in one)', list)
     .option('--no-memory', 'replay none')
     .option('--budget <tokens>', 'tokens for the whole prompt, as in eval (default: 32k)', tokens)
     .option('--replay-users <count>', 'the users that memories are replayed on (default: 10 to 30)', positiveInteger)

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { tell, withFeedback } from '../feedback.js';
+import { PROMPTS_HELP } from '../help.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf, spendingOf } from '../model-flags.js';
 import { commandLine, endJob, print, printEstimate } from '../print.js';
 
@@ -16,13 +17,13 @@ type Flags = {
 export function register(program: Command): void {
   const command = program
     .command('bias')
-    .description('Measure hyperactivity, utopian bias and homogenization.')
-    .argument('<run...>', "runs' folders")
+    .description('measure hyperactivity, utopian bias and homogenization')
+    .argument('<runs...>', "the runs' folders")
     .option('--judge <model>', "marks the tone of messages (default: a run's last judge, else lexicon)")
-    .option('--prompts <folder>', 'templates that override the built-in ones')
+    .option('--prompts <folder>', PROMPTS_HELP)
     .option('--out <file>', 'the report: .html, .md or .tex (default: bias.html in the run)')
     .option('--no-report', 'write no report')
-    .option('--no-text', "leave users' words out of the report")
+    .option('--no-text', "leave users' text and ids out of the report")
     .option('--json', 'print JSON');
   addSpendingFlags(addEndpointFlags(addEndpointFlags(command), 'judge')).action(
     async (folders: string[], flags: Flags) => {

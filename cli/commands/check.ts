@@ -26,7 +26,7 @@ export function register(program: Command): void {
     .option('--bias-margin <points>', 'how far a bias may grow (default: 5)', amount)
     .option('--coverage-margin <points>', 'how far coverage may fall (default: 1)', amount)
     .option('--fail-inconclusive', 'also exit with 3 where there are too few users to tell')
-    .option('--json', 'print JSON alone')
+    .option('--json', 'print JSON')
     .action(async (run: string, flags: Flags, command: Command) => {
       const { check, saveReference } = await import('../../api/check.js');
       if (flags.save !== undefined) {

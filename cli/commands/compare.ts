@@ -11,7 +11,7 @@ export function register(program: Command): void {
     .option('--question <key>', 'take the metric of one question, not its mean over all')
     .option('--paper', "list the paper's published figures too")
     .option('--details', 'also show every score and every pair')
-    .option('--json', 'print JSON alone')
+    .option('--json', 'print JSON')
     .action(async (runs: string[], flags: CompareOptions & { details?: boolean; json?: boolean }) => {
       const { compare } = await import('../../api/compare.js');
       const comparison = await compare(runs, flags);

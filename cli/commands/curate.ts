@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { CurateOptions } from '../../api/curate.js';
 import { tell, withFeedback } from '../feedback.js';
+import { DATA_HELP, PROMPTS_HELP, SKIP_BAD_HELP } from '../help.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf, spendingOf } from '../model-flags.js';
 import { list, positiveInteger, positiveNumber, wholeNumber } from '../parse.js';
 import { endJob, print, printEstimate } from '../print.js';
@@ -10,13 +11,13 @@ type Flags = Record<string, unknown> & { out: string; json?: boolean };
 export function register(program: Command): void {
   const command = program
     .command('curate')
-    .description('Write a cleaned copy of a dataset, with personal details replaced.')
-    .argument('[data]', 'a dataset, or OmniBehavior JSON (default: the sample)')
+    .description('write a cleaned copy of a dataset, with personal details replaced')
+    .argument('[data]', DATA_HELP)
     .requiredOption('--out <folder>', 'where the new dataset and its account.json go')
     .option('--report <file>', 'also write the account as HTML, Markdown or LaTeX')
     .option('--omnibehavior <path>', 'also write OmniBehavior JSON: a .json file, or a folder')
     .option('--json', 'print the account as JSON')
-    .option('--skip-bad', 'leave out records that cannot be read, and count them')
+    .option('--skip-bad', SKIP_BAD_HELP)
     .optionsGroup('Steps:')
     .option('--skip <steps>', 'any of repeats, outliers, text, details and ids', list)
     .option('--percentile <number>', 'amounts above it are outliers (default: 99.9)', positiveNumber)
@@ -30,7 +31,7 @@ export function register(program: Command): void {
     .option('--model <model>', 'openai:NAME or anthropic:NAME; it is sent the texts')
     .option('--model-for <tasks>', 'any of text, names and harm (default: all)', list)
     .option('--drop-unchecked', 'leave out the records that the model gives no answer for')
-    .option('--prompts <folder>', 'templates that override the built-in ones');
+    .option('--prompts <folder>', PROMPTS_HELP);
   addSpendingFlags(addEndpointFlags(command)).action(async (data: string | undefined, flags: Flags) => {
     const { curate } = await import('../../api/curate.js');
     const options = { ...flags, ...spendingOf(flags), data, model: endpointOf(flags) } as CurateOptions;

@@ -28,7 +28,7 @@ export function register(program: Command): void {
     )
     .option('--data <data>', "the run's dataset, for a column that was hidden from the simulator")
     .option('--raw', 'use the raw answers of a calibrated run')
-    .option('--json', 'print JSON alone')
+    .option('--json', 'print JSON')
     .action(async (run: string, flags: EstimateOptions & { json?: boolean }) => {
       const { estimate } = await import('../../api/estimate.js');
       const result = await estimate(run, { ...flags, onNotice: tell });

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { withFeedback } from '../feedback.js';
+import { DATA_HELP } from '../help.js';
 import { endJob, printEstimate, printScores } from '../print.js';
-import { addEvaluationFlags, addSubjectFlags, DATA_HELP, evaluationOf } from '../simulation-flags.js';
+import { addEvaluationFlags, addSubjectFlags, evaluationOf } from '../simulation-flags.js';
 
 export function register(program: Command): void {
   const command = program
@@ -9,7 +10,7 @@ export function register(program: Command): void {
     .description('predict and score; the same command resumes')
     .argument('[data]', DATA_HELP);
   addEvaluationFlags(addSubjectFlags(command))
-    .option('--out <dir>', "the run's folder (default: in runs/, named from the settings)")
+    .option('--out <folder>', "the run's folder (default: in runs/, named from the settings)")
     .option('--json', 'print scores.json')
     .action(async (data: string | undefined, flags: { json?: boolean; report: boolean }) => {
       const { evaluate } = await import('../../api/evaluate.js');

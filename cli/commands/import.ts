@@ -1,19 +1,17 @@
 import { type Command, Option } from 'commander';
 import type { ImportOptions } from '../../api/import.js';
 import { withFeedback } from '../feedback.js';
-import { list } from '../parse.js';
+import { collectList, list } from '../parse.js';
 import { print } from '../print.js';
-
-const more = (text: string, before: readonly string[] = []): string[] => [...before, ...list(text)];
 
 export function register(program: Command): void {
   program
     .command('import')
-    .description('Build a dataset from your own log.')
+    .description('build a dataset from your own log')
     .argument('<source>', 'CSV, TSV, Parquet, JSON Lines or OmniBehavior JSON, gzipped or not, or a folder of them')
     .requiredOption('--out <folder>', 'where the dataset goes')
     .option('--preset <name>', 'kuairand, movielens, taobao or locomo')
-    .option('--name <text>', "the dataset's name (default: the file's)")
+    .option('--name <name>', "the dataset's name (default: the file's)")
     .addOption(new Option('--language <code>', 'of the prompts (default: detected)').choices(['en', 'zh']))
     .option('--synthetic', 'the data is generated, and every report must say so')
     .option('--json', 'print JSON')
@@ -22,12 +20,12 @@ export function register(program: Command): void {
     .option('--time <column>', 'when')
     .option('--scenario <column>', 'where, such as feed or search')
     .option('--item <column>', 'the id of what was shown')
-    .option('--flags <columns>', 'yes-or-no outcomes, or tests such as "liked=rating>=4"', more)
-    .option('--amounts <columns>', 'outcomes that are numbers', more)
-    .option('--texts <columns>', 'outcomes that the user wrote', more)
+    .option('--flags <columns>', 'yes-or-no outcomes, or tests such as "liked=rating>=4"', collectList)
+    .option('--amounts <columns>', 'outcomes that are numbers', collectList)
+    .option('--texts <columns>', 'outcomes that the user wrote', collectList)
     .option('--action <column>', 'names one action a row')
-    .option('--hide <columns>', 'keep these out of the scene', more)
-    .option('--show <columns>', 'make the scene of these alone', more)
+    .option('--hide <columns>', 'keep these out of the scene', collectList)
+    .option('--show <columns>', 'make the scene of these alone', collectList)
     .optionsGroup('More input:')
     .option('--items <file>', 'a table of items, joined by --item')
     .option('--profiles <file>', 'a table of users, joined by --user')

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { JudgeCheckOptions } from '../../api/judge-check.js';
 import { withFeedback } from '../feedback.js';
+import { PROMPTS_HELP } from '../help.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf, spendingOf } from '../model-flags.js';
 import { positiveInteger, wholeNumber } from '../parse.js';
 import { commandLine, endJob, print, printEstimate } from '../print.js';
@@ -26,9 +27,9 @@ type Flags = Omit<JudgeCheckOptions, 'judge'> & { judge: string; json?: boolean 
 export function register(program: Command): void {
   const command = program
     .command('judge')
-    .description('Test the judge of tone.')
+    .description('test the judge of tone')
     .command('check')
-    .description('Score a judge on messages that people labelled.')
+    .description('score a judge on messages that people labelled')
     .argument('<file>', 'CSV, TSV, JSON Lines or Parquet, with a message and a label in each row')
     .option('--judge <model>', 'a model, or lexicon', 'lexicon')
     .option('--text <column>', 'the column of messages')
@@ -38,7 +39,7 @@ export function register(program: Command): void {
     .option('--sample <count>', 'mark only this many messages, drawn at random', positiveInteger)
     .option('--seed <number>', 'seeds the draw (default: 42)', wholeNumber)
     .addOption(new Option('--language <code>', "the prompt's language (default: the messages')").choices(['en', 'zh']))
-    .option('--prompts <folder>', 'templates that override the built-in ones')
+    .option('--prompts <folder>', PROMPTS_HELP)
     .option('--out <folder>', 'keeps the marks, for a resume (default: a folder in runs/)')
     .option('--json', 'print JSON');
   addSpendingFlags(addEndpointFlags(addEndpointFlags(command), 'judge')).action(async (file: string, flags: Flags) => {

@@ -6,7 +6,7 @@ export function register(program: Command): void {
     .command('merge')
     .description('join the shards of one run')
     .argument('<runs...>', 'the folder of each shard')
-    .requiredOption('--out <dir>', "the whole run's folder")
+    .requiredOption('--out <folder>', "the whole run's folder")
     .option('--no-report', 'write no report.html')
     .option('--json', 'print scores.json')
     .action(async (runs: string[], flags: { out: string; report: boolean; json?: boolean }) => {

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { PersonaOptions } from '../../api/persona.js';
 import type { PersonaBuildOptions } from '../../api/persona-build.js';
 import { tell, withFeedback } from '../feedback.js';
+import { PROMPTS_HELP } from '../help.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf } from '../model-flags.js';
 import { collect, list, positiveInteger, share, wholeNumber } from '../parse.js';
 import { commandLine, endJob, print, printEstimate, printJson } from '../print.js';
@@ -27,7 +28,7 @@ function addRunFlags(command: Command, role: string): Command {
   command
     .option('--seed <number>', 'seeds every draw (default: 42)', wholeNumber)
     .addOption(new Option('--language <code>', "the prompts' language (default: the data's)").choices(['en', 'zh']))
-    .option('--prompts <folder>', 'templates that override the built-in ones')
+    .option('--prompts <folder>', PROMPTS_HELP)
     .option('--out <folder>', 'default: a folder in runs/, named from the settings');
   return addSpendingFlags(addEndpointFlags(addEndpointFlags(command), role));
 }
@@ -35,10 +36,10 @@ function addRunFlags(command: Command, role: string): Command {
 function registerEval(persona: Command): void {
   const command = persona
     .command('eval')
-    .description('Ask a model which of two answers suits a persona, and score it.')
+    .description('ask a model which of two answers suits a persona, and score it')
     .argument('[data]', 'a published folder, a built set or a file of pairs (default: the sample)')
     .option(
-      '--model <name>',
+      '--model <model>',
       'openai:NAME, anthropic:NAME, baseline:longer|shorter|first|random, or a scorer: exec:COMMAND or a module',
       'baseline:longer',
     )
@@ -81,8 +82,8 @@ function registerEval(persona: Command): void {
 function registerBuild(persona: Command): void {
   const command = persona
     .command('build')
-    .description('Make a new test set, labelled by models.')
-    .requiredOption('--model <name>', 'writes the personas, questions and answers')
+    .description('make a new test set, labelled by models')
+    .requiredOption('--model <model>', 'writes the personas, questions and answers')
     .requiredOption('--judge <models>', 'two or more, with commas between them', list)
     .option('--seeds <path>', "a folder or a file of seed personas (default: the sample's)")
     .option('--users-from [data]', "take the seeds from a behaviour dataset's users (default: the sample)")
@@ -114,7 +115,7 @@ function registerBuild(persona: Command): void {
 function registerVoting(persona: Command): void {
   const ballot = persona
     .command('ballot')
-    .description('Write pairs out for people to label.')
+    .description('write pairs out for people to label')
     .argument('[data]', 'a built set, or any pairs (default: the sample)')
     .requiredOption('--out <file>', 'a CSV file; give each person a copy')
     .option('--pairs <count>', 'the most pairs, drawn at random', positiveInteger)
@@ -130,7 +131,7 @@ function registerVoting(persona: Command): void {
   });
   const votes = persona
     .command('votes')
-    .description("Read people's ballots back, and write the set as they labelled it.")
+    .description("read people's ballots back, and write the set as they labelled it")
     .argument('[data]', 'the pairs that the ballot was made from (default: the sample)')
     .requiredOption('--ballots <files...>', 'one for each person, or one with a rater column')
     .requiredOption('--out <folder>', 'the new set');
@@ -142,7 +143,9 @@ function registerVoting(persona: Command): void {
 }
 
 export function register(program: Command): void {
-  const persona = program.command('persona').description('PersonaFeedback: can a model tell what suits this person?');
+  const persona = program
+    .command('persona')
+    .description('test whether a model can tell what suits a person (PersonaFeedback)');
   registerEval(persona);
   registerBuild(persona);
   registerVoting(persona);

@@ -1,15 +1,10 @@
 import type { Command } from 'commander';
 import { tell, withFeedback } from '../feedback.js';
+import { DATA_HELP } from '../help.js';
 import { addSpendingFlags } from '../model-flags.js';
 import { endJob, print, printEstimate } from '../print.js';
 import { addUserFlags } from '../selection-flags.js';
-import {
-  addCalibrationFlags,
-  addSimulationFlags,
-  addSubjectFlags,
-  DATA_HELP,
-  evaluationOf,
-} from '../simulation-flags.js';
+import { addCalibrationFlags, addSimulationFlags, addSubjectFlags, evaluationOf } from '../simulation-flags.js';
 
 export function register(program: Command): void {
   const command = program
@@ -19,7 +14,7 @@ export function register(program: Command): void {
     .requiredOption('--scenes <file>', 'CSV or JSON Lines: id, scenario and its fields');
   addSpendingFlags(addUserFlags(addCalibrationFlags(addSimulationFlags(addSubjectFlags(command)))))
     .option('--evaluated <run>', 'a run that tested this simulator (default: looked for in runs/)')
-    .option('--out <dir>', 'the folder (default: in runs/, named from the settings)')
+    .option('--out <folder>', 'the folder (default: in runs/, named from the settings)')
     .option('--no-report', 'write no report.html')
     .option('--json', "print the expected rates and each user's answers")
     .action(async (data: string | undefined, flags: { scenes: string; evaluated?: string; json?: boolean }) => {

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import type { TargetPrompt } from '../../api/prompt.js';
 import { tell, withFeedback } from '../feedback.js';
+import { DATA_HELP } from '../help.js';
 import { printJson } from '../print.js';
 import { addSelectionFlags } from '../selection-flags.js';
-import { addSimulationFlags, addSubjectFlags, DATA_HELP, PAPER_FLAG, simulationOf } from '../simulation-flags.js';
+import { addSimulationFlags, addSubjectFlags, PAPER_FLAG, simulationOf } from '../simulation-flags.js';
 
 function asText({ target, synthetic, budget, events, requests }: TargetPrompt): string {
   const blocks = requests.flatMap(({ messages, schema, tokens }, place) => [

@@ -14,7 +14,7 @@ export function register(program: Command): void {
     .option('--min-users <count>', 'leave out groups with fewer users (default: 5)', positiveInteger)
     .option('--data <data>', "the run's dataset, for a column that was hidden from the simulator")
     .option('--raw', 'use the raw answers of a calibrated run')
-    .option('--json', 'print JSON alone')
+    .option('--json', 'print JSON')
     .action(async (run: string, flags: RankOptions & { json?: boolean }) => {
       const { rank } = await import('../../api/rank.js');
       const ranking = await rank(run, { ...flags, onNotice: tell });

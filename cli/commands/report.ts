@@ -27,9 +27,9 @@ export function register(program: Command): void {
   program
     .command('report')
     .description('write the report of a run, of several, or of a sweep')
-    .argument('<run...>', "a run's or a sweep's folder")
+    .argument('<runs...>', "the runs' folders, or a sweep's")
     .option('--out <file>', '.html, .md, .tex or .json (repeatable; default: report.html in the run)', collect)
-    .option('--figures <dir>', 'write each chart as an SVG file')
+    .option('--figures <folder>', 'write each chart as an SVG file')
     .option('--no-text', "leave out all users' text and ids, for sharing")
     .option('--metric <name>', 'the score that ranks several runs, as in omni compare')
     .option('--question <key>', "rank by this question's metric alone")

@@ -13,7 +13,7 @@ export function register(program: Command): void {
     .argument('[run-or-data]', "a run's folder; with --predictions, the data (default: the sample)")
     .option('--predictions <file>', "our JSON Lines, a table, or the authors' results file")
     .option('--details', 'also show each question, slice and baseline')
-    .option('--json', 'print JSON alone');
+    .option('--json', 'print JSON');
   addSelectionFlags(command)
     .optionsGroup('Models:')
     .option('--judge <model>', "with --predictions: marks the file's messages")

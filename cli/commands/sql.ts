@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { InputError } from '../../src/base/errors.js';
 import { tell, withFeedback } from '../feedback.js';
+import { SKIP_BAD_HELP } from '../help.js';
 import { positiveInteger } from '../parse.js';
 import { print } from '../print.js';
 
@@ -16,8 +17,8 @@ export function register(program: Command): void {
     .usage('[options] [data] <query>')
     .argument('<data>', 'a run, a dataset, or OmniBehavior JSON (default: the sample)')
     .argument('[query]', 'one SELECT, in the SQL of DuckDB')
-    .option('--limit <rows>', `the most rows (default: ${TABLE_ROWS}, and all with --json)`, positiveInteger)
-    .option('--skip-bad', 'leave out records that cannot be read, and count them')
+    .option('--limit <count>', `the most rows (default: ${TABLE_ROWS}, and all with --json)`, positiveInteger)
+    .option('--skip-bad', SKIP_BAD_HELP)
     .option('--json', 'print the rows as a JSON array')
     .action(async (first: string, second: string | undefined, { limit, json, skipBad }: Flags) => {
       if (second === undefined && existsSync(first)) {

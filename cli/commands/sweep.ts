@@ -2,10 +2,11 @@ import { type Command, InvalidArgumentError } from 'commander';
 import type { OptionLists } from '../../api/grid.js';
 import type { SweepOptions } from '../../api/sweep.js';
 import { tell, withFeedback } from '../feedback.js';
+import { DATA_HELP } from '../help.js';
 import { endpointOf } from '../model-flags.js';
 import { list, looseValue, tokens } from '../parse.js';
 import { endJob, print } from '../print.js';
-import { addEvaluationFlags, DATA_HELP, evaluationOf } from '../simulation-flags.js';
+import { addEvaluationFlags, evaluationOf } from '../simulation-flags.js';
 
 type Flags = Pick<SweepOptions, 'longHistory' | 'metric' | 'question' | 'report'> & {
   model?: string[];
@@ -49,12 +50,12 @@ export function register(program: Command): void {
     .description('evaluate a grid of budgets, memories and models on the same targets')
     .argument('[data]', DATA_HELP)
     .optionsGroup('Grid:')
-    .option('--budget <a,b>', 'default: 16k,32k,48k,64k,96k,128k', (text, before: number[] = []) => [
+    .option('--budget <tokens>', 'default: 16k,32k,48k,64k,96k,128k', (text, before: number[] = []) => [
       ...before,
       ...list(text).map(tokens),
     ])
-    .option('--memory <a,b>', 'default: truncate', names)
-    .option('--model <a,b>', 'default: baseline:adaptive', names)
+    .option('--memory <names>', 'default: truncate', names)
+    .option('--model <models>', 'default: baseline:adaptive', names)
     .option(
       '--memory-option <key=a,b>',
       "values of a memory's option; rag.top names one memory's (repeatable)",
@@ -65,7 +66,7 @@ export function register(program: Command): void {
     .option('--metric <name>', 'the score that ranks, as in omni compare')
     .option('--question <key>', "rank by this question's metric alone");
   addEvaluationFlags(command)
-    .option('--out <dir>', "the sweep's folder (default: in runs/, named from the settings)")
+    .option('--out <folder>', "the sweep's folder (default: in runs/, named from the settings)")
     .option('--json', 'print sweep.json')
     .action(async (data: string | undefined, flags: Flags) => {
       const { sweep } = await import('../../api/sweep.js');

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { jsonLines } from '../../src/base/json.js';
 import { withFeedback } from '../feedback.js';
+import { DATA_HELP } from '../help.js';
 import { addSelectionFlags, selectionOf } from '../selection-flags.js';
-import { DATA_HELP } from '../simulation-flags.js';
 
 export function register(program: Command): void {
   const command = program

@@ -13,7 +13,7 @@ export function addEval(agent: Command): void {
     .command('eval')
     .description('run an agent on the tasks and score it; the same command resumes')
     .argument('[tasks]', 'a task file (default: the built-in tasks)')
-    .option('--model <name>', 'openai:NAME, anthropic:NAME, exec:COMMAND or baseline:idle', 'baseline:oracle')
+    .option('--model <model>', 'openai:NAME, anthropic:NAME, exec:COMMAND or baseline:idle', 'baseline:oracle')
     .option('--limit <count>', 'only the first so many tasks', positiveInteger)
     .option('--task <ids>', 'only these tasks', list)
     .option('--repeats <count>', 'tries of each task, for pass^k (default: 1)', positiveInteger)

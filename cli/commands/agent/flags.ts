@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { PROMPTS_HELP } from '../../help.js';
 import { collect } from '../../parse.js';
 
 export const appOption = (): Option =>
@@ -7,7 +8,7 @@ export const appOption = (): Option =>
 export function addPromptFlags(command: Command): Command {
   return command
     .addOption(new Option('--language <code>', 'of the prompts (default: en)').choices(['en', 'zh']))
-    .option('--prompts <folder>', 'templates that override the built-in ones');
+    .option('--prompts <folder>', PROMPTS_HELP);
 }
 
 /** A command's flags, as commander gives them. Those that it passes on as they are take their types from the api. */

@@ -17,7 +17,7 @@ export function addGenerate(agent: Command): void {
       'of the sampling and the first world (default: 1, as for the built-in tasks)',
       wholeNumber,
     )
-    .option('--model <name>', 'a model that rewords each task')
+    .option('--model <model>', 'a model that rewords each task')
     .option('--out <file>', 'the task file', 'tasks.jsonl')
     .option('--force', 'replace that file')
     .option('--json', 'print the summary as JSON');

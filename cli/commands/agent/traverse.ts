@@ -24,7 +24,7 @@ export function addTraverse(agent: Command): void {
     .option('--passes <count>', 'rounds over the tools; the last is held out (default: 3)', positiveInteger)
     .option('--seed <number>', 'of the generated calls (default: 0)', wholeNumber)
     .option('--server-timeout <seconds>', "the wait for one of the server's answers (default: 30)", positiveNumber)
-    .option('--model <name>', 'the model that writes the simulator; it is sent the transcript')
+    .option('--model <model>', 'the model that writes the simulator; it is sent the transcript')
     .option('--repairs <count>', 'the most repairs (default: 3)', wholeNumber)
     .option('--name <name>', "the simulator's name as an app (default: from the server's)")
     .option('--out <folder>', 'for the transcript and the simulator (default: in runs/)')
