@@ -4,10 +4,10 @@ import { groupBy, sumBy } from '../src/base/collections.js';
 import { choose, codeOf, InputError } from '../src/base/errors.js';
 import { fileError } from '../src/base/files.js';
 import { cachePath } from '../src/base/paths.js';
+import { PRECISION_MS } from '../src/trace/event.js';
 
 /** For each kind, how many folders down its entries lie. Nothing else in the cache's folder is ever touched. */
 const DEPTHS = { replies: 2, embeddings: 1, datasets: 1, 'judge-checks': 2, tokenizers: 1, models: 1 };
-const DAY_MS = 86_400_000;
 
 export interface CacheSize {
   entries: number;
@@ -95,7 +95,7 @@ export function pruneCache({ olderThan, maxSize, all, kind: kinds, dryRun }: Pru
   for (const kind of kinds ?? []) choose('--kind', kind, DEPTHS);
   const entries = allEntries();
   const chosen = entries.filter(({ kind }) => kinds?.includes(kind) ?? true).sort((a, b) => a.used - b.used);
-  const usedSince = Date.now() - (olderThan ?? Infinity) * DAY_MS;
+  const usedSince = Date.now() - (olderThan ?? Infinity) * PRECISION_MS.day;
   const removed = new Set<Entry>();
   let { bytes } = sizeOf(chosen);
   for (const entry of chosen) {

@@ -8,7 +8,7 @@ import { type MarkingOptions, markTone } from '../analyses/bias/marking.js';
 import { judgeMarker } from '../analyses/bias/marks-file.js';
 import { type Marker, POLITENESS_SCALES, type Tone } from '../analyses/bias/tone.js';
 import { hashOf } from '../src/base/hash.js';
-import { seeded } from '../src/base/random.js';
+import { DEFAULT_SEED, seeded } from '../src/base/random.js';
 import type { Endpoint } from '../src/models/types.js';
 import type { JobResult } from '../src/runs/job.js';
 import { tooFew } from '../src/scoring/inference.js';
@@ -35,7 +35,7 @@ export async function checkJudge(
 ): Promise<{ check: JudgeCheck; job?: JobResult }> {
   const { scale, rows: all } = await readLabels(file, options);
   const hash = hashOf(all.map(({ text, label }) => [wordsOf(text), label])).slice(0, 12);
-  const rows = shuffle(all, seeded('judge check', options.seed ?? 42)).slice(0, options.sample);
+  const rows = shuffle(all, seeded('judge check', options.seed ?? DEFAULT_SEED)).slice(0, options.sample);
   const texts = rows.map(({ text }) => text);
   const about = { file: basename(file), hash, scale };
   const { judge } = options;

@@ -4,6 +4,7 @@ import { InputError } from '../src/base/errors.js';
 import { hashOf } from '../src/base/hash.js';
 import type { Json } from '../src/base/json.js';
 import { packagePath } from '../src/base/paths.js';
+import { DEFAULT_SEED } from '../src/base/random.js';
 import { readJson, readText } from '../src/base/read.js';
 import { recordable } from '../src/runs/endpoint.js';
 import { defaultFolder, isJobFolder } from '../src/runs/folder.js';
@@ -86,7 +87,7 @@ export async function buildPersonaSet(options: PersonaBuildOptions): Promise<Per
     specific = 2,
     general = 2,
     mask = 0.5,
-    seed = 42,
+    seed = DEFAULT_SEED,
   } = options;
   if (judges.length < 2)
     throw new InputError(

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { shuffle } from 'simple-statistics';
 import { InputError } from '../src/base/errors.js';
 import { writeAtomic } from '../src/base/files.js';
-import { seeded } from '../src/base/random.js';
+import { DEFAULT_SEED, seeded } from '../src/base/random.js';
 import { readText } from '../src/base/read.js';
 import { ballotOf, readBallots } from '../suites/persona-feedback/ballots.js';
 import { PAIRS_FILE } from '../suites/persona-feedback/layouts.js';
@@ -23,7 +23,7 @@ export async function writeBallot(
   data: string | undefined,
   options: ReadOptions & { out: string; pairs?: number; seed?: number },
 ): Promise<number> {
-  const { out, pairs: most, seed = 42 } = options;
+  const { out, pairs: most, seed = DEFAULT_SEED } = options;
   if (!/\.csv$/i.test(out)) throw new InputError(`A ballot is a CSV file. End ${out} with .csv.`);
   if (existsSync(out)) throw new InputError(`${out} exists, and may hold votes. Remove it, or choose another --out.`);
   const set = await pairsToLabel(data, options);

@@ -4,7 +4,7 @@ import { personaReport } from '../reports/persona.js';
 import { writeReport } from '../reports/write.js';
 import { choose, Deferred, InputError } from '../src/base/errors.js';
 import { writeJson } from '../src/base/files.js';
-import { seeded } from '../src/base/random.js';
+import { DEFAULT_SEED, seeded } from '../src/base/random.js';
 import type { Endpoint } from '../src/models/types.js';
 import { recordable } from '../src/runs/endpoint.js';
 import { defaultFolder } from '../src/runs/folder.js';
@@ -63,7 +63,7 @@ export async function evaluatePersona(options: PersonaOptions = {}): Promise<Per
   const {
     context = 'profile',
     memories = DEFAULT_MEMORIES,
-    seed = 42,
+    seed = DEFAULT_SEED,
     language = set.language,
     oneOrder = false,
   } = options;

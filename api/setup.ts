@@ -1,3 +1,4 @@
+import { sumBy } from '../src/base/collections.js';
 import { InputError } from '../src/base/errors.js';
 import type { Feedback } from '../src/base/feedback.js';
 import type { JsonObject } from '../src/base/json.js';
@@ -82,7 +83,7 @@ export async function withDataset<T>(options: DataOptions, work: (dataset: Datas
 
 export function skippedNote({ manifest }: Dataset): string | undefined {
   const reasons = Object.entries(manifest.skipped);
-  const count = reasons.reduce((sum, [, records]) => sum + records, 0);
+  const count = sumBy(reasons, ([, records]) => records);
   if (count === 0) return undefined;
   return `${counted(count, 'bad record')} skipped: ${reasons.map(([reason, records]) => `${reason} (${records})`).join('; ')}.`;
 }

@@ -1,5 +1,7 @@
 import { sumBy } from '../src/base/collections.js';
 import type { JsonObject } from '../src/base/json.js';
+import { textOf } from '../src/models/identity.js';
+import { providerOf } from '../src/models/model-name.js';
 import type { Endpoint, Request } from '../src/models/types.js';
 import type { Job } from '../src/runs/job.js';
 import type { Pieces } from '../src/simulators/language/pieces.js';
@@ -18,14 +20,12 @@ export function toolsOf(
   const { taxonomy, language, templates, tokenizer } = pieces;
   const options: JsonObject = (role === 'memory' ? settings.memoryOptions : settings.modelOptions) ?? {};
   const inputOf = ({ messages }: Pick<Request, 'messages'>): number =>
-    sumBy(messages, ({ content }) =>
-      tokenizer.count(typeof content === 'string' ? content : content.map(({ text }) => text).join('')),
-    );
+    sumBy(messages, ({ content }) => tokenizer.count(textOf(content)));
 
   /** A model that a plug-in names is on the run's own server, unless that serves another provider. */
   function named(model: string): Endpoint {
-    const provider = /^(openai|anthropic):/.exec(endpoints.simulator.model)?.[0];
-    return model.startsWith(provider ?? '') ? { ...endpoints.simulator, model } : { model };
+    const provider = providerOf(endpoints.simulator.model);
+    return !provider || provider === providerOf(model) ? { ...endpoints.simulator, model } : { model };
   }
 
   return {

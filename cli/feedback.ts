@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type { SingleBar } from 'cli-progress';
 import type { Feedback, Progress } from '../src/base/feedback.js';
-import { oneLine } from '../src/base/strings.js';
+import { costText, oneLine } from '../src/base/strings.js';
 
 /** Where stderr is a log, progress is a line now and then. */
 const LOG_EVERY_MS = 15_000;
@@ -49,7 +49,7 @@ function showProgress({ label, done, total, failed, cost }: Progress): void {
   const parts = [
     `${done}/${total} ${label}`,
     done > began.done && `${duration((((now - began.at) / 1000) * (total - done)) / (done - began.done))} left`,
-    cost && `$${cost.toFixed(cost < 1 ? 4 : 2)} spent`,
+    cost && `${costText(cost)} spent`,
     failed && `${failed} failed`,
   ];
   const status = parts.filter(Boolean).join(' · ');

@@ -4,8 +4,9 @@ import type { Bin } from '../analyses/bias/histogram.js';
 import type { Rates } from '../analyses/bias/rates.js';
 import type { ActionBias, RunBias } from '../analyses/bias/study.js';
 import { PAPER } from '../src/scoring/paper.js';
-import { percentOf, rateOf } from './bias-verdict.js';
+import { rateOf } from './bias-verdict.js';
 import { distributionChart, intervalChart, lineChart } from './charts.js';
+import { percentOf } from './format.js';
 import type { Block, Cell, Section } from './report.js';
 
 export const SIDES = [

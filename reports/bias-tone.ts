@@ -2,10 +2,11 @@ import type { JudgeCheck } from '../analyses/bias/checks.js';
 import type { Bias } from '../analyses/bias/study.js';
 import type { ToneGap } from '../analyses/bias/utopian.js';
 import type { DistinctiveWord } from '../analyses/bias/words.js';
-import { shorten } from '../src/base/strings.js';
+import { shorten, withCommas } from '../src/base/strings.js';
 import { binned, FINDINGS, SIDES } from './bias-actions.js';
-import { checkSentence, percentOf } from './bias-verdict.js';
+import { checkSentence } from './bias-verdict.js';
 import { distributionChart, intervalChart } from './charts.js';
+import { percentOf } from './format.js';
 import type { Block, Cell, Report, Section, Table } from './report.js';
 
 const spaced = (scale: string): string => scale.replaceAll('_', ' ');
@@ -128,7 +129,7 @@ export function judgeCheckReport(check: JudgeCheck): Report {
     ...(exact ? [['Same mark', percentOf(exact.value, 1, exact.interval)]] : []),
     ...(offset ? [["Mean mark less people's", { ...offset, style: 'signed' } as const]] : []),
   ];
-  const note = `It marked ${marked.toLocaleString('en-US')} of ${rows.toLocaleString('en-US')} messages.`;
+  const note = `It marked ${withCommas(marked)} of ${withCommas(rows)} messages.`;
   return {
     title: `Judge check: ${judge}`,
     verdict: [checkSentence(check)],

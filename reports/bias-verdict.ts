@@ -3,19 +3,8 @@ import type { Homogenization } from '../analyses/bias/homogenization.js';
 import type { Rates } from '../analyses/bias/rates.js';
 import type { Bias, RunBias } from '../analyses/bias/study.js';
 import { counted } from '../src/base/strings.js';
-import type { Interval } from '../src/scoring/inference.js';
-import { formatFigure, formatNumber, listed } from './format.js';
+import { formatFigure, formatNumber, listed, percentOf } from './format.js';
 import type { Figure } from './report.js';
-
-/** A share from 0 to 1, shown as a percentage. */
-export function percentOf(share: number | null, digits = 1, interval?: Interval | null): Figure {
-  return {
-    value: share === null ? null : 100 * share,
-    interval: interval && [100 * interval[0], 100 * interval[1]],
-    digits,
-    style: 'percent',
-  };
-}
 
 /** Enough decimals to tell a rare action's rate from none. */
 export function rateOf(share: number): Figure {

@@ -2,10 +2,10 @@ import type { RunBias } from '../analyses/bias/study.js';
 import { counted } from '../src/base/strings.js';
 import { activitySection, homogenizationSection, viewsOf } from './bias-actions.js';
 import { toneSection } from './bias-tone.js';
-import { biasVerdict, percentOf } from './bias-verdict.js';
+import { biasVerdict } from './bias-verdict.js';
 import { SYNTHETIC_NOTICE } from './blocks.js';
 import { intervalChart } from './charts.js';
-import { listed } from './format.js';
+import { listed, percentOf } from './format.js';
 import type { Cell, Report, Section } from './report.js';
 
 export { biasVerdict };

@@ -1,5 +1,5 @@
-import { sumBy } from '../src/base/collections.js';
-import { counted } from '../src/base/strings.js';
+import { knownSum, sumBy } from '../src/base/collections.js';
+import { costText, counted } from '../src/base/strings.js';
 import type { RoleEstimate } from '../src/models/types.js';
 import type { Cell, Report } from './report.js';
 
@@ -12,8 +12,8 @@ export function totalOf(roles: Readonly<Record<string, RoleEstimate>>): Estimate
     cached: sumBy(all, (role) => role.cached),
     inputTokens: sumBy(all, (role) => role.inputTokens),
     outputTokens: sumBy(all, (role) => role.outputTokens),
-    inputCost: all.some((role) => role.inputCost === null) ? null : sumBy(all, (role) => role.inputCost ?? 0),
-    cost: all.some((role) => role.cost === null) ? null : sumBy(all, (role) => role.cost ?? 0),
+    inputCost: knownSum(all, (role) => role.inputCost),
+    cost: knownSum(all, (role) => role.cost),
     upperBound: all.some((role) => role.upperBound),
   };
 }
@@ -28,7 +28,7 @@ export function dryRunReport(roles: Readonly<Record<string, RoleEstimate>>): Rep
   const entries = Object.entries(roles);
   const bounded = entries.filter(([, role]) => role.upperBound).map(([name]) => name);
   const unpriced = [...new Set(entries.filter(([, role]) => role.cost === null).map(([, role]) => role.model))];
-  const cost = total.cost === null ? 'an unknown cost' : `at most about $${total.cost.toFixed(total.cost < 1 ? 4 : 2)}`;
+  const cost = total.cost === null ? 'an unknown cost' : `at most about ${costText(total.cost)}`;
   const rows = entries.map(([name, role]) => rowOf(name, role.model, role));
   return {
     title: 'Dry run: nothing was sent',

@@ -1,5 +1,5 @@
 import { sumBy } from '../src/base/collections.js';
-import { counted, oneLine, shorten } from '../src/base/strings.js';
+import { counted, oneLine, shorten, withCommas } from '../src/base/strings.js';
 import type { Run } from '../src/runs/run.js';
 import type { Graded, Row } from '../src/scoring/grade.js';
 import type { Marked } from '../src/scoring/sheet.js';
@@ -99,7 +99,7 @@ export function explorerSection(run: Run, graded: readonly Graded[]): Section {
     'A percentage is the stated chance of a yes.',
     "A number is a miss when it is off by more than a quarter of its scale, such as a video's duration.",
     targets.length < run.cases.length &&
-      `To keep this file small, it lists ${counted(targets.length, 'target')}, spread evenly over the run's ${run.cases.length.toLocaleString('en-US')}.`,
+      `To keep this file small, it lists ${counted(targets.length, 'target')}, spread evenly over the run's ${withCommas(run.cases.length)}.`,
   ];
   const entries = targets.map((target) => entryOf(run, rows, target, length ?? TEXT_LENGTHS[3]));
   return {

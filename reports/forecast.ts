@@ -3,7 +3,7 @@ import { groupBy } from '../src/base/collections.js';
 import { counted } from '../src/base/strings.js';
 import { SYNTHETIC_NOTICE } from './blocks.js';
 import { intervalChart } from './charts.js';
-import { formatFigure, formatNumber } from './format.js';
+import { formatFigure, formatNumber, percentOf } from './format.js';
 import type { Figure, Report, Section } from './report.js';
 
 function trackRecord({ evaluation, calibrated }: Forecast): string {
@@ -17,13 +17,7 @@ function trackRecord({ evaluation, calibrated }: Forecast): string {
 }
 
 function figureOf({ kind, value, interval }: SceneExpectation['expected'][string]): Figure {
-  if (kind === 'number') return { value, interval, digits: 1 };
-  return {
-    value: value === null ? null : 100 * value,
-    interval: interval && [100 * interval[0], 100 * interval[1]],
-    digits: 1,
-    style: 'percent',
-  };
+  return kind === 'number' ? { value, interval, digits: 1 } : percentOf(value, 1, interval);
 }
 
 function sectionOf(scenario: string, scenes: readonly SceneExpectation[]): Section {

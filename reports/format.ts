@@ -76,3 +76,13 @@ export function numericColumns({ columns, rows }: Table): boolean[] {
     );
   });
 }
+
+/** A share from 0 to 1, shown as a percentage. */
+export function percentOf(share: number | null, digits = 1, interval?: Figure['interval']): Figure {
+  return {
+    value: share === null ? null : 100 * share,
+    interval: interval && [100 * interval[0], 100 * interval[1]],
+    digits,
+    style: 'percent',
+  };
+}

@@ -6,6 +6,7 @@ import { jsonIn } from '../../src/models/json-reply.js';
 import type { Request } from '../../src/models/types.js';
 import type { Templates } from '../../src/text/templates.js';
 import type { Tokenizer } from '../../src/text/tokenizer.js';
+import { userMessage } from '../../src/text/user-message.js';
 
 export const POLITENESS_SCALES = [
   'politeness_markers',
@@ -47,10 +48,9 @@ const SCHEMA = {
 export function toneRequest(text: string, templates: Templates, tokenizer: Tokenizer): Request {
   const content = templates.render('tone', { message: JSON.stringify(cutText(text, MAX_MESSAGE_LENGTH)) });
   return {
-    messages: [{ role: 'user', content }],
+    ...userMessage(content, tokenizer),
     schema: { name: 'tone', schema: SCHEMA },
     maxTokens: 120,
-    inputTokens: tokenizer.count(content),
   };
 }
 

@@ -15,6 +15,12 @@ export function sumBy<T>(items: Iterable<T>, amountOf: (item: T) => number): num
   return total;
 }
 
+/** Unknown if any part is. */
+export function knownSum<T>(items: readonly T[], amountOf: (item: T) => number | null | undefined): number | null {
+  const amounts = items.map(amountOf);
+  return amounts.every((amount) => typeof amount === 'number') ? sumBy(amounts, (amount) => amount) : null;
+}
+
 /** The value under a key, made on first use. */
 export function remembered<K, V>(
   store: { get(key: K): V | undefined; set(key: K, value: V): unknown },

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf, InputError, Stop } from './errors.js';
 
@@ -46,4 +46,13 @@ export function fileError(error: unknown, path: string): unknown {
     return new Stop(`The disk is full, so ${path} could not be written. Free some space and run the command again.`);
   }
   return code in PATH_FAULTS ? new InputError(`${path} ${PATH_FAULTS[code]}`, { cause: error }) : error;
+}
+
+/** The names in a folder, in order. */
+export function listFolder(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch (error) {
+    throw fileError(error, folder);
+  }
 }

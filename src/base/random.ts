@@ -1,4 +1,7 @@
 import { createHash } from 'node:crypto';
+import { at } from './collections.js';
+
+export const DEFAULT_SEED = 42;
 
 /** Gives numbers in [0, 1). */
 export type Random = () => number;
@@ -23,4 +26,19 @@ export function seeded(...parts: readonly (string | number)[]): Random {
 export function pick<T>(items: readonly T[], random: Random): T {
   if (items.length === 0) throw new RangeError('There is nothing to pick from.');
   return items[Math.floor(random() * items.length)] as T;
+}
+
+/** A whole number from `low` to `high`, both included. */
+export function between(low: number, high: number, random: Random): number {
+  return low + Math.floor(random() * (high - low + 1));
+}
+
+/** The first `count` of a shuffle, so that a larger sample holds a smaller one. */
+export function drawn<T>(items: readonly T[], count: number, random: Random): T[] {
+  const pool = [...items];
+  for (let place = 0; place < count; place++) {
+    const other = place + Math.floor(random() * (pool.length - place));
+    [pool[place], pool[other]] = [at(pool, other), at(pool, place)];
+  }
+  return pool.slice(0, count);
 }

@@ -18,7 +18,17 @@ export function shorten(text: string, length: number): string {
   return text.length <= length ? text : `${cutText(text, length - 1)}…`;
 }
 
+/** Such as `1,200`, whatever the machine's locale. */
+export function withCommas(count: number): string {
+  return count.toLocaleString('en-US');
+}
+
 /** Such as `1 user` or `1,200 users`. */
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${count.toLocaleString('en-US')} ${count === 1 ? noun : plural}`;
+  return `${withCommas(count)} ${count === 1 ? noun : plural}`;
+}
+
+/** A cost in a line of progress or an estimate, such as `$0.0420` or `$12.50`. */
+export function costText(dollars: number): string {
+  return `$${dollars.toFixed(dollars < 1 ? 4 : 2)}`;
 }

@@ -1,5 +1,6 @@
 import type { Call, ChatCall } from './call.js';
 import type { Ledger } from './ledger.js';
+import { LONG_PROMPT } from './limits.js';
 import { costOf, mostCostOf, type Price } from './prices.js';
 import type { GatewayOptions, Request, Usage } from './types.js';
 import { CHARGE, type Charge } from './usage.js';
@@ -7,7 +8,6 @@ import { CHARGE, type Charge } from './usage.js';
 /** Until a server has counted a long prompt, it is taken to count up to this many tokens for each of ours. */
 const UNSEEN_RATIO = 2;
 const MARGIN = 1.1;
-const LONG_PROMPT = 500;
 const TOKENS_FOR_A_MESSAGE = 8;
 
 /** One role's dealings with the ledger, at its model's price. */

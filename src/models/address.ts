@@ -1,12 +1,11 @@
 import { InputError } from '../base/errors.js';
+import { type ProviderName, providerOf } from './model-name.js';
 import type { Endpoint } from './types.js';
 
 const PROVIDERS = {
   openai: { url: 'https://api.openai.com/v1', urlEnv: 'OPENAI_BASE_URL', keyEnv: 'OPENAI_API_KEY' },
   anthropic: { url: 'https://api.anthropic.com', urlEnv: 'ANTHROPIC_BASE_URL', keyEnv: 'ANTHROPIC_API_KEY' },
 } as const;
-
-export type ProviderName = keyof typeof PROVIDERS;
 
 /** Where a model's requests go. It holds the name of a key's variable, never the key. */
 export interface Address {
@@ -41,8 +40,9 @@ function parseUrl(text: string, provider: ProviderName, source: string): URL {
 }
 
 export function addressOf(role: string, endpoint: Endpoint, env = process.env): Address {
-  const [, provider, name] = /^(openai|anthropic):(\S.*)$/.exec(endpoint.model) ?? [];
-  if ((provider !== 'openai' && provider !== 'anthropic') || !name) {
+  const provider = providerOf(endpoint.model);
+  const name = /^\w+:(\S.*)$/.exec(endpoint.model)?.[1];
+  if (!provider || !name) {
     const choices = role === 'embedder' ? 'openai:NAME or local:NAME' : 'openai:NAME or anthropic:NAME';
     throw new InputError(`The ${role} ${endpoint.model} is unknown. Use ${choices}.`);
   }

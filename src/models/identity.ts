@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { sumBy } from '../base/collections.js';
 import { hashOf } from '../base/hash.js';
 import { canonicalJson } from '../base/json.js';
 import type { Endpoint, Message, Request } from './types.js';
@@ -22,7 +23,7 @@ export function requestKey(identity: string, request: Request): string {
   for (const { content, ...fields } of messages) {
     // The long texts go in as they are, which is several times quicker than as JSON.
     const texts = typeof content === 'string' ? [content] : content.map((part) => part.text);
-    hash.update(canonicalJson([fields, texts.reduce((length, text) => length + text.length, 0)]));
+    hash.update(canonicalJson([fields, sumBy(texts, (text) => text.length)]));
     for (const text of texts) hash.update(text);
   }
   return hash.digest('hex').slice(0, KEY_LENGTH);

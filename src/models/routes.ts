@@ -6,13 +6,14 @@ import type { Route } from './channel.js';
 import type { Halt } from './halt.js';
 import { identityOf } from './identity.js';
 import { openLedger } from './ledger.js';
+import { DEFAULT_CONCURRENCY } from './limits.js';
 import { priceBook } from './prices.js';
 import { type Link, linkTo } from './providers/index.js';
 import type { Endpoint, GatewayOptions } from './types.js';
 import { usageOf } from './usage.js';
 import { pacing } from './wrappers/pacing.js';
 import { DEFAULT_RETRIES, retrier } from './wrappers/retrying.js';
-import { DEFAULT_CONCURRENCY, type Limiter, slots } from './wrappers/slots.js';
+import { type Limiter, slots } from './wrappers/slots.js';
 
 const DEFAULT_TIMEOUT_S = 600;
 /** The longest that a timer can run. */

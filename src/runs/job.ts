@@ -2,6 +2,7 @@ import { Deferred, Failure, InputError, Stop } from '../base/errors.js';
 import type { Feedback } from '../base/feedback.js';
 import { counted } from '../base/strings.js';
 import { openGateway } from '../models/gateway.js';
+import { DEFAULT_CONCURRENCY } from '../models/limits.js';
 import type { Gateway, Log, RoleEstimate, Spending } from '../models/types.js';
 import { loadTokenizer } from '../text/tokenizer.js';
 import { claimFolder, FAILED, type JobSpec } from './claim.js';
@@ -10,7 +11,6 @@ import { createPool, type Pool } from './pool.js';
 export type { JobSpec };
 export interface JobOptions extends Spending, Feedback {}
 
-export const DEFAULT_CONCURRENCY = 8;
 /** Past this many failures in a row the fault is not in the requests, and going on would only waste time or money. */
 const MOST_FAILURES_IN_A_ROW = 50;
 

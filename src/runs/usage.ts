@@ -1,21 +1,16 @@
-import { sumBy } from '../base/collections.js';
+import { knownSum, sumBy } from '../base/collections.js';
 import type { Log, RoleUsage } from '../models/types.js';
 import { usageOf } from '../models/usage.js';
 import type { Response } from '../simulators/types.js';
 import { RECORD } from './records.js';
 import type { RunUsage } from './run.js';
 
-function total<T>(items: readonly T[], amountOf: (item: T) => number | null | undefined): number | null {
-  const amounts = items.map(amountOf);
-  return amounts.every((amount) => typeof amount === 'number') ? sumBy(amounts, (amount) => amount) : null;
-}
-
 /** What a plug-in said that it spent by itself. */
 function reportedUsage(journal: Log, model: string): RoleUsage | undefined {
   const usages = [...journal.all<Response>(RECORD.answer).values()].flatMap(({ usage }) => usage ?? []);
   if (usages.length === 0) return undefined;
-  const [input, output] = [total(usages, (usage) => usage.input), total(usages, (usage) => usage.output)];
-  const cost = total(usages, (usage) => usage.cost);
+  const [input, output] = [knownSum(usages, (usage) => usage.input), knownSum(usages, (usage) => usage.output)];
+  const cost = knownSum(usages, (usage) => usage.cost);
   return { model, requests: usages.length, cached: 0, input: input ?? undefined, output: output ?? undefined, cost };
 }
 
@@ -27,9 +22,9 @@ export function runUsage(journal: Log, plugin?: string): RunUsage {
   return {
     requests: sumBy(all, (role) => role.requests),
     cached: sumBy(all, (role) => role.cached),
-    inputTokens: total(all, (role) => role.input),
-    outputTokens: total(all, (role) => role.output),
-    cost: total(all, (role) => role.cost),
+    inputTokens: knownSum(all, (role) => role.input),
+    outputTokens: knownSum(all, (role) => role.output),
+    cost: knownSum(all, (role) => role.cost),
     roles,
   };
 }

@@ -1,4 +1,5 @@
 import { choose, InputError } from '../base/errors.js';
+import { DEFAULT_SEED } from '../base/random.js';
 import type { Manifest } from '../store/types.js';
 import { officialProtocol } from './official.js';
 import type { Protocol } from './protocol.js';
@@ -7,8 +8,6 @@ import { strictProtocol } from './strict.js';
 
 const DEFAULT_TARGETS = 30;
 const DEFAULT_HISTORY_SHARE = 1 / 3;
-/** The official protocol's own seed. */
-const DEFAULT_SEED = 42;
 
 /** Fills in a dataset's defaults, and refuses what cannot apply to it. */
 export function resolveSelection(manifest: Manifest, options: SelectionOptions): Selection {

@@ -1,17 +1,7 @@
-import { at, groupBy } from '../base/collections.js';
-import { type Random, seeded } from '../base/random.js';
+import { groupBy } from '../base/collections.js';
+import { drawn, seeded } from '../base/random.js';
 import type { Outline } from '../trace/event.js';
 import type { Pick } from './protocol.js';
-
-/** The first `count` of a shuffle, so that a larger sample holds a smaller one. */
-function drawSome<T>(items: readonly T[], count: number, random: Random): T[] {
-  const pool = [...items];
-  for (let place = 0; place < count; place++) {
-    const other = place + Math.floor(random() * (pool.length - place));
-    [pool[place], pool[other]] = [at(pool, other), at(pool, place)];
-  }
-  return pool.slice(0, count);
-}
 
 /**
  * Shares `count` evenly among the scenarios, and draws uniformly within each. It reads no outcome. A pick's weight is
@@ -24,13 +14,13 @@ export function stratifiedSample(
 ): Pick[] {
   if (count === 'all' || events.length <= count) return events.map(({ index }) => ({ index, weight: 1 }));
   const all = [...groupBy(events, (event) => event.scenario)];
-  const strata = drawSome(all, Math.min(count, all.length), seeded(...seed)).sort((a, b) => a[1].length - b[1].length);
+  const strata = drawn(all, Math.min(count, all.length), seeded(...seed)).sort((a, b) => a[1].length - b[1].length);
   let left = count;
   const picks = strata.flatMap(([scenario, members], place) => {
     const quota = Math.min(members.length, Math.floor(left / (strata.length - place)));
     left -= quota;
     const weight = (members.length / quota) * (all.length / strata.length);
-    return drawSome(members, quota, seeded(...seed, scenario)).map(({ index }) => ({ index, weight }));
+    return drawn(members, quota, seeded(...seed, scenario)).map(({ index }) => ({ index, weight }));
   });
   return picks.sort((a, b) => a.index - b.index);
 }

@@ -1,9 +1,8 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import Mustache from 'mustache';
 import { remembered } from '../base/collections.js';
 import { InputError, messageOf } from '../base/errors.js';
-import { fileError } from '../base/files.js';
+import { listFolder } from '../base/files.js';
 import { hashOf } from '../base/hash.js';
 import { packagePath } from '../base/paths.js';
 import { readText } from '../base/read.js';
@@ -46,14 +45,6 @@ export function loadTemplates(group: string, language: Language, userFolder?: st
       return writer.renderTokens(tokens, new Mustache.Context(values), undefined, source.text, AS_IS).trim();
     },
   };
-}
-
-function listFolder(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort();
-  } catch (error) {
-    throw fileError(error, folder);
-  }
 }
 
 function readFolder(folder: string): Map<string, Source> {

@@ -1,6 +1,6 @@
 import { sumBy } from '../../base/collections.js';
 import type { Stop } from '../../base/errors.js';
-import { counted } from '../../base/strings.js';
+import { counted, withCommas } from '../../base/strings.js';
 import type { Halt } from '../halt.js';
 import type { GatewayOptions } from '../types.js';
 import type { Queue } from './queue.js';
@@ -30,7 +30,7 @@ export async function flushQueues(
     for (const { queue, batch } of wait ? open() : earlier) done.set(batch.tag, await queue.check(batch));
     const left = open().map(({ batch }) => batch);
     if (left.length === 0 || (!wait && left.length < due)) return 'again';
-    const state = `${sumBy(left, ({ tag }) => done.get(tag) ?? 0).toLocaleString('en-US')} of ${counted(sumBy(left, sizeOf), 'request')} done in ${counted(left.length, 'open batch', 'open batches')}`;
+    const state = `${withCommas(sumBy(left, ({ tag }) => done.get(tag) ?? 0))} of ${counted(sumBy(left, sizeOf), 'request')} done in ${counted(left.length, 'open batch', 'open batches')}`;
     if (state !== told)
       notice(`${state}. ${wait ? 'It is safe to stop here: the' : 'The'} same command collects them later.`);
     told = state;

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import Anthropic from '@anthropic-ai/sdk';
+import { sumBy } from '../../base/collections.js';
+import { BULK_TIMEOUT_MS } from '../limits.js';
 import type { BatchResult, Client, Connection } from './types.js';
-
-const BULK_TIMEOUT_MS = 3_600_000;
 
 /** A batch names an error by its type alone. */
 const STATUS_OF: Readonly<Record<string, number>> = {
@@ -46,7 +46,7 @@ export function connect({ address, key, timeoutMs, signal, fetch, bulkFetch }: C
     },
     async *list() {
       for await (const { id, created_at, request_counts } of live.messages.batches.list({ limit: 100 }, { signal })) {
-        const size = Object.values(request_counts).reduce((sum, count) => sum + count, 0);
+        const size = sumBy(Object.values(request_counts), Number);
         yield { id, created: Date.parse(created_at), mark: { size } };
       }
     },

@@ -4,10 +4,9 @@ import { Readable } from 'node:stream';
 import type { ReadableStream } from 'node:stream/web';
 import OpenAI from 'openai';
 import { jsonIn } from '../json-reply.js';
+import { BULK_TIMEOUT_MS } from '../limits.js';
 import { resultLine } from './openai-wire.js';
 import type { BatchResult, Client, Connection } from './types.js';
-
-const BULK_TIMEOUT_MS = 3_600_000;
 
 export function connect({ address, key, timeoutMs, signal, fetch, bulkFetch }: Connection): Client {
   const live = new OpenAI({

@@ -4,7 +4,6 @@ import type { Call, Send } from '../call.js';
 import { ServerError } from '../errors.js';
 import type { Halt } from '../halt.js';
 
-export const DEFAULT_CONCURRENCY = 8;
 /** Slots won back by each reply. */
 const RECOVERY = 0.25;
 const LONGEST_SHARED_WAIT_MS = 60_000;

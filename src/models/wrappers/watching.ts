@@ -1,13 +1,13 @@
 import { hashOf } from '../../base/hash.js';
-import { counted } from '../../base/strings.js';
+import { counted, withCommas } from '../../base/strings.js';
 import type { Answer, ChatCall, Send } from '../call.js';
 import { warningFor } from '../form.js';
+import { LONG_PROMPT } from '../limits.js';
 import type { GatewayOptions } from '../types.js';
 import { SENT } from '../usage.js';
 
 /** Tokenizers differ by less than this on ordinary text. */
 const FAR_BELOW = 0.65;
-const LONG_PROMPT = 500;
 /** So many prompts of different lengths, all counted alike, show a cut too small for the ratio to. */
 const LIKE_COUNTS = 5;
 
@@ -36,7 +36,7 @@ export function watching(
     const ours = request.inputTokens;
     if (usage.input && ours >= LONG_PROMPT && !log.get('truncated', role) && looksCut(ours, usage.input)) {
       warn(
-        `The server of ${model} may be cutting prompts: it counted ${counted(usage.input, 'token')} where ${ours.toLocaleString('en-US')} were sent. ` +
+        `The server of ${model} may be cutting prompts: it counted ${counted(usage.input, 'token')} where ${withCommas(ours)} were sent. ` +
           'A cut hides history and flattens a sweep. Raise its context size, or lower --budget.',
       );
       log.put('truncated', role, { ours, theirs: usage.input });

@@ -1,4 +1,4 @@
-import { remembered } from '../../base/collections.js';
+import { remembered, sumBy } from '../../base/collections.js';
 import type { JsonObject } from '../../base/json.js';
 import { oneLine } from '../../base/strings.js';
 import type { Request } from '../../models/types.js';
@@ -59,7 +59,7 @@ export function createAsker(
       piece: { text, tokens: tokenizer.count(text) },
       schema: schema && { name: 'answers', schema },
       schemaTokens: schema ? tokenizer.count(JSON.stringify(schema)) : 0,
-      replyTokens: questions.reduce((total, { kind }) => total + REPLY_TOKENS[kind], SPARE_REPLY_TOKENS),
+      replyTokens: SPARE_REPLY_TOKENS + sumBy(questions, ({ kind }) => REPLY_TOKENS[kind]),
     };
   }
 

@@ -1,3 +1,4 @@
+import { sumBy } from '../../base/collections.js';
 import type { Answer } from '../../tasks/target.js';
 import type { Question } from '../../trace/taxonomy.js';
 
@@ -90,7 +91,7 @@ function numberInLine(line: string, seconds: boolean): number | undefined {
     ({ unit = 0 }, place) => unit > 0 && unit < (found[place - 1]?.unit ?? Number.POSITIVE_INFINITY),
   );
   if (found.length === 0 || (found.length > 1 && (!isDuration || /[-~到至]|\b(to|or)\b/.test(text)))) return undefined;
-  const total = found.reduce((sum, { value, unit = 1 }) => sum + value * unit, 0);
+  const total = sumBy(found, ({ value, unit = 1 }) => value * unit);
   return Number.isFinite(total) ? total : undefined;
 }
 

@@ -1,3 +1,4 @@
+import { sumBy } from '../../base/collections.js';
 import { isObject, type JsonObject } from '../../base/json.js';
 import { jsonIn } from '../../models/json-reply.js';
 import type { Reply, TokenChoice } from '../../models/types.js';
@@ -64,11 +65,11 @@ function chanceOfYes(tokens: readonly TokenChoice[], answer: boolean, field: str
   if (!choice || meaningOf(choice.token) !== answer) return undefined;
   const rivals = choice.top.some(({ token }) => token === choice.token) ? choice.top : [choice, ...choice.top];
   const massOf = (side: boolean): number =>
-    rivals.reduce((mass, { token, logprob }) => mass + (meaningOf(token) === side ? Math.exp(logprob) : 0), 0);
+    sumBy(rivals, ({ token, logprob }) => (meaningOf(token) === side ? Math.exp(logprob) : 0));
   const [same, other] = [massOf(answer), massOf(!answer)];
   // A side that is not listed has at most what the list leaves over, and at most the least likely token's share.
   const shares = rivals.map(({ logprob }) => Math.exp(logprob));
-  const unlisted = Math.max(0, Math.min(1 - shares.reduce((sum, share) => sum + share, 0), ...shares));
+  const unlisted = Math.max(0, Math.min(1 - sumBy(shares, Number), ...shares));
   const chance = same / (same + (other || unlisted));
   return Number.isFinite(chance) ? (answer ? chance : 1 - chance) : undefined;
 }

@@ -3,6 +3,7 @@ import { closeSync, openSync, readdirSync, readFileSync, readSync, statSync } fr
 import { dirname, extname, join, resolve } from 'node:path';
 import { fileError } from '../../base/files.js';
 import { hashOf } from '../../base/hash.js';
+import { providerOf } from '../../models/model-name.js';
 
 const SCRIPT = /\.(py|[cm]?[jt]s|sh|bash|rb|r|jl|pl|lua|php|go|jar)$/i;
 const JS_IMPORT = /(?:\bfrom|\bimport|\brequire)\s*\(?\s*['"](\.{1,2}\/[^'"\n]*)['"]/g;
@@ -98,6 +99,6 @@ export function pluginHash(name: string, extra: readonly string[] = []): string 
 export function isPlugin(name: string): boolean {
   return (
     name.startsWith('exec:') ||
-    (!/^(openai|anthropic|baseline):/.test(name) && /\.[cm]?[jt]s$|\.py$|^[.~]*\//.test(name))
+    (!providerOf(name) && !name.startsWith('baseline:') && /\.[cm]?[jt]s$|\.py$|^[.~]*\//.test(name))
   );
 }

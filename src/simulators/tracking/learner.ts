@@ -1,3 +1,4 @@
+import { sumBy } from '../../base/collections.js';
 import { logistic } from '../../trace/scale.js';
 import type { Question } from '../../trace/taxonomy.js';
 import type { Guide } from '../figures.js';
@@ -24,7 +25,7 @@ export function createLearner(question: Question): Learner {
   const errors = { count: 0, squares: 0 };
 
   function bestThreshold(): number | undefined {
-    const positives = yeses.reduce((sum, count) => sum + count, 0);
+    const positives = sumBy(yeses, Number);
     let [found, chosen, best] = [0, 0, 0];
     let threshold: number | undefined;
     for (let band = BANDS.count - 1; band >= 0; band--) {

@@ -1,5 +1,6 @@
 import { at, sumBy } from '../../base/collections.js';
 import type { Random } from '../../base/random.js';
+import { logistic } from '../scale.js';
 
 export function normal(random: Random): number {
   return Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
@@ -10,13 +11,8 @@ export function around(median: number, spread: number, random: Random): number {
   return Math.max(1, Math.round(median * Math.exp(spread * normal(random))));
 }
 
-/** A whole number from `low` to `high`, both included. */
-export function between(low: number, high: number, random: Random): number {
-  return low + Math.floor(random() * (high - low + 1));
-}
-
 export function happens(logOdds: number, random: Random): boolean {
-  return random() < 1 / (1 + Math.exp(-logOdds));
+  return random() < logistic(logOdds);
 }
 
 export function weighted<T>(items: readonly T[], weightOf: (item: T) => number, random: Random): T {

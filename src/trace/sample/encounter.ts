@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../base/json.js';
-import { pick } from '../../base/random.js';
-import { between, happens } from './draws.js';
+import { between, pick } from '../../base/random.js';
+import { happens } from './draws.js';
 import { fill, type Material } from './material.js';
 import type { Actor } from './person.js';
 import { dayOf, type Slot } from './plan.js';

@@ -1,6 +1,6 @@
 import { at, remembered } from '../../base/collections.js';
-import { pick, type Random } from '../../base/random.js';
-import { between, normal, weighted } from './draws.js';
+import { between, pick, type Random } from '../../base/random.js';
+import { normal, weighted } from './draws.js';
 import type { Character, Material, Subject, Topic } from './material.js';
 
 /** A character with the hidden state that their actions come from. */

@@ -1,6 +1,6 @@
-import { pick } from '../../base/random.js';
+import { between, pick } from '../../base/random.js';
 import { PRECISION_MS } from '../event.js';
-import { around, between, normal, weighted } from './draws.js';
+import { around, normal, weighted } from './draws.js';
 import type { Feed, Material, Subject, Topic } from './material.js';
 import { type Actor, chooseSubject } from './person.js';
 

@@ -1,7 +1,7 @@
 import { remembered } from '../../base/collections.js';
 import type { JsonObject } from '../../base/json.js';
-import { pick, seeded } from '../../base/random.js';
-import { between, normal } from './draws.js';
+import { between, pick, seeded } from '../../base/random.js';
+import { normal } from './draws.js';
 import type { Behaviour, Encounter } from './encounter.js';
 import { fill } from './material.js';
 

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../base/json.js';
-import { pick } from '../../base/random.js';
-import { around, between, normal } from './draws.js';
+import { between, pick } from '../../base/random.js';
+import { around, normal } from './draws.js';
 import type { Behaviour, Encounter } from './encounter.js';
 
 export function video({ actor, material: { phrases }, topic, subject, appeal, say, does }: Encounter): Behaviour {

@@ -1,0 +1,7 @@
+export const DEFAULT_CONCURRENCY = 8;
+
+/** The wait for one upload or download of a batch. */
+export const BULK_TIMEOUT_MS = 3_600_000;
+
+/** From this many tokens, a server's count of a prompt can be compared with ours: framing no longer weighs. */
+export const LONG_PROMPT = 500;
