@@ -39,8 +39,15 @@ export function roundedIdSql(cell: string): string {
   return `(contains(${cell}, '+') AND regexp_full_match(${cell}, '\\d(?:[.,]\\d+)?[eE]\\+\\d+'))`;
 }
 
+const [VARIANTS, THEIR_PLAIN_FORMS] = ['０１２３４５６７８９．，－−–％’\u00a0\u202f\u2009', "0123456789.,---%'   "];
+
 function plainText(cell: string): string {
-  return `translate(${cell}, '０１２３４５６７８９．，－−–％’\u00a0\u202f\u2009', '0123456789.,---%''   ')`;
+  return `translate(${cell}, ${literal(VARIANTS)}, ${literal(THEIR_PLAIN_FORMS)})`;
+}
+
+/** A quick test that is never wrongly false. Taking a number apart costs thirty times as much. */
+export function mayBeNumberSql(cell: string): string {
+  return `(regexp_matches(${cell}, ${literal(DRESSED)}) OR regexp_matches(${cell}, '[${VARIANTS}]'))`;
 }
 
 /** A number's digits with their separators, or '' if the cell holds no number. */

@@ -11,6 +11,8 @@ const TOTAL_LABEL = new RegExp(`^(?:${TOTAL}):?$`, 'i');
 const UNIT = /^(?:[([].*[)\]]|[\p{Sc}%-]|ms|s|secs?|seconds|min|h|kg|g|m|cm|usd|eur|秒|元)$/iu;
 const REMARK = /^(?:#|```|\(\d+ rows?(?: affected)?\)$)/;
 const MOST_NOTES = 5;
+/** Enough of the first name to suspect a repeated header. A pattern cannot hold a very long one. */
+const LETTERS_COMPARED = 50;
 
 /** What a row is, if it is no data. */
 function asideIn(cells: readonly string[], header: readonly string[], isFirst: boolean): string | undefined {
@@ -41,8 +43,10 @@ async function* tidyRows(
   const { delimiter, header, headerLine } = dialect;
   const mark = patternOf(delimiter);
   const cell = `(?:[^${mark}"\\s](?:[^${mark}"\\n]*[^${mark}"\\s])?)?`;
-  const firstName = [...(header[0] ?? '')].map((letter) => letter.split('').map(patternOf).join('')).join('');
-  const unusual = `${mark}*(?:\\n|${TOTAL}|[#\`(])${firstName ? `|${firstName}${mark}` : ''}`;
+  const [firstName = ''] = header;
+  const start = firstName.slice(0, LETTERS_COMPARED).split('').map(patternOf).join('');
+  const again = firstName ? `|${start}${firstName.length > LETTERS_COMPARED ? '' : mark}` : '';
+  const unusual = `${mark}*(?:\\n|${TOTAL}|[#\`(])${again}`;
   const tidy = new RegExp(`(?!${unusual})(?:${cell}${mark}){${header.length - 1}}${cell}\\n`, 'iy');
   const read = recordReader(delimiter);
   let line = 1;

@@ -18,7 +18,7 @@ export function eventsSql(rows: string, uses: Uses, { outcomes }: Findings, taxo
   const actions = outcomes.map((outcome) => actionSql(outcome, withNo.includes(outcome.name)));
   return `SELECT user_id, scenario, time, time_text, time_precision, item, extra, line AS position,
     ${objectSql(uses.scene.map(({ key }, index) => [key, `f${index}`]))} AS context,
-    '[' || concat_ws(',', ${['NULL', ...actions].join(', ')}) || ']' AS actions FROM ${rows}`;
+    concat('[', concat_ws(',', ${['NULL', ...actions].join(', ')}), ']') AS actions FROM ${rows}`;
 }
 
 export function usersSql(rows: string, profiles = `SELECT '' AS user_id, '' AS profile`): string {

@@ -1,5 +1,5 @@
 import { sampleCorrelation } from 'simple-statistics';
-import { at, groupBy, sumBy } from '../../base/collections.js';
+import { at, remembered, sumBy } from '../../base/collections.js';
 import type { Json } from '../../base/json.js';
 import type { Taxonomy } from '../../trace/taxonomy.js';
 import type { Uses } from './column-uses.js';
@@ -31,14 +31,17 @@ function ranksOf(values: readonly number[]): number[] {
 /** Each row's guess is the mean outcome of its value in the other half of the rows, so a unique id guesses nothing. */
 function guessesByValue(values: readonly Json[], truths: readonly number[]): number[] {
   const mean = sumBy(truths, Number) / truths.length;
-  const guesses = truths.map(() => mean);
-  for (const rows of groupBy(values.keys(), (row) => values[row]).values()) {
-    if (rows.length < 2) continue;
-    const halves = [0, 1].map((half) => rows.filter((_, place) => place % 2 === half));
-    const means = halves.map((half) => sumBy(half, (row) => at(truths, row)) / half.length);
-    for (const [place, row] of rows.entries()) guesses[row] = at(means, 1 - (place % 2));
-  }
-  return guesses;
+  const byValue = new Map<Json, { rows: number; sums: [number, number] }>();
+  const halves = values.map((value, row) => {
+    const group = remembered(byValue, value, () => ({ rows: 0, sums: [0, 0] as [number, number] }));
+    const isEven = group.rows++ % 2 === 0;
+    group.sums[isEven ? 0 : 1] += at(truths, row);
+    return { group, isEven };
+  });
+  return halves.map(({ group: { rows, sums }, isEven }) => {
+    if (rows < 2) return mean;
+    return isEven ? sums[1] / Math.floor(rows / 2) : sums[0] / Math.ceil(rows / 2);
+  });
 }
 
 /** How well guesses order the truths, or undefined where the truths vary too little to tell. */
@@ -52,7 +55,7 @@ function agreementWith(
   if (!isBinary) return (guesses) => sampleCorrelation(ranksOf(guesses), truthRanks) || 0;
   const positives = sumBy(truths, Number);
   return (guesses) => {
-    const rankSum = sumBy(ranksOf(guesses).entries(), ([row, rank]) => rank * at(truths, row));
+    const rankSum = ranksOf(guesses).reduce((sum, rank, row) => sum + rank * at(truths, row), 0);
     return (rankSum - (positives * (positives + 1)) / 2) / (positives * (truths.length - positives));
   };
 }

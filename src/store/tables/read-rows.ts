@@ -28,8 +28,8 @@ interface Check {
   fix?: string;
 }
 
-/** Users are stored a piece at a time, so that each sort fits in memory. */
-const ROWS_PER_PIECE = 400_000;
+/** Users are stored a piece at a time, so that each sort fits in memory and several can run at once. */
+const ROWS_PER_PIECE = 150_000;
 const MAX_PIECES = 64;
 const OUT_OF_PERIOD = 'a time outside the period of the data set';
 
@@ -115,7 +115,7 @@ function checksOf({ user, time, scenario, item, outcomes }: Uses, { taxonomy, pe
 /** SQL for a JSON object of the values that are not NULL. */
 export function objectSql(entries: readonly (readonly [key: string, value: string])[]): string {
   const parts = entries.map(([key, value]) => `${literal(`${JSON.stringify(key)}:`)} || to_json(${value})::VARCHAR`);
-  return `'{' || concat_ws(',', ${['NULL', ...parts].join(', ')}) || '}'`;
+  return `concat('{', concat_ws(',', ${['NULL', ...parts].join(', ')}), '}')`;
 }
 
 /** The rest of the source record: hidden cells, and the spelling of any cell that is stored another way. */

@@ -9,7 +9,8 @@ import { MAX_ROW_LENGTH, type Workspace } from './table.js';
 // A character is at most three bytes, and a chunk may end a row that is already near the limit.
 const MAX_LINE_BYTES = 4 * MAX_ROW_LENGTH;
 
-const PARQUET = 'FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE 16384, DICTIONARY_SIZE_LIMIT 256';
+const PARQUET =
+  'FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE 16384, DICTIONARY_SIZE_LIMIT 256, WRITE_BLOOM_FILTER false';
 
 /** Keeps delimited rows that start with their line number, and gives them back for a FROM clause. */
 export async function numberedRows(

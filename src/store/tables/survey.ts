@@ -1,7 +1,7 @@
 import { InputError } from '../../base/errors.js';
 import type { Database } from '../database.js';
 import { literal } from '../sql.js';
-import { type Decimal, digitsPattern, digitsSql, numberSql, unitSql, unknownSql } from './cells.js';
+import { type Decimal, digitsPattern, digitsSql, mayBeNumberSql, numberSql, unitSql, unknownSql } from './cells.js';
 import { type Column, quoted, type Table } from './table.js';
 
 /** What a column's cells hold, all of them seen. */
@@ -15,6 +15,8 @@ export interface Survey {
   decimal: Decimal | undefined;
   /** The one unit or currency beside its numbers, or ''. */
   unit: string;
+  /** Every cell is empty, or bare digits with at most a decimal point. */
+  isPlain: boolean;
 }
 
 const SEEN = {
@@ -31,21 +33,30 @@ const SEEN = {
 };
 const CODE = String.raw`[-+]?(?:0\d.*|\d{16,}(?:\.0)?)|\+.*|\d+[eE]\d+|.*\d[ '].*|\(.*|.*-`;
 
+/** Beside the marks in SEEN: the cell is none of these, which are nearly all numbers. */
+const UNUSUAL = 1024;
+const PLAIN_NUMBERS: readonly (readonly [pattern: string, marks: number])[] = [
+  [String.raw`-?(?:0|[1-9]\d{0,14})`, SEEN.whole],
+  [String.raw`-?(?:0\.\d+|[1-9]\d{0,14}\.(?:\d\d?|\d{4,})|[1-9]\d{3,14}\.\d{3})`, SEEN.point],
+  [String.raw`-?[1-9]\d{0,2}\.\d{3}`, SEEN.either],
+  [String.raw`0\d{1,29}|\d{16,30}`, SEEN.whole | SEEN.code],
+];
+
 function marksSql(cell: string): string {
   const digits = digitsSql(cell);
   const fits = (decimal: Decimal): string => `regexp_full_match(${digits}, ${literal(digitsPattern(decimal))})`;
   const like = (pattern: string): string => `regexp_full_match(${cell}, ${literal(pattern)})`;
   return `CASE WHEN ${cell} IS NULL THEN 0
-    WHEN ${like(String.raw`-?(?:0|[1-9]\d{0,14})`)} THEN ${SEEN.whole | SEEN.bare}
-    WHEN ${like(String.raw`-?(?:0\.\d+|[1-9]\d{0,14}\.(?:\d\d?|\d{4,}))`)} THEN ${SEEN.point | SEEN.bare}
-    WHEN ${cell}[1] IN ('{', '[') AND json_valid(${cell}) THEN ${SEEN.json}
+    ${PLAIN_NUMBERS.map(([pattern, marks]) => `WHEN ${like(pattern)} THEN ${marks | SEEN.bare}`).join(' ')}
+    ELSE ${UNUSUAL} + CASE WHEN ${cell}[1] IN ('{', '[') AND json_valid(${cell}) THEN ${SEEN.json}
     WHEN strlen(${cell}) > 60 OR NOT regexp_matches(${cell}, '^.{0,5}[0-9０-９]') THEN CASE WHEN ${unknownSql(cell)} THEN 0 ELSE ${SEEN.text} END
+    WHEN NOT ${mayBeNumberSql(cell)} THEN ${SEEN.text}
     WHEN ${cell} LIKE '____-__-__%' OR NOT (${fits('point')} OR ${fits('comma')}) THEN ${SEEN.text}
     ELSE CASE WHEN NOT ${fits('comma')} THEN ${SEEN.point} WHEN NOT ${fits('point')} THEN ${SEEN.comma}
         WHEN contains(${digits}, '.') THEN ${SEEN.either} WHEN contains(${digits}, ',') THEN ${SEEN.eitherComma}
         ELSE ${SEEN.whole} END
       + CASE WHEN ${unitSql(cell)} = '' THEN ${SEEN.bare} ELSE ${SEEN.unit} END
-      + CASE WHEN ${like(CODE)} THEN ${SEEN.code} ELSE 0 END END`;
+      + CASE WHEN ${like(CODE)} THEN ${SEEN.code} ELSE 0 END END END`;
 }
 
 /** The one unit of a column. A currency may be left off some cells, but "5 min" among bare numbers is doubtful. */
@@ -65,10 +76,13 @@ export async function surveyColumns(
   { amounts = [], decimal: stated }: { amounts?: readonly Column[]; decimal?: Decimal | undefined } = {},
 ): Promise<Map<Column, Survey>> {
   if (columns.length === 0) return new Map();
-  const [found = {}] = await db.query<Record<string, number | null>>(
-    `SELECT ${columns.map(({ sql }) => `bit_or(${marksSql(sql)}) AS ${sql}`).join(', ')} FROM ${table.from} WHERE fault IS NULL`,
-  );
-  const marksOf = (column: Column): number => found[column.sql] ?? 0;
+  // The cells are stacked in one column, since planning the test takes longer than running it on a small file.
+  const found = await db.query<{ place: number; marks: number }>(`
+    SELECT place, bit_or(${marksSql('cell')}) AS marks FROM (
+      SELECT unnest([${columns.map(({ sql }) => sql).join(', ')}]) AS cell, unnest([${[...columns.keys()].join(', ')}]) AS place
+      FROM ${table.from} WHERE fault IS NULL) GROUP BY place`);
+  const seen = new Map(found.map(({ place, marks }) => [columns[place], marks]));
+  const marksOf = (column: Column): number => (seen.get(column) ?? 0) & ~UNUSUAL;
   // In a comma-separated file, "39,68" in a column of unknown use is more likely a list than a number.
   const mayUseComma = (column: Column): boolean =>
     stated === 'comma' || amounts.includes(column) || (table.delimiter !== undefined && table.delimiter !== ',');
@@ -100,22 +114,29 @@ export async function surveyColumns(
       isMixed: !isNumber && !(marks & SEEN.code) && Boolean(marks & (SEEN.bare | SEEN.unit)),
       decimal,
       unit: amounts.includes(column) && marks & SEEN.unit ? await unitOf(db, table, column, marks) : '',
+      isPlain: seen.get(column) === marks,
     });
   }
   return surveys;
 }
 
+function doubleSql({ column: { sql }, isPlain, unit }: Survey, decimal: Decimal): string {
+  return isPlain && decimal === 'point' ? `TRY_CAST(${sql} AS DOUBLE)` : numberSql(sql, decimal, unit);
+}
+
 /** A cell as the type that its column showed. */
-export function typedSql({ column: { sql }, type, decimal }: Survey): string {
+export function typedSql(survey: Survey): string {
+  const { column, type, decimal } = survey;
+  const { sql } = column;
   if (type === 'whole') return `TRY_CAST(${sql} AS BIGINT)`;
-  if (type === 'number') return numberSql(sql, decimal ?? 'point');
+  if (type === 'number') return doubleSql(survey, decimal ?? 'point');
   return type === 'json' ? `TRY_CAST(${sql} AS JSON)` : sql;
 }
 
 /** A cell of a column that must hold numbers. It refuses a column whose separators could mean two things. */
 export async function amountSql(db: Database, table: Table, survey: Survey, fix: string): Promise<string> {
-  const { column, decimal, unit } = survey;
-  if (decimal) return numberSql(column.sql, decimal, unit);
+  const { column, decimal } = survey;
+  if (decimal) return doubleSql(survey, decimal);
   const [first] = await db.query<{ line: number; cell: string }>(
     `SELECT line, ${column.sql} AS cell FROM ${table.from} WHERE regexp_matches(${digitsSql(column.sql)}, '[.,]') ORDER BY line LIMIT 1`,
   );

@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
 import { InputError } from '../../base/errors.js';
 import { fileError } from '../../base/files.js';
@@ -11,12 +12,20 @@ export interface TextFile {
   signal?: AbortSignal | undefined;
 }
 
+function tidy(text: string): string {
+  const lines = (text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text).replaceAll('\0', '');
+  return Buffer.byteLength(lines) === lines.length ? lines : lines.replaceAll('\u00a0', ' ').normalize('NFC');
+}
+
 /** A file's text in pieces that each end a line, with `\n` for every kind of line end. */
 export async function* lineChunks({ path, plain, signal }: TextFile): AsyncGenerator<string> {
   const decoder = new TextDecoder('utf-8', { fatal: true });
-  const tidy = (text: string): string =>
-    text.replace(/\r\n?/g, '\n').replaceAll('\0', '').replaceAll('\u00a0', ' ').normalize('NFC');
+  // Only the decoder knows what to do with the first bytes, and with a character that a chunk has cut.
+  let isBetweenCharacters = false;
   const decode = (bytes?: Buffer): string => {
+    // The decoder's strings take two bytes for each character, which slows every later step.
+    if (isBetweenCharacters && bytes && isAscii(bytes)) return bytes.toString('latin1');
+    isBetweenCharacters = isAscii(bytes?.subarray(-1) ?? Buffer.of());
     try {
       return decoder.decode(bytes, { stream: bytes !== undefined });
     } catch {
