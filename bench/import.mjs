@@ -1,11 +1,12 @@
 // Times the import of OmniBehavior JSON, and reading it back, each in a process of its own.
 //
-//     node bench/import.mjs [CASE...]
+//     node bench/import.mjs [CASE | SOURCE]...
 //
-// It generates its data, and needs about 3 GB of temporary disk space.
+// A SOURCE is a JSON file or a folder of them. For a CASE it generates the data, and needs about 3 GB of temporary disk space.
 import { spawnSync } from 'node:child_process';
 import {
   appendFileSync,
+  existsSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -72,11 +73,13 @@ function generate(scratch, { users, events, oneFile }) {
 
 const rows = [];
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(CASES)) {
-  if (!(name in CASES)) throw new Error(`${name} is unknown. Use: ${Object.keys(CASES).join(', ')}`);
+  if (!(name in CASES || existsSync(name)))
+    throw new Error(`${name} is unknown. Use a path, or: ${Object.keys(CASES).join(', ')}`);
   const scratch = mkdtempSync(join(tmpdir(), 'omni-bench-'));
   try {
-    const source = generate(scratch, CASES[name]);
-    const bytes = readdirSync(source).reduce((sum, file) => sum + statSync(join(source, file)).size, 0);
+    const source = name in CASES ? generate(scratch, CASES[name]) : name;
+    const files = statSync(source).isDirectory() ? readdirSync(source).map((file) => join(source, file)) : [source];
+    const bytes = files.reduce((sum, file) => sum + statSync(file).size, 0);
     for (const [step, code] of Object.entries(STEPS)) {
       rows.push({
         name,

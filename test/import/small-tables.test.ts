@@ -77,3 +77,16 @@ test('other columns keep what would be lost as a number', async () => {
     cells: { time: { time: Date.UTC(2024, 0, 2), timeText: '02/01/2024', precision: 'day' } },
   });
 });
+
+test('a first column may have a name of any length', async () => {
+  const header = `${'x'.repeat(50_000)},score\n`;
+  expect(await read(`${header}a,1\nb,2\n${header}c,3\n`)).toEqual([{ score: 1 }, { score: 2 }, { score: 3 }]);
+});
+
+test('a character that is cut between two reads survives, and half of one is refused', async () => {
+  const start = 'score,text\n1,'.padEnd(256 * 1024 - 1, 'a');
+  const end = `\n2,${'b'.repeat(600_000)}\n3,e\u0301\n`;
+  const texts = (await read(`${start}é${end}`)).map(({ text }) => String(text).slice(-2));
+  expect(texts).toEqual(['aé', 'bb', 'é']);
+  await expect(read(Buffer.from(`${start}\xc3\n2,b\n`, 'latin1'))).rejects.toThrow('neither UTF-8 nor UTF-16');
+});
