@@ -8,6 +8,7 @@ import { flushQueues } from './batches/flush.js';
 import { openOffline } from './batches/offline.js';
 import { openQueue, type Queue } from './batches/queue.js';
 import type { Send } from './call.js';
+import { borrowing } from './embeddings/borrowing.js';
 import { cachedEmbedder, type EmbedCall } from './embeddings/embedder.js';
 import { localVectors } from './embeddings/local.js';
 import { remoteVectors } from './embeddings/remote.js';
@@ -100,7 +101,10 @@ export function openGateway(options: GatewayOptions): Gateway {
     const identity = route?.identity ?? identityOf(endpoint, undefined);
     const store = openVectorStore(foldersFor(true, 'embeddings', identity));
     vectorStores.push(store);
-    if (!dryRun) return cachedEmbedder({ store, countTokens, make: (call) => tracked(make(call)) });
+    if (!dryRun) {
+      const onUse = route && borrowing(route.account, options);
+      return cachedEmbedder({ store, countTokens, make: (call) => tracked(make(call)), onUse });
+    }
 
     const estimate = estimateFor('embedder', endpoint.model);
     async function count(call: EmbedCall): Promise<never> {

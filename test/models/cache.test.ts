@@ -117,6 +117,8 @@ describe('embeddings', () => {
     expect(Math.hypot(...all[0]!)).toBeCloseTo(1);
     expect(await (await open().embedder(endpoint)).embed(texts)).toEqual(all.slice(0, 300));
     expect(server.requests).toHaveLength(3);
+    // They are the run's own, from an earlier sitting.
+    expect(usageOf(log).embedder!.cached).toBe(0);
   });
 
   it('makes again only the vectors that were damaged or torn', async () => {

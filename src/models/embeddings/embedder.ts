@@ -13,7 +13,7 @@ export interface EmbedCall extends Call {
   texts: readonly string[];
 }
 
-interface Item {
+export interface Item {
   text: string;
   digest: Buffer;
 }
@@ -25,6 +25,8 @@ interface Options {
   make(call: EmbedCall): Promise<Float32Array[]>;
   /** In a dry run, it hears of each text, and says whether to offer it to `make`. */
   isDue?(digest: Buffer, kept: boolean): boolean;
+  /** Hears of the texts whose vectors were just made, or were found kept. */
+  onUse?(items: readonly Item[], isKept: boolean): void;
 }
 
 export function embedCall(texts: readonly string[], inputTokens: number): EmbedCall {
@@ -58,7 +60,7 @@ function* groups(
 }
 
 /** Makes each distinct text's vector once, in groups, and keeps it. */
-export function cachedEmbedder({ store, countTokens, make, isDue = () => true }: Options): Embedder {
+export function cachedEmbedder({ store, countTokens, make, isDue = () => true, onUse }: Options): Embedder {
   const inFlight = new Map<string, Promise<Float32Array>>();
 
   function start(group: readonly Item[], tokens: number): void {
@@ -70,6 +72,7 @@ export function cachedEmbedder({ store, countTokens, make, isDue = () => true }:
     ).then((vectors) => {
       const entries = group.map(({ digest }, index) => ({ digest, vector: toUnit(at(vectors, index)) }));
       store.put(entries);
+      onUse?.(group, false);
       return entries;
     });
     for (const [index, { text }] of group.entries()) {
@@ -87,14 +90,17 @@ export function cachedEmbedder({ store, countTokens, make, isDue = () => true }:
       const vectors = new Map<string, Float32Array>();
       const awaited: string[] = [];
       const missing: Item[] = [];
+      const found: Item[] = [];
       for (const text of new Set(texts)) {
         const digest = createHash('sha256').update(text).digest().subarray(0, DIGEST_BYTES);
         const kept = store.get(digest);
         const due = isDue(digest, kept !== undefined);
         if (kept) vectors.set(text, kept);
         else awaited.push(text);
+        if (kept) found.push({ text, digest });
         if (due && !kept && !inFlight.has(text)) missing.push({ text, digest });
       }
+      onUse?.(found, true);
       for (const { group, tokens } of groups(missing, countTokens)) start(group, tokens);
       const unmade = awaited.some((text) => !inFlight.has(text));
       // All are awaited, so that a failure leaves no paid request without a listener.
