@@ -1,3 +1,4 @@
+import { remembered } from '../src/base/collections.js';
 import { choose } from '../src/base/errors.js';
 import type { Engine } from '../src/runs/engine.js';
 import type { Job } from '../src/runs/job.js';
@@ -8,6 +9,7 @@ import type { PluginOptions } from '../src/simulators/plugins/channel.js';
 import { isPlugin, pluginFiles } from '../src/simulators/plugins/files.js';
 import { sameScenario } from '../src/simulators/same-scenario.js';
 import type { Memory, Simulator } from '../src/simulators/types.js';
+import type { Dataset } from '../src/store/types.js';
 import { protocolOf } from '../src/tasks/resolve.js';
 import { baselines, memories } from './registry.js';
 import { isLanguageModel, type Setup } from './setup.js';
@@ -16,6 +18,9 @@ import { toolsOf } from './tools.js';
 /** One user's timeline is read while another's is worked on. */
 const FEWEST_LANES = 2;
 const MOST_LANES = 64;
+
+/** Engines on one dataset, as in a sweep, render and count each event once between them. */
+const sharedPieces = new WeakMap<Dataset, Map<string, Pieces>>();
 
 interface Parts {
   job: Job;
@@ -72,7 +77,10 @@ export async function openEngine(
 ): Promise<Engine> {
   const { dataset, settings, endpoints, templates, tokenizer } = setup;
   const { taxonomy, language } = dataset.manifest;
-  const pieces = createPieces({ taxonomy, language, templates, tokenizer });
+  const wordings = remembered(sharedPieces, dataset, () => new Map<string, Pieces>());
+  const pieces = remembered(wordings, `${templates.hash} ${tokenizer.name}`, () =>
+    createPieces({ taxonomy, language, templates, tokenizer }),
+  );
   const stepped = Number(settings.memoryOptions?.step ?? 1) > 1;
   const prompter = createPrompter(pieces, {
     ask: settings.ask,

@@ -16,6 +16,8 @@ import { defaultFolder, isJobFolder, readJob } from '../src/runs/folder.js';
 import type { JobResult } from '../src/runs/job.js';
 import type { Run } from '../src/runs/run.js';
 import { grade } from '../src/scoring/grade.js';
+import { isPlugin } from '../src/simulators/plugins/files.js';
+import { keepingTimelines } from '../src/store/kept-timelines.js';
 import type { Dataset } from '../src/store/types.js';
 import { type EvaluateOptions, type Evaluation, evaluateOn } from './evaluate.js';
 import { type Grid, type GridPoint, gridPoints } from './grid.js';
@@ -48,17 +50,32 @@ export async function sweep(options: SweepOptions = {}): Promise<SweepResult> {
     );
   }
   const points = gridPoints(options);
-  return withDataset(options, (dataset) => sweepOn(dataset, points, options));
+  // A module could change the events that it is shown, and so reach the next setting.
+  const keep = !points.some(hasPlugin);
+  return withDataset(options, (dataset) => sweepOn(keep ? keepingTimelines(dataset) : dataset, points, options));
+}
+
+const hasPlugin = ({ model, memory }: GridPoint): boolean => isPlugin(model) || isPlugin(memory);
+
+/** Whether a setting gets the model that serves `memory`. Where none could use it, all do, and so refuse it. */
+function isLent(memory: string, point: GridPoint, points: readonly GridPoint[]): boolean {
+  const uses = (each: GridPoint): boolean => each.memory === memory || hasPlugin(each);
+  return uses(point) || !points.some(uses);
 }
 
 async function sweepOn(dataset: Dataset, points: readonly GridPoint[], options: SweepOptions): Promise<SweepResult> {
   const { models: _models, memories: _memories, budgets: _budgets, longHistory, metric, question, ...shared } = options;
   const largest = at(points, points.length - 1).budget;
   const minHistory = longHistory ? Math.max(largest, options.minHistory ?? 0) : options.minHistory;
-  const optionsAt = ({ endpoint, memory, budget, modelOptions, memoryOptions }: GridPoint): EvaluateOptions => ({
-    ...{ ...shared, minHistory, report: false },
-    ...{ model: endpoint, memory, budget, modelOptions, memoryOptions },
-  });
+  const optionsAt = (point: GridPoint): EvaluateOptions => {
+    const { endpoint, memory, budget, modelOptions, memoryOptions } = point;
+    return {
+      ...{ ...shared, minHistory, report: false },
+      ...{ model: endpoint, memory, budget, modelOptions, memoryOptions },
+      summarizer: isLent('summary', point, points) ? shared.summarizer : undefined,
+      embedder: isLent('rag', point, points) ? shared.embedder : undefined,
+    };
+  };
   const all = [];
   for (const point of points) all.push((await setUp(dataset, optionsAt(point))).settings);
   // A misspelt metric is refused now, and not once the grid is paid for.

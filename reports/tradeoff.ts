@@ -99,6 +99,9 @@ export function useTable({ settings }: Tradeoff): Table {
     settings.some(({ model }) => model.startsWith('baseline:')) &&
       'A baseline reads no prompt: its size is what a model would get.',
     shown.length > 4 && "Totals are what each setting would use alone, with an empty cache and without the judge's.",
+    shown.length > 4 &&
+      settings.some(({ calibrated }) => calibrated) &&
+      "A calibrated run's totals include its practice on history, in its raw row too.",
   ];
   return {
     kind: 'table',

@@ -64,13 +64,13 @@ describe('stats', () => {
   });
 
   it('samples a long timeline evenly, from its first event', async () => {
-    const dataset = await openDataset(undefined);
+    const dataset = await openDataset(writeTraces({ ann: [video(hour(1))] }));
     const rows = await dataset.query<{ share: number; first: number }>(
       `SELECT avg((${evenShare(0.1)})::INT) AS share, min(event_index) FILTER (${evenShare(0.1)}) AS first
-       FROM events GROUP BY user_id`,
+       FROM (VALUES (220), (1500), (8143)) AS sizes(size), range(size) AS events(event_index) GROUP BY size`,
     );
     dataset.close();
-    expect(rows).toHaveLength(24);
+    expect(rows).toHaveLength(3);
     for (const { share, first } of rows) expect([Math.abs(share - 0.1) < 0.01, first]).toEqual([true, 0]);
   });
 });

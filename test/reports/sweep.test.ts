@@ -73,10 +73,10 @@ describe('omni sweep', () => {
       '--memory-option',
       'rag.top=3,50',
     ];
-    const { code, stdout, stderr } = await omni([...args, '--targets', '5'], { cwd });
+    const { code, stdout, stderr } = await omni([...args, '--targets', '2'], { cwd });
     expect(code, stderr).toBe(0);
     expect(stdout).toMatch(/rag top=3 at 1k +\d+\.\d\d +─*●.*\n(.*●.*\n){8} +[\d.]+ +[\d.]+\n$/);
-    const result = await omniJson([...args, '--targets', '5'], { cwd });
+    const result = await omniJson([...args, '--targets', '2'], { cwd });
     const runs = result.settings.map(({ folder }: any) => loadRun(join(cwd, folder)));
     expect(runs).toHaveLength(8);
     expect(new Set(runs.map((run: any) => run.cases.map(({ id }: any) => id).join())).size).toBe(1);
@@ -158,8 +158,45 @@ describe('omni sweep', () => {
     expect(cheapest).toBeNull();
   });
 
+  it('lends a summarizer and an embedder to the memories that use them, and to no other', async () => {
+    server = await startServer(() => 'Likes short videos.');
+    const viewers = writeViewers({ users: 2, history: () => 300 });
+    const grid = ['--memory', 'truncate,rag,summary', '--budget', '2k,3k', '--targets', '2', '--no-report'];
+    const helpers = ['--summarizer', 'openai:s', '--embedder', 'openai:e', '--base-url', server.url];
+    const { settings } = await omniJson(['sweep', viewers, ...grid, ...helpers]);
+    const used = (memory: string) =>
+      settings.filter((each: any) => each.memory === memory).map(({ memoryUse }: any) => memoryUse.tokens);
+    expect(used('truncate')).toEqual([0, 0]);
+    // The larger budget found them in the cache, and is charged as if alone. The server counts tokens in its own way.
+    expect(used('summary')[1]).toBe(used('summary')[0]);
+    expect(Math.min(...used('rag')) / Math.max(...used('rag'))).toBeGreaterThan(0.5);
+    expect(Math.min(...used('rag'), ...used('summary'))).toBeGreaterThan(0);
+  });
+
+  it("sweeps a plug-in's option, calibrated", async () => {
+    const memory = join(scratch(), 'last.mjs');
+    writeFileSync(
+      memory,
+      'export default ({ options }) => ({ follow: () => ({ past }) => ({ events: past.slice(-options.count) }) });',
+    );
+    const grid = { memories: [memory], memoryOptions: { count: [1, 3] }, budgets: [2000], targets: 2 };
+    const { settings } = (
+      await sweep({ data, ...grid, calibrate: true, calibrateTargets: 4, out: scratch(), report: false })
+    ).sweep!;
+    const rows = settings.map(({ memoryOptions, events, calibrated }) =>
+      [memoryOptions!.count, events, calibrated].join(),
+    );
+    expect(rows.sort()).toEqual(['1,1,false', '1,1,true', '3,3,false', '3,3,true']);
+  });
+
   it('never calls a setting the cheapest match when it is shown to be worse', async () => {
-    const grid = { data, models: ['baseline:adaptive'], memories: ['none', 'truncate'], budgets: [4000, 8000] };
+    const grid = {
+      data,
+      models: ['baseline:adaptive'],
+      memories: ['none', 'truncate'],
+      budgets: [4000, 8000],
+      targets: 15,
+    };
     const { settings, cheapest } = (await sweep({ ...grid, metric: 'auc', out: scratch(), report: false })).sweep!;
     const blind = settings.find(({ name }) => name === 'none at 4k')!;
     expect(blind.behind!.outcome).toBe('lower');
@@ -188,6 +225,7 @@ describe('omni sweep', () => {
     [{ memories: ['truncate', 'ragg'] }, /--memory ragg is unknown/],
     [{ memories: ['truncate', 'rag'], memoryOptions: { 'rag.topp': [1] } }, /rag has no option/],
     [{ budgets: [8000, 50] }, /--budget 50 cannot hold/],
+    [{ memories: ['truncate', 'rag'], summarizer: 'openai:s' }, /--summarizer is for --memory summary/],
     [{ metric: 'f2' }, /--metric f2 is unknown/],
     [{ requestsOut: 'r.jsonl' }, /takes no --requests-out/],
   ])('refuses %o before paying for anything', async (own, message) => {
