@@ -3,47 +3,40 @@
 //     node bench/cost.mjs TOOLS [faults|dry-run|prefixes|slots|slow]...
 //
 // TOOLS holds meter.mjs, a server that meters what it is sent, and traces.py, which writes made-up traces.
-import { execFileSync, spawn } from 'node:child_process';
+
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { get_encoding } from 'tiktoken';
+import { FRESH, OMNI, scratchFolder, startMeter, writeTraces } from './tools.mjs';
 
 const [tools, ...chosen] = process.argv.slice(2);
 if (!tools) throw new Error('Name the folder that holds meter.mjs and traces.py.');
-const OMNI = resolve(import.meta.dirname, '../bin/omni.js');
 const AUTHORS = { requests: 452, chars: 18.2e6, fresh: 4.94e6 };
 /** It fills prompts to about the 40,000 characters of the authors' evaluator. */
 const LIKE_BUDGET = '9400';
-/** Counting tokens can block for longer than the meter keeps an idle connection. */
-const FRESH = { connection: 'close' };
 
-const scratch = mkdtempSync(join(tmpdir(), 'omni-bench-'));
+const scratch = scratchFolder();
 const env = { ...process.env, OMNI_CACHE_DIR: join(scratch, 'cache') };
-const children = [];
+const stops = [];
 let runs = 0;
 
-function traces(users, events) {
-  const folder = join(scratch, `traces-${users}`);
-  execFileSync('python3', [join(tools, 'traces.py'), folder, String(users), String(events), '21', 'en']);
-  return folder;
-}
+const traces = (users, events) => writeTraces(tools, join(scratch, `traces-${users}`), users, events);
 
 async function meter(...flags) {
-  const child = spawn(process.execPath, [join(tools, 'meter.mjs'), ...flags]);
-  children.push(child);
-  const url = `http://127.0.0.1:${Number(String((await once(child.stdout, 'data'))[0]))}`;
-  return { url, stats: async () => (await fetch(`${url}/stats`, { headers: FRESH })).json() };
+  const server = await startMeter(tools, ...flags);
+  stops.push(server.stop);
+  return server;
 }
 
 function start(data, { url }, flags, out = join(scratch, `run-${runs++}`)) {
   const args = ['eval', data, '--model', 'openai:m', '--base-url', `${url}/v1`, '--out', out, '--no-report', '--json'];
   const child = spawn(process.execPath, [OMNI, ...args, ...flags], { env, stdio: ['ignore', 'pipe', 'ignore'] });
-  children.push(child);
+  stops.push(() => child.kill());
   const ended = Promise.all([json(child.stdout).catch(() => undefined), once(child, 'close')]);
   const done = ended.then(([printed, [code]]) => ({ ...printed, code }));
   return { child, out, done, predictions: () => readFileSync(join(out, 'predictions.jsonl')) };
@@ -162,6 +155,5 @@ try {
     console.table(await studies[name](data));
   }
 } finally {
-  for (const child of children) child.kill();
-  rmSync(scratch, { recursive: true, force: true });
+  for (const stop of stops) stop();
 }

@@ -1,11 +1,13 @@
 // What a run's report costs to write and to open: node bench/report.mjs RUN [PICTURE.png]
 // Run `npm run build` first, and set OMNI_TEST_CHROMIUM to Chromium's path. With a picture, it also saves the top of the page.
+
 import { statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { scoreRun } from '../dist/analyses/scores.js';
 import { writeRunReport } from '../dist/api/report.js';
 import { loadRun } from '../dist/src/runs/load.js';
+import { cpuSecondsSince } from './tools.mjs';
 
 const [folder, picture] = process.argv.slice(2);
 const executablePath = process.env.OMNI_TEST_CHROMIUM;
@@ -16,9 +18,9 @@ const run = loadRun(folder);
 const scores = scoreRun(run);
 const before = process.cpuUsage();
 const file = await writeRunReport(run, scores);
-const { user, system } = process.cpuUsage(before);
+const seconds = cpuSecondsSince(before).toFixed(2);
 const megabytes = (statSync(file).size / 1e6).toFixed(1);
-console.log(`${run.cases.length} targets: ${megabytes} MB, written in ${((user + system) / 1e6).toFixed(2)} CPU s`);
+console.log(`${run.cases.length} targets: ${megabytes} MB, written in ${seconds} CPU s`);
 
 const browser = await chromium.launch({ executablePath, args: ['--disable-quic'] });
 const page = await browser.newPage({ viewport: { width: 1290, height: 1000 }, deviceScaleFactor: picture ? 1.5 : 1 });

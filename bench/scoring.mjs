@@ -1,7 +1,9 @@
 // The CPU time to score 6,000 targets of 200 users, with intervals, slices and five floors. Run `npm run build` first.
+
 import { scoreSheet } from '../dist/analyses/scores.js';
 import { seeded } from '../dist/src/base/random.js';
 import { builtInTaxonomy } from '../dist/src/trace/taxonomy.js';
+import { cpuSecondsSince } from './tools.mjs';
 
 const users = Number(process.argv[2] ?? 200);
 const random = seeded('bench');
@@ -29,5 +31,5 @@ const floors = Object.fromEntries([1, 2, 3, 4, 5].map((name) => [name, guesses()
 
 const before = process.cpuUsage();
 const { coverage } = scoreSheet(sheet, { floors });
-const { user, system } = process.cpuUsage(before);
-console.log(`${cases.length} targets, ${coverage.answered} answers: ${((user + system) / 1e6).toFixed(2)} s of CPU`);
+const seconds = cpuSecondsSince(before).toFixed(2);
+console.log(`${cases.length} targets, ${coverage.answered} answers: ${seconds} s of CPU`);

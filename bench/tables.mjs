@@ -2,16 +2,16 @@
 //
 //     node bench/tables.mjs import [ROWS]
 //     node bench/tables.mjs curate [DATA]
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+
 import { join } from 'node:path';
 import { openDatabase } from '../dist/src/store/database.js';
 import { literal } from '../dist/src/store/sql.js';
 import { writeSample } from '../dist/src/trace/sample/index.js';
 import { measure } from './measure.mjs';
+import { scratchFolder } from './tools.mjs';
 
 const [job, given] = process.argv.slice(2);
-const scratch = mkdtempSync(join(tmpdir(), 'omni-bench-'));
+const scratch = scratchFolder();
 const out = ['--out', join(scratch, 'out')];
 
 const jobs = {
@@ -38,9 +38,5 @@ const jobs = {
   },
 };
 
-try {
-  if (!Object.hasOwn(jobs, job)) throw new Error('Name a job: import or curate.');
-  console.table(await jobs[job]());
-} finally {
-  rmSync(scratch, { recursive: true, force: true });
-}
+if (!Object.hasOwn(jobs, job)) throw new Error('Name a job: import or curate.');
+console.table(await jobs[job]());

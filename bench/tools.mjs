@@ -1,6 +1,12 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { join } from 'node:path';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+
+export const OMNI = resolve(import.meta.dirname, '../bin/omni.js');
+/** A benchmark can block for longer than the meter keeps an idle connection. */
+export const FRESH = { connection: 'close' };
 
 /** Made-up traces in the OmniBehavior layout, from `traces.py` in the folder `tools`. */
 export function writeTraces(tools, out, users, events) {
@@ -16,10 +22,23 @@ export async function startMeter(tools, ...flags) {
   const url = `http://127.0.0.1:${Number(String((await once(child.stdout, 'data'))[0]))}`;
   return {
     url,
-    stats: async () => (await fetch(`${url}/stats`)).json(),
+    stats: async () => (await fetch(`${url}/stats`, { headers: FRESH })).json(),
     stop() {
       process.off('exit', stop);
       stop();
     },
   };
+}
+
+/** A folder that goes when the process ends. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'omni-bench-'));
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** The CPU seconds used since a reading of `process.cpuUsage()`. */
+export function cpuSecondsSince(before) {
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1e6;
 }

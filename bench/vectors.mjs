@@ -1,12 +1,11 @@
 // The CPU time of the embedding cache with a million texts. Run `npm run build` first.
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+
 import { cachedEmbedder } from '../dist/src/models/embeddings/embedder.js';
 import { openVectorStore } from '../dist/src/models/embeddings/vector-store.js';
+import { cpuSecondsSince, scratchFolder } from './tools.mjs';
 
 const [TEXTS, DIMENSIONS, AT_ONCE] = [1_000_000, 384, 5000];
-const folder = mkdtempSync(join(tmpdir(), 'omni-bench-'));
+const folder = scratchFolder();
 const vector = new Float32Array(DIMENSIONS).fill(1);
 
 async function pass(name, texts) {
@@ -22,12 +21,7 @@ async function pass(name, texts) {
     await embed(Array.from({ length: Math.min(AT_ONCE, texts - start) }, (_, at) => `event ${start + at}`));
   }
   store.close();
-  const { user, system } = process.cpuUsage(before);
-  return { name, made, cpuSeconds: (user + system) / 1e6, peakMegabytes: process.resourceUsage().maxRSS >> 10 };
+  return { name, made, cpuSeconds: cpuSecondsSince(before), peakMegabytes: process.resourceUsage().maxRSS >> 10 };
 }
 
-try {
-  console.table([await pass('write all', TEXTS), await pass('open, read one', 1), await pass('read all', TEXTS)]);
-} finally {
-  rmSync(folder, { recursive: true, force: true });
-}
+console.table([await pass('write all', TEXTS), await pass('open, read one', 1), await pass('read all', TEXTS)]);
