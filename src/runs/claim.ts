@@ -4,7 +4,8 @@ import { codeOf, InputError } from '../base/errors.js';
 import { writeJson } from '../base/files.js';
 import { VERSION } from '../base/paths.js';
 import { CHARGE, type Charge } from '../models/usage.js';
-import { differences, HEADER_FILE, type Header, isJobFolder, JOURNAL_FILE, RUN_FORMAT, readHeader } from './folder.js';
+import { differences } from './differences.js';
+import { HEADER_FILE, type Header, isJobFolder, JOURNAL_FILE, RUN_FORMAT, readHeader } from './folder.js';
 import { type Journal, openJournal, readJournal } from './journal.js';
 import { lockFolder } from './lock.js';
 

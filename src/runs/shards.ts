@@ -1,7 +1,8 @@
 import { InputError, OmniError } from '../base/errors.js';
 import type { Log } from '../models/types.js';
 import { CHARGE } from '../models/usage.js';
-import { differences, type Header, readHeader, readJob } from './folder.js';
+import { differences } from './differences.js';
+import { type Header, readHeader, readJob } from './folder.js';
 import { isJudged } from './judging.js';
 import { runOf } from './load.js';
 import { type JudgeRecord, type PlanRecord, RECORD } from './records.js';

@@ -5,7 +5,7 @@ import { evaluate } from '../../api/evaluate.js';
 import { mergeShards } from '../../api/merge.js';
 import { predict } from '../../api/predict.js';
 import { showPrompt } from '../../api/prompt.js';
-import { differences } from '../../src/runs/folder.js';
+import { differences } from '../../src/runs/differences.js';
 import { readNumber } from '../../src/simulators/language/read-answer.js';
 import { readReply } from '../../src/simulators/language/read-reply.js';
 import { scratch } from '../support/omni.js';
