@@ -1,17 +1,15 @@
 import { basename } from 'node:path';
-import { mean, shuffle } from 'simple-statistics';
-import { agreementOf } from '../analyses/bias/agreement.js';
+import { shuffle } from 'simple-statistics';
+import { checkFigures } from '../analyses/bias/check-figures.js';
 import { type JudgeCheck, keepCheck, LEXICON } from '../analyses/bias/checks.js';
-import { type Labelled, type LabelOptions, type LabelScale, readLabels } from '../analyses/bias/labels.js';
+import { type LabelOptions, readLabels } from '../analyses/bias/labels.js';
 import { lexiconMarker } from '../analyses/bias/lexicon.js';
 import { type MarkingOptions, markTone } from '../analyses/bias/marking.js';
 import { judgeMarker } from '../analyses/bias/marks-file.js';
-import { type Marker, POLITENESS_SCALES, type Tone } from '../analyses/bias/tone.js';
 import { hashOf } from '../src/base/hash.js';
 import { DEFAULT_SEED, seeded } from '../src/base/random.js';
 import type { Endpoint } from '../src/models/types.js';
 import type { JobResult } from '../src/runs/job.js';
-import { tooFew } from '../src/scoring/inference.js';
 import { languageOf } from '../src/store/language.js';
 import { wordsOf } from '../src/text/words.js';
 import type { Language } from '../src/trace/event.js';
@@ -43,7 +41,7 @@ export async function checkJudge(
     const mark = lexiconMarker(texts);
     const standIn =
       scale === 'sentiment' ? undefined : 'The lexicon marks only sentiment, which stands in for politeness here.';
-    const figures = measure(rows, mark ?? (() => undefined), 'sentiment', !standIn);
+    const figures = checkFigures(rows, mark ?? (() => undefined), 'sentiment', !standIn);
     const check = {
       judge: LEXICON.model,
       ...about,
@@ -66,47 +64,8 @@ export async function checkJudge(
   const check = {
     judge: judge.model,
     ...about,
-    ...measure(rows, own ? judgeMarker(own) : () => undefined, scale, true),
+    ...checkFigures(rows, own ? judgeMarker(own) : () => undefined, scale, true),
   };
   if (own && job.state === 'done') keepCheck(own.judge.id, check);
   return { check, job };
-}
-
-function markOn(scale: LabelScale, tone: Tone = {}): number | undefined {
-  if (scale !== 'politeness') return tone[scale];
-  const marks = POLITENESS_SCALES.flatMap((each) => tone[each] ?? []);
-  return marks.length === POLITENESS_SCALES.length ? mean(marks) : undefined;
-}
-
-function measure(
-  rows: readonly Labelled[],
-  marker: Marker,
-  scale: LabelScale,
-  sameScale: boolean,
-): Omit<JudgeCheck, 'judge' | 'file' | 'hash' | 'scale'> {
-  const judged = rows.flatMap(({ text, label, user }) => {
-    const mark = markOn(scale, marker(text));
-    return mark === undefined ? [] : [{ cluster: user ?? text, label, mark }];
-  });
-  const agreement = agreementOf(judged, sameScale);
-  const negative = (side: 'label' | 'mark'): number => mean(judged.map((row) => Number(row[side] < 0)));
-  const clusters = new Set(judged.map(({ cluster }) => cluster)).size;
-  const lacking = (): string | undefined => {
-    if (judged.length === 0) return 'not measured: none of the marks could be read.';
-    if (judged.every(({ label }) => label === judged[0]?.label)) return 'not measured: all the labels are the same.';
-    if (agreement.spearman.value === null) {
-      return `marked the same for all ${judged.length} messages, so this judge's figures tell nothing.`;
-    }
-    return agreement.offset?.interval === null ? tooFew(clusters, rows[0]?.user ? 'user' : 'message') : undefined;
-  };
-  return {
-    rows: rows.length,
-    marked: judged.length,
-    ...agreement,
-    negative:
-      scale === 'sentiment' && sameScale && judged.length > 0
-        ? { people: negative('label'), judge: negative('mark') }
-        : undefined,
-    note: lacking(),
-  };
 }

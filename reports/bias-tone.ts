@@ -5,7 +5,7 @@ import type { DistinctiveWord } from '../analyses/bias/words.js';
 import { shorten, withCommas } from '../src/base/strings.js';
 import { binned, FINDINGS, SIDES } from './bias-actions.js';
 import { checkSentence } from './bias-verdict.js';
-import { distributionChart, intervalChart } from './charts.js';
+import { type DistributionChart, distributionChart, intervalChart } from './charts.js';
 import { percentOf } from './format.js';
 import type { Block, Cell, Report, Section, Table } from './report.js';
 
@@ -40,7 +40,9 @@ function politenessCharts(politeness: Bias['politeness']): Block[] {
   const scales = Object.entries(politeness);
   const [first] = Object.values(politeness);
   if (!first) return [];
-  const groups = (valuesOf: (gap: ToneGap, side: 'real' | 'simulated') => { values: number[]; weights: number[] }) =>
+  const groups = (
+    valuesOf: (gap: ToneGap, side: 'real' | 'simulated') => { values: number[]; weights: number[] },
+  ): DistributionChart['groups'] =>
     scales.flatMap(([scale, gap]) =>
       SIDES.map(([side, series]) => ({ series, panel: spaced(scale), ...valuesOf(gap, side) })),
     );

@@ -8,8 +8,6 @@ import { intervalChart } from './charts.js';
 import { listed, percentOf } from './format.js';
 import type { Cell, Report, Section } from './report.js';
 
-export { biasVerdict };
-
 export function biasSections(bias: RunBias): Section[] {
   return [activitySection(bias), toneSection(bias), homogenizationSection(bias)].filter(
     ({ blocks }) => blocks.length > 0,

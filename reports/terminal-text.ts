@@ -50,7 +50,9 @@ export interface Pen {
 }
 
 export function penFor(width: number, color: boolean): Pen {
-  const style = (on: number, off: number) => (text: string) =>
-    color && text.trim() ? `\x1b[${on}m${text}\x1b[${off}m` : text;
+  const style =
+    (on: number, off: number): Pen['bold'] =>
+    (text) =>
+      color && text.trim() ? `\x1b[${on}m${text}\x1b[${off}m` : text;
   return { width, bold: style(1, 22), faint: style(2, 22), warn: style(33, 39) };
 }

@@ -19,6 +19,11 @@ export class InputError extends OmniError {
 /** Ends a job early and leaves it resumable: a spending limit, a refused key, a full disk, Ctrl-C. */
 export class Stop extends OmniError {}
 
+/** The stop that Ctrl-C, or an aborted signal, brings. */
+export function interruption(): Stop {
+  return new Stop('Interrupted.', 130);
+}
+
 /** One piece of work failed for now. The job goes on, and a resume tries that piece again. */
 export class Failure extends OmniError {}
 

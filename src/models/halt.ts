@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { Stop } from '../base/errors.js';
+import { interruption, type Stop } from '../base/errors.js';
 
 /** How long replies in flight have to arrive after Ctrl-C. They are already paid for. */
 const GRACE_MS = 3000;
@@ -29,7 +29,7 @@ export function haltOn(signal: AbortSignal): Halt {
     return reason;
   }
   function interrupt(): void {
-    const first = stop(new Stop('Interrupted.', 130));
+    const first = stop(interruption());
     setTimeout(() => abandon.abort(first), GRACE_MS).unref();
   }
   function until<T>(promise: Promise<T>): Promise<T> {

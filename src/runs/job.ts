@@ -1,4 +1,4 @@
-import { Deferred, Failure, InputError, Stop } from '../base/errors.js';
+import { Deferred, Failure, InputError, interruption, Stop } from '../base/errors.js';
 import type { Feedback } from '../base/feedback.js';
 import { counted } from '../base/strings.js';
 import { openGateway } from '../models/gateway.js';
@@ -8,7 +8,6 @@ import { loadTokenizer } from '../text/tokenizer.js';
 import { claimFolder, FAILED, type JobSpec } from './claim.js';
 import { createPool, type Pool } from './pool.js';
 
-export type { JobSpec };
 export interface JobOptions extends Spending, Feedback {}
 
 /** Past this many failures in a row the fault is not in the requests, and going on would only waste time or money. */
@@ -99,7 +98,7 @@ async function fill(
   // A stop lets requests in flight finish, since they are paid for. Only the user's interrupt reaches the gateway.
   const halt = new AbortController();
   const stop = (error: unknown): void => halt.abort(error);
-  const onInterrupt = (): void => stop(new Stop('Interrupted.', 130));
+  const onInterrupt = (): void => stop(interruption());
   if (interrupt?.aborted) onInterrupt();
   interrupt?.addEventListener('abort', onInterrupt);
 

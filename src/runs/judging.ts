@@ -1,5 +1,5 @@
 import { hashOf } from '../base/hash.js';
-import type { Endpoint, Log } from '../models/types.js';
+import type { Endpoint, Log, Request } from '../models/types.js';
 import { isJudgeable, judgeRequests, readMarks } from '../scoring/judge.js';
 import type { Response } from '../simulators/types.js';
 import type { Case } from '../tasks/target.js';
@@ -43,7 +43,7 @@ export async function openJudge(
   const tokenizer = await loadTokenizer();
   const identity = hashOf([recordable(endpoint), templates.hash]).slice(0, 12);
 
-  function requestsOf(target: Case, repeat: number) {
+  function requestsOf(target: Case, repeat: number): { key: string; request: Request }[] {
     const kept = journal.get<Response>(RECORD.answer, answerKey(target.id, repeat));
     // An open answer may yet change, and its marks would then be for other words.
     const response = isSettled(kept) ? kept : undefined;

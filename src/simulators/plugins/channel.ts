@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { InputError, Stop } from '../../base/errors.js';
+import { InputError, interruption, Stop } from '../../base/errors.js';
 import { isObject, isTooDeep } from '../../base/json.js';
 import { shorten } from '../../base/strings.js';
 
@@ -139,7 +139,7 @@ export async function openChannel(
       resolve();
     });
   });
-  const onAbort = (): void => end(new Stop('Interrupted.', 130));
+  const onAbort = (): void => end(interruption());
   signal?.addEventListener('abort', onAbort);
   process.on('exit', kill);
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { Deferred, InputError, messageOf, OmniError, Stop } from '../../base/errors.js';
+import { Deferred, InputError, interruption, messageOf, OmniError, Stop } from '../../base/errors.js';
 import { DEFAULT_TIMEOUT_SECONDS, LONGEST_TIMER_MS, type PluginOptions } from './channel.js';
 import { pluginHash } from './files.js';
 
@@ -26,7 +26,7 @@ export async function guarded<T>(path: string, options: PluginOptions, call: () 
       const hung = (): void =>
         reject(new Stop(`The plug-in ${path} gave no result in ${timeout} s. Mend it, or raise --timeout.`));
       timer = setTimeout(hung, Math.min(timeout * 1000, LONGEST_TIMER_MS));
-      onAbort = () => reject(new Stop('Interrupted.', 130));
+      onAbort = () => reject(interruption());
       if (signal) listenersOf(signal).add(onAbort);
     });
     return await Promise.race([result, cutOff]);
