@@ -12,6 +12,7 @@ import { defaultFolder } from '../src/runs/folder.js';
 import type { JobResult } from '../src/runs/job.js';
 import { loadRun } from '../src/runs/load.js';
 import type { Run } from '../src/runs/run.js';
+import { sharesName } from '../src/runs/several.js';
 
 export interface BiasOptions extends MarkingOptions, WriteOptions {
   /** Marks the messages. Left out, a run's stored marks are used, or else the lexicon, which `lexicon` also names. */
@@ -37,7 +38,7 @@ export async function measureBias(folders: readonly string[], options: BiasOptio
   const marking = judge && judge.model !== LEXICON.model ? await markRuns(loaded, judge, options) : undefined;
   if (options.dryRun) return { runs: [], job: marking?.job };
   const runs = loaded.map((run, place) => {
-    const named = loaded.some((other) => other !== run && other.name === run.name) ? { ...run, name: run.folder } : run;
+    const named = sharesName(run, loaded) ? { ...run, name: run.folder } : run;
     return biasOfRun(named, judge && (marking?.marks[place] ?? null));
   });
   if (out) await writeReport(biasReport(runs), out, options);

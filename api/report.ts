@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { type CompareOptions, compareRuns } from '../analyses/compare.js';
 import { type Scores, scoreRun } from '../analyses/scores.js';
@@ -13,6 +12,7 @@ import { InputError } from '../src/base/errors.js';
 import { readHeader } from '../src/runs/folder.js';
 import { loadRun } from '../src/runs/load.js';
 import type { Run } from '../src/runs/run.js';
+import { distinctFolders, sharesName } from '../src/runs/several.js';
 import { sweepFolderReport } from './sweep-folder.js';
 
 export { checkReportFile, reportJson, writeFigures, writeReport } from '../reports/write.js';
@@ -33,8 +33,7 @@ function shareable(runs: Run[], { noText }: WriteOptions): Run[] {
       users.some((user) => name === user || (user.length >= SHORTEST_TELLING_ID && bare(name).includes(bare(user))));
     const settings = tells(data.name) ? { ...run.settings, data: { ...data, name: 'unnamed data' } } : run.settings;
     // Runs of one name are told apart by their whole paths.
-    const isTwin = runs.some((other) => other !== run && other.name === run.name);
-    return { ...run, settings, name: tells(run.name) || isTwin ? `run ${index + 1}` : run.name };
+    return { ...run, settings, name: tells(run.name) || sharesName(run, runs) ? `run ${index + 1}` : run.name };
   });
 }
 
@@ -83,7 +82,7 @@ export async function report(folders: readonly string[], options: ReportOptions 
       `${folders[0]} is a run of "${kind}", which has no report. Name one of: ${Object.keys(REPORTERS).join(', ')}.`,
     );
   }
-  const made = await reporter([...new Map(folders.map((folder) => [realpathSync(folder), folder])).values()], options);
+  const made = await reporter(distinctFolders(folders), options);
   return options.noText ? withoutText(made) : made;
 }
 

@@ -1,7 +1,7 @@
 import stringWidth from 'string-width';
+import { graphemes } from '../src/base/strings.js';
 
 const PLAIN = /^[ -~]*$/;
-const graphemes = new Intl.Segmenter('en', { granularity: 'grapheme' });
 
 /** The terminal columns that a text takes. */
 export function widthOf(text: string): number {

@@ -6,7 +6,7 @@ export function oneLine(text: string): string {
   return text.replace(UNPRINTABLE, ' ');
 }
 
-const graphemes = new Intl.Segmenter('en', { granularity: 'grapheme' });
+export const graphemes = new Intl.Segmenter('en', { granularity: 'grapheme' });
 
 /** The start of a text, at most `length` UTF-16 units long, never cut inside a character or an emoji. */
 export function cutText(text: string, length: number): string {

@@ -1,0 +1,12 @@
+// Telling several runs apart.
+import { realpathSync } from 'node:fs';
+
+/** Each folder once, however its path is spelt. */
+export function distinctFolders(folders: readonly string[]): string[] {
+  return [...new Map(folders.map((folder) => [realpathSync(folder), folder])).values()];
+}
+
+/** Whether another of the runs has this one's name, so that only its folder tells it apart. */
+export function sharesName(run: { name: string }, all: readonly { name: string }[]): boolean {
+  return all.some((other) => other !== run && other.name === run.name);
+}
