@@ -39,8 +39,12 @@ describe('the baselines', () => {
       success: 100,
       execution_accuracy: 100,
     });
-    const idle = await omniJson(['agent', 'eval', '--model', 'baseline:idle', '--out', 'idle'], { cwd });
-    expect(idle).toMatchObject({ tasks: tasks.length, checkpoint_accuracy: 0, success: 0, execution_accuracy: 0 });
+    const { scores } = await evaluateAgent({
+      agent: { model: 'baseline:idle' },
+      out: join(cwd, 'idle'),
+      report: false,
+    });
+    expect(scores).toMatchObject({ tasks: tasks.length, checkpoint_accuracy: 0, success: 0, execution_accuracy: 0 });
 
     const { standings } = await omniJson(['compare', 'idle', 'oracle'], { cwd });
     expect(standings).toMatchObject([{ name: 'oracle' }, { name: 'idle', behind: { difference: -100 } }]);

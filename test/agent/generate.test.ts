@@ -1,13 +1,14 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { evaluateAgent, generateAgentTasks } from '../../api/agent.js';
 import { jsonLines } from '../../src/base/json.js';
 import { generateTasks } from '../../suites/mcp-persona/generate/generate.js';
 import { WRITE_GOALS } from '../../suites/mcp-persona/generate/graph.js';
 import { literalsOf } from '../../suites/mcp-persona/generate/reword.js';
 import { appsOf, BUILT_IN_TASKS, readTasks, toolsOf } from '../../suites/mcp-persona/tasks/task.js';
 import { TOOLS } from '../../suites/mcp-persona/world/world.js';
-import { omni, omniJson, readLines, scratch } from '../support/omni.js';
+import { omniJson, readLines, scratch } from '../support/omni.js';
 import { startServer } from '../support/server.js';
 
 describe('the built-in tasks', () => {
@@ -40,12 +41,12 @@ describe('omni agent generate', () => {
     const cwd = scratch();
     const summary = await omniJson(['agent', 'generate', '--count', '8', '--seed', '500'], { cwd });
     expect(summary).toMatchObject({ file: 'tasks.jsonl', tasks: 8, people: 2 });
-    expect(await omniJson(['agent', 'eval', 'tasks.jsonl', '--no-report'], { cwd })).toMatchObject({
+    const file = join(cwd, 'tasks.jsonl');
+    expect((await evaluateAgent({ tasks: file, out: scratch(), report: false })).scores).toMatchObject({
       tasks: 8,
       success: 100,
     });
-    const again = await omni(['agent', 'generate', '--count', '2'], { cwd });
-    expect([again.code, again.stderr]).toEqual([2, expect.stringContaining('--force')]);
+    await expect(generateAgentTasks({ count: 2, out: file })).rejects.toThrow('--force');
   });
 
   it("takes a model's wording only where it keeps the literals and the meaning", async () => {

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { evaluateAgent } from '../../api/agent-eval.js';
-import { traverseServer } from '../../api/agent-traverse.js';
+import { type TraverseOptions, traverseServer } from '../../api/agent-traverse.js';
 import { jsonLines } from '../../src/base/json.js';
 import { measureFidelity } from '../../suites/mcp-persona/traverse/fidelity.js';
 import { type Probe, permittedTools, probeServer } from '../../suites/mcp-persona/traverse/probe.js';
@@ -19,7 +19,7 @@ function memory(data = '') {
   const file = join(cwd, 'memory.jsonl');
   writeFileSync(file, data);
   const traverse = (...flags: string[]) =>
-    omni(['agent', 'traverse', '--out', 'out', ...flags, '--json', '--', ...MEMORY], {
+    omni(['agent', 'traverse', '--out', 'out', '--passes', '2', ...flags, '--json', '--', ...MEMORY], {
       cwd,
       env: { MEMORY_FILE_PATH: file },
     }).then(({ code, stdout, stderr }) =>
@@ -28,6 +28,11 @@ function memory(data = '') {
   return {
     cwd,
     traverse,
+    /** The same without the command, which costs a process. */
+    probe(options: Partial<TraverseOptions>) {
+      vi.stubEnv('MEMORY_FILE_PATH', file);
+      return traverseServer({ server: MEMORY, out: join(cwd, 'out'), passes: 2, ...options });
+    },
     stored: () => readFileSync(file, 'utf8'),
     transcript: (): Probe[] => readLines(join(cwd, 'out/transcript.jsonl')),
   };
@@ -35,7 +40,7 @@ function memory(data = '') {
 
 describe('omni agent traverse, on the real memory server', () => {
   const real = memory();
-  beforeAll(() => real.traverse('--allow', CREATORS));
+  beforeAll(() => real.probe({ allow: CREATORS.split(',') }));
 
   it("records the server's three quirks, and the four kinds of bad call", () => {
     const transcript = real.transcript();
@@ -70,7 +75,7 @@ describe('omni agent traverse, on the real memory server', () => {
     );
     const server = await startServer(({ text }) => {
       const repair = Number(/repair number (\d)/.exec(text)?.[1] ?? 0);
-      return `Here it is.\n\`\`\`js\n${[strict, 'const initialState = {}; function call() { for (;;) {} }', right][repair]}\n\`\`\``;
+      return `Here it is.\n\`\`\`js\n${[strict, 'const initialState = ;', right][repair]}\n\`\`\``;
     });
     const before = real.stored();
     const { simulation } = await real.traverse(
@@ -110,24 +115,24 @@ describe('omni agent traverse, on the real memory server', () => {
   });
 
   it('calls only read-only tools unless others are allowed', async () => {
-    const { traverse, stored, transcript } = memory(OWN_DATA);
-    expect((await traverse('--skip', 'search_nodes')).skipped).toHaveLength(6);
+    const { probe, stored, transcript } = memory(OWN_DATA);
+    expect((await probe({ skip: ['search_nodes'] })).summary?.skipped).toHaveLength(6);
     expect(new Set(transcript().map(({ tool }) => tool))).toEqual(new Set(['read_graph', 'open_nodes']));
     expect(transcript()).toContainEqual(expect.objectContaining({ tool: 'open_nodes', input: { names: ['Ada'] } }));
     expect(stored()).toBe(OWN_DATA);
   });
 
   it('aims no allowed write at data that was there before', async () => {
-    const { traverse, stored, transcript } = memory(OWN_DATA);
-    await traverse('--allow', `${CREATORS},delete_entities,delete_observations,delete_relations`);
+    const { probe, stored, transcript } = memory(OWN_DATA);
+    await probe({ allow: `${CREATORS},delete_entities,delete_observations,delete_relations`.split(',') });
     expect(JSON.stringify(transcript().filter(({ tool }) => /^(create|add|delete)/.test(tool)))).not.toContain('Ada');
     expect(stored()).toContain(OWN_DATA);
   });
 
   it('refuses a seed call to a tool that is not allowed', async () => {
-    const { cwd, traverse, stored } = memory(OWN_DATA);
+    const { cwd, probe, stored } = memory(OWN_DATA);
     writeFileSync(join(cwd, 'seeds.jsonl'), jsonLines([{ tool: 'delete_entities', input: { entityNames: ['Ada'] } }]));
-    await expect(traverse('--seeds', 'seeds.jsonl')).rejects.toThrow(/exited with 2.*\n.*--allow/);
+    await expect(probe({ seeds: join(cwd, 'seeds.jsonl') })).rejects.toThrow(/not marked read-only.*--allow/);
     expect(stored()).toBe(OWN_DATA);
   });
 });
