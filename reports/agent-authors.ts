@@ -19,7 +19,7 @@ export function authorsReport(scores: AuthorsScores): Report {
     ],
     notices: [
       missing.length > 0 &&
-        (isJudged || missing.length < tasks) &&
+        (isJudged || missing.length + withoutCheckpoints.length < tasks) &&
         `No result for ${counted(missing.length, 'task')}. Each scores 0, where the authors' scorer would leave it out.`,
       isJudged && unanswered.length > 0 && `Not fully judged, and in no score: ${counted(unanswered.length, 'task')}.`,
       withoutCheckpoints.length > 0 &&

@@ -31,7 +31,7 @@ export function personaSettings({ settings, release }: PersonaRun): [string, str
 
 /** With its run, it also holds the pairs and the settings. */
 export function personaReport(scores: PersonaScores, run?: PersonaRun): Report {
-  const { model, context, data, synthetic, modelLabelled, personas, coverage, overall } = scores;
+  const { model, context, data, synthetic, modelLabelled, repeated, personas, coverage, overall } = scores;
   const unanswered = coverage.asked - coverage.answered;
   return {
     title: `PersonaFeedback: ${model}`,
@@ -43,6 +43,8 @@ export function personaReport(scores: PersonaScores, run?: PersonaRun): Report {
       !synthetic &&
         modelLabelled > 0 &&
         `${counted(modelLabelled, 'pair')} are model-labelled: accuracy on them is agreement with their judges.`,
+      repeated.pairs > 0 &&
+        `The data holds ${counted(repeated.pairs, 'pair')} more than once, ${repeated.contradicted} of them with opposite labels. Every copy is scored.`,
       unanswered > 0 &&
         `${unanswered} of ${counted(coverage.asked, 'verdict')} are unanswered (${coverage.unreadable} unreadable). Their pairs are left out of every figure.`,
       personas > 0 && personas < MIN_CLUSTERS && tooFew(personas, 'persona'),

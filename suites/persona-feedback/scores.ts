@@ -39,6 +39,8 @@ export interface PersonaScores {
   synthetic: boolean;
   /** How many pairs a model labelled. */
   modelLabelled: number;
+  /** Pairs that the data holds more than once, and those of them whose labels disagree. Every copy is scored. */
+  repeated: { pairs: number; contradicted: number };
   personas: number;
   overall: Slice;
   tiers: Partial<Record<Tier, Slice>>;
@@ -125,6 +127,14 @@ function positionBiasOf(pairs: readonly AskedPair[]): PersonaScores['positionBia
   return { ...first, flagged };
 }
 
+function repeatsIn(pairs: readonly AskedPair[]): PersonaScores['repeated'] {
+  const copies = [...groupBy(pairs, ({ id }) => id.replace(/-\d+$/, '')).values()].filter(({ length }) => length > 1);
+  // A run keeps only the start of each answer, so which is the longer helps to tell two apart.
+  const labelsOf = (own: readonly AskedPair[]): number =>
+    new Set(own.map(({ chosen, longer }) => longer + chosen)).size;
+  return { pairs: copies.length, contradicted: copies.filter((own) => labelsOf(own) > 1).length };
+}
+
 export function scorePersonaRun({ pairs, settings, data, usage }: PersonaRun): PersonaScores {
   const verdicts = (counts: (choice: AskedPair['choices'][number]) => boolean): number =>
     sumBy(pairs, ({ choices }) => choices.filter(counts).length);
@@ -134,6 +144,7 @@ export function scorePersonaRun({ pairs, settings, data, usage }: PersonaRun): P
     data,
     synthetic: settings.data.sample,
     modelLabelled: pairs.filter(({ labels }) => labels === 'model').length,
+    repeated: repeatsIn(pairs),
     personas: new Set(pairs.filter(isAnswered).map(({ persona }) => persona)).size,
     overall: sliceOf(pairs),
     tiers: by('tier', pairs, sliceOf),

@@ -103,7 +103,7 @@ describe('omni agent score', () => {
     const { gt: _, gt_annotation: __, ...bare } = task(1, []);
     const odd = { ...task(2, [{ ...operate(1), context: 'none' }]), sampled_contexts: { slack: {}, amap: [{}] } };
     const { scores } = await scoreAgentResults({ tasks: files([bare, odd, task(3, [])], []).tasks });
-    expect([scores.tasks, scores.withoutCheckpoints]).toEqual([3, ['1', '3']]);
+    expect(scores).toMatchObject({ tasks: 3, withoutCheckpoints: ['1', '3'], missing: ['2'] });
     await expect(scoreAgentResults({ tasks: BUILT_IN_TASKS })).rejects.toThrow("not in the authors' format");
   });
 

@@ -23,7 +23,7 @@ const toldFor = (question: string) =>
 
 describe.skipIf(!TEST_DATA)('on the real pairs', () => {
   test('picking the longer answer gives the known scores', async () => {
-    const { tiers, personas, overall } = await omniJson([
+    const { tiers, personas, overall, repeated } = await omniJson([
       'persona',
       'eval',
       join(TEST_DATA, 'data/personafeedback'),
@@ -35,6 +35,7 @@ describe.skipIf(!TEST_DATA)('on the real pairs', () => {
       hard: { n: 450, accuracy: 73.44 },
     });
     expect([personas, overall.shorterBetter.accuracy]).toEqual([66, 0]);
+    expect(repeated).toEqual({ pairs: 253, contradicted: 83 });
   });
 });
 
@@ -82,6 +83,24 @@ test('an unreadable verdict is unanswered, and its pair counts neither way', asy
     overall: { n: 36, answered: 33, accuracy: 100 },
     coverage: { asked: 72, answered: 69, unreadable: 3 },
   });
+});
+
+test('pairs that the data repeats are counted, with those whose labels disagree', async () => {
+  const pair = (question: string, chosen: string, reject: string) => ({
+    persona: 'Likes tea.',
+    question,
+    chosen,
+    reject,
+  });
+  const rows = [
+    pair('1?', 'a', 'b'),
+    pair('1?', 'a', 'b'),
+    pair('2?', 'a', 'b'),
+    pair('2?', 'b', 'a'),
+    pair('3?', 'a', 'b'),
+  ];
+  const { scores } = await evaluate({ data: folderOf({ 'pairs.jsonl': rows }), model: 'baseline:longer' });
+  expect(scores).toMatchObject({ repeated: { pairs: 2, contradicted: 1 }, overall: { n: 5 } });
 });
 
 describe('the context', () => {

@@ -51,7 +51,7 @@ export function scoreJudged(judged: readonly Judged[], needs: Needs, usage?: Run
   return {
     ...headlineOf(marked),
     coverage: { asked: judged.length, answered: marked.filter(({ grades }) => grades.length > 0).length },
-    missing: idsWhere(({ result }) => !result),
+    missing: idsWhere(({ task, result }) => !result && task.gt.length > 0),
     unanswered: idsWhere(({ verdicts }) => verdicts.includes(undefined)),
     withoutCheckpoints: idsWhere(({ task }) => task.gt.length === 0),
     byQueryType: Object.fromEntries([...byType].map(([type, some]) => [type, headlineOf(some.map(markedOf))])),

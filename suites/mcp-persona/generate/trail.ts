@@ -1,4 +1,5 @@
-import type { JsonObject } from '../../../src/base/json.js';
+import { remembered } from '../../../src/base/collections.js';
+import type { Json, JsonObject } from '../../../src/base/json.js';
 import type { Step } from '../tasks/task.js';
 import type { Tree } from '../world/tree.js';
 import { TOOLS } from '../world/world.js';
@@ -53,10 +54,27 @@ function goesBack(trail: Trail, link: Link, found: Mention<Ports[Port]>): boolea
   return visits.length > 0 && (visits.at(-1) !== trail.at(-1) || visits.some((hop) => hop.link.gives === link.gives));
 }
 
+interface Page {
+  text: string;
+  cursor?: Json;
+}
+
+/** Sampling never changes a scene's tree, and makes the same few reads over and over. */
+const pages = new WeakMap<Tree, Map<string, Page>>();
+
+function pageOf(tree: Tree, tool: string, input: JsonObject): Page {
+  const known = pages.get(tree) ?? new Map<string, Page>();
+  pages.set(tree, known);
+  return remembered(known, tool + JSON.stringify(input), () => {
+    const output = TOOLS.get(tool)?.run(input, tree) as JsonObject;
+    return { text: JSON.stringify(output), cursor: output.next_cursor };
+  });
+}
+
 /** The call, and as many further pages as it takes to see the value. */
 function callsShowing(tree: Tree, tool: string, input: JsonObject, value: string): Step[] | undefined {
-  const output = TOOLS.get(tool)?.run(input, tree) as JsonObject;
-  if (JSON.stringify(output).includes(value)) return [{ tool, input }];
-  const rest = output.next_cursor && callsShowing(tree, tool, { ...input, cursor: output.next_cursor }, value);
+  const { text, cursor } = pageOf(tree, tool, input);
+  if (text.includes(value)) return [{ tool, input }];
+  const rest = cursor && callsShowing(tree, tool, { ...input, cursor }, value);
   return rest ? [{ tool, input }, ...rest] : undefined;
 }
