@@ -1,6 +1,7 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
+import { compareAgentRuns } from '../../api/agent-compare.js';
 import { type AgentEvalOptions, evaluateAgent } from '../../api/agent-eval.js';
 import { jsonLines } from '../../src/base/json.js';
 import { loadAgentRun } from '../../suites/mcp-persona/run/run.js';
@@ -46,7 +47,7 @@ describe('the baselines', () => {
     });
     expect(scores).toMatchObject({ tasks: tasks.length, checkpoint_accuracy: 0, success: 0, execution_accuracy: 0 });
 
-    const { standings } = await omniJson(['compare', 'idle', 'oracle'], { cwd });
+    const { standings } = compareAgentRuns([join(cwd, 'idle'), join(cwd, 'oracle')]);
     expect(standings).toMatchObject([{ name: 'oracle' }, { name: 'idle', behind: { difference: -100 } }]);
     expect((await omni(['report', 'oracle', 'idle', '--out', 'both.md'], { cwd })).code).toBe(0);
     const report = readFileSync(join(cwd, 'both.md'), 'utf8');

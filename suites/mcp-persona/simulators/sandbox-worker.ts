@@ -18,11 +18,11 @@ const STACK_BYTES = 2 ** 18;
 /** The code chooses what it throws, and a fault goes into prompts. */
 const FAULT_LENGTH = 300;
 
-const limits = workerData as Limits;
+const { limits, wasmModule } = workerData as { limits: Limits; wasmModule: WebAssembly.Module };
 // QuickJS cannot count its own allocations under WebAssembly, so the memory that it lives in is capped.
 const wasmMemory = new WebAssembly.Memory({ initial: 256, maximum: limits.memoryBytes / PAGE_BYTES });
 const quickjs = await newQuickJSWASMModuleFromVariant(
-  newVariant(releaseSync as unknown as QuickJSSyncVariant, { wasmMemory }),
+  newVariant(releaseSync as unknown as QuickJSSyncVariant, { wasmMemory, wasmModule }),
 );
 
 function evaluate(script: string): Evaluation {

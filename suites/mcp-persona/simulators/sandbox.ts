@@ -1,4 +1,6 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../../src/base/errors.js';
 import { packagePath } from '../../../src/base/paths.js';
@@ -10,6 +12,8 @@ const LIMITS: Limits = { memoryBytes: 128 * 2 ** 20, ticks: 2000, seconds: 10, r
 
 const WORKER = packagePath('dist', 'suites', 'mcp-persona', 'simulators', 'sandbox-worker.js');
 
+/** Compiled once, since every fault costs a new thread. */
+let interpreter: WebAssembly.Module | undefined;
 let idle: Worker | undefined;
 let last: Promise<unknown> = Promise.resolve();
 
@@ -24,8 +28,11 @@ export function evaluate(script: string): Promise<Evaluation> {
 }
 
 async function start(): Promise<Worker> {
+  const wasm = createRequire(import.meta.url).resolve('@jitl/quickjs-wasmfile-release-sync/wasm');
+  interpreter ??= await WebAssembly.compile(readFileSync(wasm));
+  const workerData = { limits: LIMITS, wasmModule: interpreter };
   // The interpreter prints its own aborts, which must not reach a terminal or an MCP client.
-  const worker = new Worker(WORKER, { workerData: LIMITS, env: {}, execArgv: [], stdout: true, stderr: true });
+  const worker = new Worker(WORKER, { workerData, env: {}, execArgv: [], stdout: true, stderr: true });
   await once(worker, 'message');
   return worker;
 }
