@@ -50,16 +50,12 @@ export async function sweep(options: SweepOptions = {}): Promise<SweepResult> {
     );
   }
   const points = gridPoints(options);
-  // A module could change the events that it is shown, and so reach the next setting.
-  const keep = !points.some(hasPlugin);
-  return withDataset(options, (dataset) => sweepOn(keep ? keepingTimelines(dataset) : dataset, points, options));
+  return withDataset(options, (dataset) => sweepOn(keepingTimelines(dataset), points, options));
 }
-
-const hasPlugin = ({ model, memory }: GridPoint): boolean => isPlugin(model) || isPlugin(memory);
 
 /** Whether a setting gets the model that serves `memory`. Where none could use it, all do, and so refuse it. */
 function isLent(memory: string, point: GridPoint, points: readonly GridPoint[]): boolean {
-  const uses = (each: GridPoint): boolean => each.memory === memory || hasPlugin(each);
+  const uses = (each: GridPoint): boolean => each.memory === memory || isPlugin(each.memory) || isPlugin(each.model);
   return uses(point) || !points.some(uses);
 }
 

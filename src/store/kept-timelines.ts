@@ -11,7 +11,10 @@ export function keepingTimelines(dataset: Dataset): Dataset {
   return {
     ...dataset,
     async timeline(user, indexes) {
-      if (indexes) return dataset.timeline(user, indexes);
+      if (indexes) {
+        const wanted = new Set(indexes);
+        return kept.get(user)?.filter(({ index }) => wanted.has(index)) ?? dataset.timeline(user, indexes);
+      }
       const events = kept.get(user) ?? (await dataset.timeline(user));
       if (!kept.has(user) && size + events.length <= KEPT_EVENTS) {
         kept.set(user, events);

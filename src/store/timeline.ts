@@ -1,4 +1,4 @@
-import { groupBy, remembered } from '../base/collections.js';
+import { groupBy, remembered, sumBy } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import type { Event, Outline, Person } from '../trace/event.js';
 import type { Database } from './database.js';
@@ -19,6 +19,8 @@ interface Block {
 
 /** The newest blocks are kept, for the next user and for a second look at the same one. */
 const KEPT_BLOCKS = 3;
+/** A dataset with no more events than this is kept whole. */
+const SMALL_DATASET = 50_000;
 
 // JSON, many events to a text, is several times quicker to fetch than columns.
 const OUTLINE = `'{"index":', event_index, ',"scenario":', to_json(scenario), ',"time":', epoch_ms(time),
@@ -63,11 +65,11 @@ function parsedOnce<T extends Outline>(texts: Map<string, { text: string }[]>): 
     }).slice();
 }
 
-function recent<T>(kept: Map<Block, T>, block: Block, make: () => T): T {
+function recent<T>(kept: Map<Block, T>, most: number, block: Block, make: () => T): T {
   const value = kept.get(block) ?? make();
   kept.delete(block);
   kept.set(block, value);
-  for (const old of kept.keys()) if (kept.size > KEPT_BLOCKS) kept.delete(old);
+  for (const old of kept.keys()) if (kept.size > most) kept.delete(old);
   return value;
 }
 
@@ -78,6 +80,7 @@ export function openTimelines(
   users: readonly StoredUser[],
 ): Pick<Dataset, 'timeline' | 'outline'> {
   const blocks = blocksOf(users);
+  const most = sumBy(users, ({ events }) => events) <= SMALL_DATASET ? Number.POSITIVE_INFINITY : KEPT_BLOCKS;
   const timelines = new Map<Block, Promise<(user: string) => Event[]>>();
   const outlines = new Map<Block, Promise<(user: string) => Outline[]>>();
 
@@ -99,13 +102,13 @@ export function openTimelines(
         const rows = `${rowsOf(block)} AND event_index IN (${indexes.map(Number).join(', ')})`;
         return (await fetchRows<Event>(db, EVENT, rows))(user);
       }
-      const events = (await recent(timelines, block, () => fetchRows<Event>(db, EVENT, rowsOf(block))))(user);
+      const events = (await recent(timelines, most, block, () => fetchRows<Event>(db, EVENT, rowsOf(block))))(user);
       const wanted = new Set(indexes);
       return indexes ? events.filter(({ index }) => wanted.has(index)) : events;
     },
     async outline(user) {
       const block = blockOf(user);
-      return (await recent(outlines, block, () => fetchRows(db, OUTLINE, rowsOf(block))))(user);
+      return (await recent(outlines, most, block, () => fetchRows(db, OUTLINE, rowsOf(block))))(user);
     },
   };
 }
