@@ -125,7 +125,7 @@ export function analyzeChains(options: ChainsOptions = {}): Promise<Studied<Chai
 
     const { chains } = result;
     const own = { ...linking, summarizer: summarizer?.model, embedder: embedder?.model };
-    const study = await chainsStudy(dataset, { ...result, ...settingsOf(options, own) });
+    const study = await chainsStudy(cohort, { ...result, ...settingsOf(options, own) });
     const files = await writeStudy(folder, study, chainsReport, options);
     if (files.length > 0) {
       const file = join(folder, 'chains.jsonl');

@@ -2,12 +2,18 @@ import { choose, InputError } from '../../src/base/errors.js';
 import type { Dataset, Manifest } from '../../src/store/types.js';
 import { createRenderer, type Renderer } from '../../src/text/render.js';
 import { loadTemplates } from '../../src/text/templates.js';
+import type { Cohort } from './scan.js';
 
 /** The dataset that a study rests on. */
-export type About = Pick<Manifest, 'name' | 'hash' | 'synthetic' | 'users' | 'events'>;
+export type About = Pick<Manifest, 'name' | 'hash' | 'synthetic' | 'users' | 'events'> & {
+  /** The part that was studied, where it is not the whole. */
+  subset?: { users: number; events: number };
+};
 
-export function aboutOf({ manifest: { name, hash, synthetic, users, events } }: Dataset): About {
-  return { name, hash, synthetic, users, events };
+export function aboutOf({ dataset, ...cohort }: Cohort): About {
+  const { name, hash, synthetic, users, events } = dataset.manifest;
+  const subset = cohort.events < events && { subset: { users: cohort.users.length, events: cohort.events } };
+  return { name, hash, synthetic, users, events, ...subset };
 }
 
 export function scenarioKeys({ manifest }: Dataset): string[] {

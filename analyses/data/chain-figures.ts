@@ -1,6 +1,7 @@
 import { groupBy, sumBy } from '../../src/base/collections.js';
 import { type Difference, type Estimate, steady } from '../../src/scoring/inference.js';
 import { contrast, type Measure, meanOf, withInterval } from '../../src/scoring/measure.js';
+import { MOST_LINKS } from './links.js';
 import { type Chain, ROLES, type Role } from './roles.js';
 
 /** Shares are percentages. Those from `overThreeDays` on are of the events that have a chain. */
@@ -42,7 +43,7 @@ const linkedOf = (chains: readonly Weighted[]): Weighted[] => chains.filter(({ l
 const MEASURES = {
   withChain: (chains) => shareOf(chains, ({ links }) => links.length > 0),
   withIntent: (chains) => shareOf(chains, ({ links }) => links.some(({ intent }) => intent)),
-  links: (chains) => meanOf(chains, { cluster, weight, value: ({ links }) => links.length }),
+  links: (chains) => meanOf(chains, { cluster, weight, value: ({ links }) => links.length, max: MOST_LINKS }),
   overThreeDays: (chains) => shareOf(linkedOf(chains), ({ spanDays }) => (spanDays ?? 0) > 3),
 } satisfies Record<string, (chains: readonly Weighted[]) => Measure | null>;
 

@@ -8,6 +8,7 @@ import { type Compared, compareChains } from './chain-figures.js';
 import type { LinkSettings } from './links.js';
 import type { MemoryRecall } from './recall.js';
 import type { Chain, Role } from './roles.js';
+import type { Cohort } from './scan.js';
 
 export interface Step {
   days: number;
@@ -62,18 +63,18 @@ async function stepsOf(dataset: Dataset, { user, index, links }: Chain): Promise
 }
 
 export async function chainsStudy(
-  dataset: Dataset,
+  cohort: Cohort,
   found: Pick<ChainsStudy, 'settings' | 'unanswered' | 'memories'> & { chains: readonly Chain[] },
 ): Promise<ChainsStudy> {
   const { settings, chains, unanswered, memories } = found;
   const conversions = chains.filter(({ converted }) => converted);
   const examples = showcase(conversions).map(async (chain) => ({
     user: chain.user,
-    steps: await stepsOf(dataset, chain),
+    steps: await stepsOf(cohort.dataset, chain),
   }));
   return {
     study: 'chains',
-    data: aboutOf(dataset),
+    data: aboutOf(cohort),
     settings,
     users: new Set(conversions.map(({ user }) => user)).size,
     ...compareChains(chains),

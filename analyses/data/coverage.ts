@@ -135,7 +135,7 @@ export async function studyCoverage(scope: Scope, read: InterestReader, feedback
   });
   return {
     study: 'coverage',
-    data: aboutOf(scope.dataset),
+    data: aboutOf(scope),
     users: categories.size,
     order,
     isPaperOrder: order.join() === PAPER.interestCoverage.order.join(),

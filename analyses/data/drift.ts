@@ -95,7 +95,7 @@ export async function measureDrift(
   const excessOf = (reading: string): Difference =>
     contrast(measureOf(means(reading)), measureOf(means(`${reading}, shuffled`)));
   const figures = {
-    data: aboutOf(scope.dataset),
+    data: aboutOf(scope),
     sources,
     eventsPerDay: median(daySizes),
     drift: driftOf('drift'),

@@ -140,7 +140,7 @@ export async function studyStats(dataset: Dataset, settings: StatsSettings, feed
   );
   return {
     study: 'stats',
-    data: aboutOf(dataset),
+    data: aboutOf(await cohortOf(dataset)),
     ...at(days, 0),
     scenarios: inOrder(scenarios),
     actions: inOrder(actions),

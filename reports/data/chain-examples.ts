@@ -72,7 +72,7 @@ export function exampleBlocks({ examples }: ChainsStudy): Block[] {
         text,
         did,
       ]),
-      note: `${user}, ${steps.at(-1)?.time}. Examples are chosen for crossing many scenarios, so they are not typical.`,
+      note: `User ${user}, at the time ${steps.at(-1)?.time}. Examples are chosen for crossing many scenarios, so they are not typical.`,
     },
   ]);
 }

@@ -27,7 +27,7 @@ function verdictOf({ conversions, controls, difference, memories, settings }: Ch
   const reading = {
     above: 'so chains are commoner before a conversion',
     below: 'so chains are rarer before a conversion',
-    tie: 'so having a chain does not set conversions apart',
+    tie: 'which cannot be told from that',
     untested: 'with too few users to test the difference',
   }[sideOf(difference.withChain)];
   return [

@@ -27,7 +27,9 @@ export function sideOf({ interval }: Difference): 'above' | 'below' | 'tie' | 'u
   return interval[0] > 0 ? 'above' : interval[1] < 0 ? 'below' : 'tie';
 }
 
-export function subtitleOf({ name, users, events }: About): string {
+export function subtitleOf({ name, users, events, subset }: About): string {
+  if (subset)
+    return `${name}: ${formatNumber(subset.users)} of ${counted(users, 'user')}, ${counted(subset.events, 'event')}`;
   return `${name}: ${counted(users, 'user')}, ${counted(events, 'event')}`;
 }
 

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { analyzeChains } from '../../api/analyze.js';
 import { importData } from '../../api/import.js';
+import { chainsReport } from '../../reports/data/chains.js';
 import { pick, seeded } from '../../src/base/random.js';
 import { openDataset } from '../../src/store/open.js';
 import { createBm25 } from '../../src/text/bm25.js';
@@ -72,6 +73,11 @@ describe('chains', () => {
       'kayak sale',
       'folding kayak',
     ]);
+  });
+
+  it('says how many users it rests on', async () => {
+    const { study } = await chainsOf(planted(), { users: 3 });
+    expect(chainsReport(study!).subtitle).toMatch(/: 3 of 12 users, 465 events$/);
   });
 
   it('shows which links each memory recalls, by age and scenario', async () => {
