@@ -9,8 +9,6 @@ import { Recipe } from '../src/store/tables/recipe.js';
 import { type ImportSummary, summaryOf } from '../src/store/tables/summary.js';
 import { Taxonomy } from '../src/trace/taxonomy.js';
 
-export type { ImportSummary };
-
 export interface ImportOptions extends TableOptions {
   /** The dataset's folder. An older dataset there is replaced. */
   out: string;

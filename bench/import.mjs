@@ -8,16 +8,16 @@ import {
   appendFileSync,
   existsSync,
   mkdirSync,
-  mkdtempSync,
   readdirSync,
   readFileSync,
   rmSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
+import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { writeSample } from '../dist/src/trace/sample/index.js';
+import { scratchFolder } from './tools.mjs';
 
 const CASES = {
   '4-users': { users: 4, events: 8143 },
@@ -75,7 +75,7 @@ const rows = [];
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(CASES)) {
   if (!(name in CASES || existsSync(name)))
     throw new Error(`${name} is unknown. Use a path, or: ${Object.keys(CASES).join(', ')}`);
-  const scratch = mkdtempSync(join(tmpdir(), 'omni-bench-'));
+  const scratch = scratchFolder();
   try {
     const source = name in CASES ? generate(scratch, CASES[name]) : name;
     const files = statSync(source).isDirectory() ? readdirSync(source).map((file) => join(source, file)) : [source];

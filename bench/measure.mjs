@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
+import { OMNI } from './tools.mjs';
 
-const OMNI = resolve(import.meta.dirname, '../bin/omni.js');
 const RECORD_USAGE = `data:text/javascript,import { writeFileSync } from 'node:fs';
   process.on('exit', () => writeFileSync(process.env.USAGE_FILE, JSON.stringify(process.resourceUsage())));`;
 

@@ -1,19 +1,11 @@
-// The figures of docs/memories.md: what the baseline gains, on users that it was not tuned on. Run `npm run build` first.
-//
-//     node bench/skill.mjs TOOLS MOVIELENS KUAIRAND
-//
-// TOOLS holds traces.py; the others are what `omni import --preset` takes.
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { compare, evaluate, importData } from '../dist/api/index.js';
-import { writeTraces } from './tools.mjs';
+import { scratchFolder, writeTraces } from './tools.mjs';
 
 const [tools, movielens, kuairand] = process.argv.slice(2);
 if (!kuairand) throw new Error('Usage: node bench/skill.mjs TOOLS MOVIELENS KUAIRAND');
-const scratch = mkdtempSync(join(tmpdir(), 'omni-bench-'));
+const scratch = scratchFolder();
 process.env.OMNI_CACHE_DIR = join(scratch, 'cache');
-process.once('exit', () => rmSync(scratch, { recursive: true }));
 
 async function show(name, base, first, second, measures) {
   const run = async (options) => {

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { InputError } from '../src/base/errors.js';
+import { providerOf } from '../src/models/model-name.js';
 import type { Endpoint, Spending } from '../src/models/types.js';
 import { amount, collect, jsonObject, positiveInteger, positiveNumber, wholeNumber } from './parse.js';
 
@@ -45,9 +46,8 @@ export function endpointOf(flags: Flags, role?: string): Endpoint | undefined {
     return undefined;
   }
   const endpoint: Endpoint = { model, ...Object.fromEntries(entries) };
-  const providerOf = (name: unknown): string | undefined => /^(openai|anthropic):/.exec(String(name))?.[1];
-  const shares =
-    providerOf(model) !== undefined && (providerOf(flags.model) ?? providerOf(model)) === providerOf(model);
+  const provider = providerOf(model);
+  const shares = provider !== undefined && (providerOf(String(flags.model)) ?? provider) === provider;
   if (!role || endpoint.baseUrl !== undefined || typeof flags.baseUrl !== 'string' || !shares) return endpoint;
   return { ...(typeof flags.keyEnv === 'string' && { keyEnv: flags.keyEnv }), ...endpoint, baseUrl: flags.baseUrl };
 }

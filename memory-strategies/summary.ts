@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { sumBy } from '../src/base/collections.js';
 import { optionsOf } from '../src/simulators/options.js';
 import type { MemoryFactory } from '../src/simulators/types.js';
 import { newestEvents, WindowStep } from '../src/simulators/window.js';
@@ -27,8 +28,7 @@ export const summary: MemoryFactory = async (tools) => {
         const { tokens, isProvisional, ...condensed } = await condense(past, target, Math.floor(budget / 2));
         const window = newestEvents(past, budget - tokens, tools.size, options.step);
         if (!isProvisional) return { ...condensed, ...window };
-        const whole =
-          window.events.length === past.length && window.events.reduce((sum, event) => sum + tools.size(event), tokens);
+        const whole = window.events.length === past.length && tokens + sumBy(window.events, tools.size);
         return { ...condensed, ...window, provisional: whole || budget };
       };
     },

@@ -7,13 +7,17 @@ import { codeOf, InputError, messageOf } from '../base/errors.js';
 import { fileError } from '../base/files.js';
 import { encodingOf } from '../base/read.js';
 
-function headOf(path: string): Buffer {
-  const head = Buffer.alloc(3);
-  const file = openSync(path, 'r');
+export function firstBytes(path: string, length: number): Buffer {
+  const bytes = Buffer.alloc(length);
   try {
-    return head.subarray(0, readSync(file, head));
-  } finally {
-    closeSync(file);
+    const file = openSync(path, 'r');
+    try {
+      return bytes.subarray(0, readSync(file, bytes));
+    } finally {
+      closeSync(file);
+    }
+  } catch (error) {
+    throw fileError(error, path);
   }
 }
 
@@ -43,7 +47,7 @@ export async function plainFile(path: string, scratch: string, encoding?: string
   const convert = (chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> => toUtf8(chunks, encoding);
   const copy = join(scratch, randomUUID());
   try {
-    const head = headOf(path);
+    const head = firstBytes(path, 3);
     if (isGzip(head)) await pipeline(createReadStream(path), createGunzip(), convert, createWriteStream(copy));
     else if (head.length < 2 || ((encoding ?? encodingOf(head)) === 'utf-8' && !isMarked(head))) return path;
     else await pipeline(createReadStream(path), convert, createWriteStream(copy));

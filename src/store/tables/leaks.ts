@@ -1,6 +1,7 @@
 import { sampleCorrelation } from 'simple-statistics';
 import { at, remembered, sumBy } from '../../base/collections.js';
 import type { Json } from '../../base/json.js';
+import { midRanks } from '../../base/ranks.js';
 import type { Taxonomy } from '../../trace/taxonomy.js';
 import type { Uses } from './column-uses.js';
 import type { Findings } from './findings.js';
@@ -16,17 +17,6 @@ export interface Leak {
 const SUSPICIOUS = 0.95;
 /** With fewer rows of either answer, chance alone can separate them. */
 const FEWEST = 10;
-
-/** Ranks from 1. Ties share their mean. */
-function ranksOf(values: readonly number[]): number[] {
-  const sorted = Float64Array.from(values).sort();
-  const ranks = new Map<number, number>();
-  for (let start = 0, end = 0; start < sorted.length; start = end) {
-    while (end < sorted.length && sorted[end] === sorted[start]) end++;
-    ranks.set(at(sorted, start), (start + end + 1) / 2);
-  }
-  return values.map((value) => ranks.get(value) ?? 0);
-}
 
 /** Each row's guess is the mean outcome of its value in the other half of the rows, so a unique id guesses nothing. */
 function guessesByValue(values: readonly Json[], truths: readonly number[]): number[] {
@@ -51,11 +41,11 @@ function agreementWith(
 ): ((guesses: readonly number[]) => number) | undefined {
   const yes = truths.filter((truth) => truth !== truths[0]).length;
   if (Math.min(yes, isBinary ? truths.length - yes : truths.length / 2) < FEWEST) return undefined;
-  const truthRanks = ranksOf(truths);
-  if (!isBinary) return (guesses) => sampleCorrelation(ranksOf(guesses), truthRanks) || 0;
+  const truthRanks = midRanks(truths);
+  if (!isBinary) return (guesses) => sampleCorrelation(midRanks(guesses), truthRanks) || 0;
   const positives = sumBy(truths, Number);
   return (guesses) => {
-    const rankSum = ranksOf(guesses).reduce((sum, rank, row) => sum + rank * at(truths, row), 0);
+    const rankSum = midRanks(guesses).reduce((sum, rank, row) => sum + rank * at(truths, row), 0);
     return (rankSum - (positives * (positives + 1)) / 2) / (positives * (truths.length - positives));
   };
 }

@@ -3,11 +3,11 @@ import { basename, join } from 'node:path';
 import { at } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
 import { fileError } from '../../base/files.js';
-import { plainFile } from '../bytes.js';
+import { firstBytes, plainFile } from '../bytes.js';
 import { openDelimited } from './delimited.js';
 import { openJsonRows } from './json-rows.js';
 import { columnsNamed, findColumn, quoted, type ReadOptions, type Table, type Workspace } from './table.js';
-import { firstBytes, headOf } from './text-chunks.js';
+import { headOf } from './text-chunks.js';
 import { openParquet } from './typed-rows.js';
 
 const TABLE_FILE = /\.(csv|tsv|tab|parquet|pq|jsonl|ndjson|json)(\.gz)?$/i;

@@ -11,13 +11,15 @@ const Name = z.string().trim().min(1);
 const Names = z.array(Name).readonly();
 
 /** Runs a check that tells a bad value by throwing. */
-const accepted = (check: (value: string) => unknown) => (value: string) => {
-  try {
-    return Boolean(check(value));
-  } catch {
-    return false;
-  }
-};
+const accepted =
+  (check: (value: string) => unknown): ((value: string) => boolean) =>
+  (value) => {
+    try {
+      return Boolean(check(value));
+    } catch {
+      return false;
+    }
+  };
 
 /** How a table becomes events. Each field is a flag of `omni import`. */
 export const Recipe = z
@@ -97,7 +99,10 @@ export function presetNamed(name: string): Preset {
 
 /** The files of a published data set, given its folder or its log. */
 export function presetFiles(source: string, preset: Preset): { files: string[]; items: string | undefined } {
-  const named = (start: string) => (file: string) => stemOf(file).toLowerCase().startsWith(start);
+  const named =
+    (start: string): ((file: string) => boolean) =>
+    (file) =>
+      stemOf(file).toLowerCase().startsWith(start);
   const files = isFolder(source) ? tableFiles(source).filter(named(preset.files)) : [source];
   const [first] = files;
   if (first === undefined)

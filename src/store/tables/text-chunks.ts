@@ -1,7 +1,6 @@
 import { isAscii } from 'node:buffer';
-import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
+import { createReadStream } from 'node:fs';
 import { InputError } from '../../base/errors.js';
-import { fileError } from '../../base/files.js';
 import { MAX_ROW_LENGTH } from './table.js';
 
 export interface TextFile {
@@ -63,18 +62,4 @@ export async function headOf(file: TextFile, length: number): Promise<string> {
     if (head.length >= length) break;
   }
   return head;
-}
-
-export function firstBytes(path: string, length: number): Buffer {
-  const bytes = Buffer.alloc(length);
-  try {
-    const file = openSync(path, 'r');
-    try {
-      return bytes.subarray(0, readSync(file, bytes));
-    } finally {
-      closeSync(file);
-    }
-  } catch (error) {
-    throw fileError(error, path);
-  }
 }
