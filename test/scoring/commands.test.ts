@@ -3,6 +3,9 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { check, saveReference } from '../../api/check.js';
 import { estimate } from '../../api/estimate.js';
+import { evaluate } from '../../api/evaluate.js';
+import { importData } from '../../api/import.js';
+import { predict } from '../../api/predict.js';
 import { rank } from '../../api/rank.js';
 import { seeded } from '../../src/base/random.js';
 import { omni, omniJson, readJson, scratch } from '../support/omni.js';
@@ -14,6 +17,8 @@ const cwd = scratch();
 const inside = (name: string) => join(cwd, name);
 const run = (line: string) => omni(line.split(' '), { cwd });
 const json = (line: string) => omniJson(line.split(' '), { cwd });
+
+const settingsOf = (out: string, model: string) => ({ data: inside('data'), model, out: inside(out), report: false });
 
 /** Forty users with rates of their own, and three items of rising appeal. `arm` is hidden, and B adds 0.2. */
 function log(): string {
@@ -44,9 +49,10 @@ const SIMULATOR = `export default () => ({ answer({ target, recall }) {
 beforeAll(async () => {
   writeFileSync(inside('log.csv'), log());
   writeFileSync(inside('knows.mjs'), SIMULATOR);
-  await json('import log.csv --out data --user user --time time --item item --flags clicked --hide arm');
-  await json('eval data --model ./knows.mjs --out good --no-report');
-  await json('eval data --model baseline:never --out broken --no-report');
+  const columns = { user: 'user', time: 'time', item: 'item', flags: ['clicked'], hide: ['arm'] };
+  await importData(inside('log.csv'), { out: inside('data'), ...columns });
+  await evaluate(settingsOf('good', inside('knows.mjs')));
+  await evaluate(settingsOf('broken', 'baseline:never'));
 });
 
 describe('omni score', () => {
@@ -109,19 +115,19 @@ describe('omni compare', () => {
 });
 
 describe('omni check', () => {
-  it('exits with 3 for a broken simulator, and with 0 for a sound one', async () => {
+  it('exits with 3 for a broken simulator, and passes a sound one', async () => {
     expect((await run('check good --save reference.json')).code).toBe(0);
     expect(readFileSync(inside('reference.json'), 'utf8')).not.toMatch(/"u\d|appeal/);
     expect(await run('check broken --against reference.json')).toMatchObject({
       code: 3,
       stdout: expect.stringContaining('Check failed'),
     });
-    expect(await json('check good --against reference.json')).toMatchObject({ verdict: 'passed' });
+    expect(check(inside('good'), inside('reference.json')).verdict).toBe('passed');
     expect(check(inside('broken'), inside('good')).verdict).toBe('failed');
   });
 
   it('is inconclusive with few users, which fails only on request', async () => {
-    await json('eval data --model baseline:never --users 4 --out few --no-report');
+    await evaluate({ ...settingsOf('few', 'baseline:never'), users: 4 });
     expect(await run('check few --against good')).toMatchObject({
       code: 0,
       stdout: expect.stringContaining('inconclusive'),
@@ -164,7 +170,7 @@ describe('omni rank', () => {
 describe('omni estimate', () => {
   it('sets new scenes against each other, where each real user saw one', async () => {
     writeFileSync(inside('scenes.csv'), 'id,appeal\nplain,0\nbold,2\nunseen,1');
-    await json('predict data --scenes scenes.csv --model ./knows.mjs --out new --no-report');
+    await predict({ ...settingsOf('new', inside('knows.mjs')), scenes: inside('scenes.csv') });
     const rows = Array.from(
       { length: 24 },
       (_, user) => `u${user};${user < 12 ? 'plain' : 'bold'};${user < 3 || user > 14 ? 'Yes' : 'no'}`,

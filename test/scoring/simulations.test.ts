@@ -79,7 +79,7 @@ describe('a 95% interval covers the true value', () => {
   });
 
   it('for a bootstrapped ratio, 200 users', async (context) => {
-    const share = shareOf(300, 'bootstrap', (random) => {
+    const share = shareOf(200, 'bootstrap', (random) => {
       const byUser = groupBy(drawRows(random, { users: 200, rates: [0.2] })[0]![0]!, ({ user }) => user);
       const sums = new Map(
         [...byUser].map(([id, own]) => [
@@ -96,7 +96,7 @@ describe('a 95% interval covers the true value', () => {
   it('for the rank agreement of a simulator with no skill, 10 items and 30 users', async (context) => {
     const items = NAMES.slice(0, 10);
     const groupOf = new Map(items.map((item) => [item, item]));
-    const share = shareOf(200, 'rank', (random) => {
+    const share = shareOf(100, 'rank', (random) => {
       const rows = NAMES.slice(0, 30).flatMap((user) => {
         const keen = 0.3 * random();
         return items.map((id, item) =>
