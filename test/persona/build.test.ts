@@ -123,6 +123,13 @@ test('a judge that agrees with itself is no agreement between judges', async () 
   expect((await build({ judges, cache: false })).set).toMatchObject({ pairs: 0, unvoted: 12 });
 });
 
+test('a writer that ignores the persona makes no pair, and is told so', async () => {
+  server.script = (seen) => (seen.schema ? script(seen) : 'It depends.');
+  const notices: string[] = [];
+  const { set } = await build({ expand: 1, cache: false, onNotice: (notice) => notices.push(notice) });
+  expect([set?.pairs, notices]).toEqual([0, expect.arrayContaining([expect.stringContaining('the same answer')])]);
+});
+
 test('a writer whose replies are of no use leaves work open, and a resume draws again', async () => {
   const out = scratch();
   server.script = () => 'Sorry.';

@@ -91,6 +91,9 @@ export function candidatesFor(
       ),
     );
     const answers = [...new Set(written)].filter((answer) => answer !== undefined);
+    if (answers.length === 1 && !written.includes(undefined)) {
+      job.warn('Some questions got the same answer with and without the persona, and so make no pair.');
+    }
     return answers.flatMap((one, place) =>
       answers.slice(place + 1).map((other): Pair => {
         const pair = { persona: id, question, chosen: one, rejected: other, kind };
