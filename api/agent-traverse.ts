@@ -13,6 +13,7 @@ import { type Job, type JobOptions, type JobResult, runJob } from '../src/runs/j
 import { runUsage } from '../src/runs/usage.js';
 import { loadTemplates, type Templates } from '../src/text/templates.js';
 import { loadTokenizer } from '../src/text/tokenizer.js';
+import { userMessage } from '../src/text/user-message.js';
 import type { Language } from '../src/trace/event.js';
 import { jsonValue } from '../suites/mcp-persona/json-value.js';
 import { readRecords } from '../suites/mcp-persona/records.js';
@@ -111,8 +112,8 @@ export async function traverseServer(options: TraverseOptions): Promise<Traversa
 async function askerFor(job: Job, endpoint: Endpoint): Promise<Ask> {
   const [model, tokenizer] = [await job.models.model('writer', endpoint), await loadTokenizer()];
   return async (content) => {
-    const request = { messages: [{ role: 'user', content }] as const, maxTokens: CODE_TOKENS, partial: true };
-    return (await model.send({ ...request, inputTokens: tokenizer.count(content) })).text;
+    const request = { ...userMessage(content, tokenizer), maxTokens: CODE_TOKENS, partial: true };
+    return (await model.send(request)).text;
   };
 }
 

@@ -4,6 +4,7 @@ import { personaReport, personaSettings } from '../reports/persona.js';
 import type { Report } from '../reports/report.js';
 import { at } from '../src/base/collections.js';
 import { InputError } from '../src/base/errors.js';
+import { sharesName } from '../src/runs/several.js';
 import { DEFAULT_MODEL } from '../suites/persona-feedback/choosers.js';
 import { KINDS, TIERS } from '../suites/persona-feedback/pairs.js';
 import { type AskedPair, loadPersonaRun, type PersonaRun } from '../suites/persona-feedback/run.js';
@@ -44,8 +45,7 @@ export function comparePersonaRuns(
     );
   const answered = runs.map(({ pairs }) => new Set(pairs.filter(isAnswered).map(({ id }) => id)));
   const shared = ({ pairs }: PersonaRun): AskedPair[] => pairs.filter(({ id }) => answered.every((own) => own.has(id)));
-  const nameOf = (run: PersonaRun): string =>
-    runs.some((each) => each !== run && each.name === run.name) ? run.folder : run.name;
+  const nameOf = (run: PersonaRun): string => (sharesName(run, runs) ? run.folder : run.name);
   const entrants = runs.map((run, place) => ({
     name: nameOf(run),
     folder: run.folder,

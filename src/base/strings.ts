@@ -30,5 +30,6 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
 
 /** A cost in a line of progress or an estimate, such as `$0.0420` or `$12.50`. */
 export function costText(dollars: number): string {
-  return `$${dollars.toFixed(dollars < 1 ? 4 : 2)}`;
+  const digits = dollars < 1 ? 4 : 2;
+  return `$${dollars.toLocaleString('en-US', { minimumFractionDigits: digits, maximumFractionDigits: digits })}`;
 }

@@ -1,13 +1,8 @@
 import { z } from 'zod';
+import { isWithinDepth } from '../../src/base/depth.js';
 import type { Json } from '../../src/base/json.js';
 
 export const MAX_DEPTH = 64;
-
-/** Deeper values would overflow the stack of whatever hashes or saves them. */
-export function isShallow(value: unknown, depth = MAX_DEPTH): boolean {
-  if (typeof value !== 'object' || value === null) return true;
-  return depth > 0 && Object.values(value).every((part) => isShallow(part, depth - 1));
-}
 
 /** Any value that came from `JSON.parse`, within the limit of nesting. */
 export const jsonValue = z
@@ -18,4 +13,9 @@ export const jsonValue = z
 export function leavesOf(value: Json | undefined): string[] {
   if (typeof value === 'object' && value !== null) return Object.values(value).flatMap(leavesOf);
   return typeof value === 'string' || typeof value === 'number' ? [String(value)] : [];
+}
+
+/** Deeper values would overflow the stack of whatever hashes or saves them. */
+export function isShallow(value: unknown): boolean {
+  return isWithinDepth(value, MAX_DEPTH);
 }

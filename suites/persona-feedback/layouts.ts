@@ -1,7 +1,7 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../../src/base/errors.js';
-import { fileError } from '../../src/base/files.js';
+import { listFolder } from '../../src/base/files.js';
 import { isFolder } from '../../src/store/tables/open.js';
 import { KINDS, type Kind, TIERS, type Tier } from './pairs.js';
 
@@ -26,13 +26,7 @@ export function kindNamed(name: string): Kind | undefined {
 }
 
 export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder)
-      .filter((name) => !name.startsWith('.'))
-      .sort();
-  } catch (error) {
-    throw fileError(error, folder);
-  }
+  return listFolder(folder).filter((name) => !name.startsWith('.'));
 }
 
 /** What a path such as `general_mid.jsonl` or `general/medium.jsonl` says of its rows. */

@@ -1,5 +1,6 @@
 import { basename, join } from 'node:path';
 import { z } from 'zod';
+import { isWithinDepth } from '../../src/base/depth.js';
 import { InputError } from '../../src/base/errors.js';
 import { isObject, type Json } from '../../src/base/json.js';
 import { readJson, readJsonLines } from '../../src/base/read.js';
@@ -9,17 +10,12 @@ import { factsOf } from './memories.js';
 
 const MAX_DEPTH = 20;
 
-function isShallow(value: unknown, depth = 0): boolean {
-  if (typeof value !== 'object' || value === null) return true;
-  return depth < MAX_DEPTH && Object.values(value).every((inner) => isShallow(inner, depth + 1));
-}
-
 export const Persona = z
   .custom<Json>((value) => typeof value === 'string' || typeof value === 'object', {
     error: 'a persona is text or an object',
     abort: true,
   })
-  .refine((value) => isShallow(value), {
+  .refine((value) => isWithinDepth(value, MAX_DEPTH), {
     error: `the persona is nested over the limit of ${MAX_DEPTH} levels`,
     abort: true,
   })

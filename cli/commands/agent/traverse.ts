@@ -2,11 +2,9 @@ import type { Command } from 'commander';
 import type { TraverseOptions } from '../../../api/agent-traverse.js';
 import { tell, withFeedback } from '../../feedback.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf } from '../../model-flags.js';
-import { list, positiveInteger, positiveNumber, wholeNumber } from '../../parse.js';
+import { collectList, positiveInteger, positiveNumber, wholeNumber } from '../../parse.js';
 import { print } from '../../print.js';
 import { addPromptFlags, type Flags } from './flags.js';
-
-const moreNames = (text: string, before: string[] = []): string[] => [...before, ...list(text)];
 
 export function addTraverse(agent: Command): void {
   const command = agent
@@ -17,9 +15,9 @@ export function addTraverse(agent: Command): void {
     .option(
       '--allow <tools>',
       'call these too, although they are not marked read-only: they change real accounts',
-      moreNames,
+      collectList,
     )
-    .option('--skip <tools>', 'leave these alone, such as one that hangs the server', moreNames)
+    .option('--skip <tools>', 'leave these alone, such as one that hangs the server', collectList)
     .option('--seeds <file>', 'calls to begin with, as JSON Lines of {tool, input}')
     .option('--passes <count>', 'rounds over the tools; the last is held out (default: 3)', positiveInteger)
     .option('--seed <number>', 'of the generated calls (default: 0)', wholeNumber)

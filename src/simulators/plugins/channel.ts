@@ -1,8 +1,8 @@
-import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { InputError, interruption, Stop } from '../../base/errors.js';
 import { isObject, isTooDeep } from '../../base/json.js';
+import { startGroup } from '../../base/process-group.js';
 import { shorten } from '../../base/strings.js';
 
 export const PROTOCOL = 1;
@@ -54,22 +54,11 @@ export async function openChannel(
   const command = name.slice('exec:'.length).trim();
   if (!command) throw new InputError('exec: needs a command, such as "exec:python3 simulator.py".');
   const { timeout = DEFAULT_TIMEOUT_SECONDS, onNotice, signal } = options;
-  // In a group of its own, so that ending it ends what its shell started, and Ctrl-C reaches us first.
-  const isGroup = process.platform !== 'win32';
-  const child = spawn(command, { shell: true, detached: isGroup });
+  const { child, kill } = startGroup(command, [], { shell: true });
   const waiting = new Map<number, { resolve(reply: unknown): void; reject(error: unknown): void }>();
   let fault: unknown;
   let lastWords = '';
   let nextId = 0;
-  let isGone = false;
-
-  function kill(): void {
-    try {
-      if (!isGone && child.pid) process.kill(isGroup ? -child.pid : child.pid, 'SIGKILL');
-    } catch {
-      // It had already ended.
-    }
-  }
 
   function end(error: unknown): void {
     fault ??= error;
@@ -121,14 +110,9 @@ export async function openChannel(
     for (const line of lines) log(line);
   });
   child.stderr.on('end', () => log(unlogged));
-  // A program that has ended says more through its exit than through a broken pipe.
-  child.stdin.on('error', () => {});
   child.on('error', (error) => fail(`could not start (${error.message}). Check the command.`));
-  // Workers that outlive it would hold its pipes open, and hide its end until the timeout.
-  child.on('exit', kill);
   const closed = new Promise<void>((resolve) => {
     child.on('close', (code, killer) => {
-      isGone = true;
       const said = lastWords ? ` Its last words: ${shorten(lastWords, 200)}` : '';
       if (code === 126 || code === 127)
         end(new InputError(`The plug-in "${command}" could not start. Check the command.${said}`));
@@ -141,7 +125,6 @@ export async function openChannel(
   });
   const onAbort = (): void => end(interruption());
   signal?.addEventListener('abort', onAbort);
-  process.on('exit', kill);
 
   function tell(message: object): void {
     if (!fault) child.stdin.write(`${JSON.stringify(message)}\n`);
@@ -172,7 +155,6 @@ export async function openChannel(
     child.stdin.end();
     await Promise.race([closed, sleep(EXIT_WAIT_MS, undefined, { ref: false })]);
     kill();
-    process.off('exit', kill);
   }
 
   try {

@@ -1,7 +1,7 @@
-import { pick, seeded } from '../../../src/base/random.js';
+import { between, pick, seeded } from '../../../src/base/random.js';
 import type { Templates } from '../../../src/text/templates.js';
 import type { Task } from '../tasks/task.js';
-import { between, castOf, dollars, fillIn, ROOMS, some, WORDS } from '../world/cast.js';
+import { castOf, dollars, fillIn, ROOMS, some, WORDS } from '../world/cast.js';
 import { NOW, spokenDay } from '../world/clock.js';
 import type { Briefing } from './agent.js';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { pick, type Random } from '../../../src/base/random.js';
+import { between, pick, type Random } from '../../../src/base/random.js';
 import { type App, deletes, lists, matches, newestFirst, param, reads, setOf, writes } from '../world/app.js';
-import { between, type Cast, fillIn, type Person, some, WORDS } from '../world/cast.js';
+import { type Cast, fillIn, type Person, some, WORDS } from '../world/cast.js';
 import { later, onDay } from '../world/clock.js';
 import { contradictoryIf } from '../world/tool-error.js';
 import { defineKind, type ItemOf, type Tree } from '../world/tree.js';

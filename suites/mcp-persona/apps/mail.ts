@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { at } from '../../../src/base/collections.js';
-import { pick, type Random } from '../../../src/base/random.js';
+import { between, pick, type Random } from '../../../src/base/random.js';
 import {
   type App,
   deletes,
@@ -13,7 +13,7 @@ import {
   setOf,
   writes,
 } from '../world/app.js';
-import { between, type Cast, dollars, type Person, some, WORDS } from '../world/cast.js';
+import { type Cast, dollars, type Person, some, WORDS } from '../world/cast.js';
 import { later, onDay } from '../world/clock.js';
 import { contradictoryIf } from '../world/tool-error.js';
 import { defineKind, type ItemOf, type Tree } from '../world/tree.js';

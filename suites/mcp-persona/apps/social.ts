@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { at } from '../../../src/base/collections.js';
 import type { JsonObject } from '../../../src/base/json.js';
-import { pick, type Random } from '../../../src/base/random.js';
+import { between, pick, type Random } from '../../../src/base/random.js';
 import { type App, deletes, lists, matches, newestFirst, param, publicly, reads, writes } from '../world/app.js';
-import { between, type Cast, fillIn, some, WORDS } from '../world/cast.js';
+import { type Cast, fillIn, some, WORDS } from '../world/cast.js';
 import { later, onDay } from '../world/clock.js';
 import { contradictoryIf } from '../world/tool-error.js';
 import { defineKind, type ItemOf, type Tree } from '../world/tree.js';

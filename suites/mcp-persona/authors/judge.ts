@@ -5,6 +5,7 @@ import { jsonIn } from '../../../src/models/json-reply.js';
 import type { Model } from '../../../src/models/types.js';
 import type { Templates } from '../../../src/text/templates.js';
 import type { Tokenizer } from '../../../src/text/tokenizer.js';
+import { userMessage } from '../../../src/text/user-message.js';
 import type { AuthorsCheckpoint, AuthorsResult, AuthorsTask } from './files.js';
 
 const verdict = z.object({
@@ -80,9 +81,9 @@ export async function judgeCheckpoint(
   checkpoint: AuthorsCheckpoint,
 ): Promise<Verdict> {
   const content = promptFor(task, result, checkpoint, templates);
-  const request = { messages: [{ role: 'user', content }] as const, schema: SCHEMA, maxTokens: REPLY_TOKENS };
+  const request = { ...userMessage(content, tokenizer), schema: SCHEMA, maxTokens: REPLY_TOKENS };
   for (let repeat = 0; repeat < ASKS; repeat++) {
-    const { text } = await model.send({ ...request, repeat, inputTokens: tokenizer.count(content) });
+    const { text } = await model.send({ ...request, repeat });
     const { data } = verdict.safeParse(jsonIn(text));
     if (data) return data;
   }

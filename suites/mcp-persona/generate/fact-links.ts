@@ -28,7 +28,10 @@ function fact<Needs extends keyof typeof SOURCES>(
   });
 }
 
-const inBody = (pattern: RegExp) => (email: Email) => pattern.exec(email.body)?.[0];
+const inBody =
+  (pattern: RegExp): ((email: Email) => string | undefined) =>
+  (email) =>
+    pattern.exec(email.body)?.[0];
 
 /** Values that can be told apart by their exact text, so that no judge is needed. */
 export const FACT_LINKS: readonly Link[] = [

@@ -2,6 +2,7 @@ import type { Model } from '../../../src/models/types.js';
 import { readYesNo } from '../../../src/simulators/language/read-answer.js';
 import type { Templates } from '../../../src/text/templates.js';
 import type { Tokenizer } from '../../../src/text/tokenizer.js';
+import { userMessage } from '../../../src/text/user-message.js';
 import type { Task } from '../tasks/task.js';
 import { givesAway } from './rules.js';
 
@@ -27,9 +28,8 @@ export async function reword(
   const ask = async (name: string, values: object): Promise<string> => {
     const content = templates.render(name, values);
     const request = {
-      messages: [{ role: 'user', content }] as const,
+      ...userMessage(content, tokenizer),
       maxTokens: REPLY_TOKENS,
-      inputTokens: tokenizer.count(content),
     };
     return (await model.send(request)).text;
   };

@@ -1,5 +1,6 @@
 import { choose, Deferred } from '../../../src/base/errors.js';
 import { counted } from '../../../src/base/strings.js';
+import { isLanguageModel, providerOf } from '../../../src/models/model-name.js';
 import type { Endpoint } from '../../../src/models/types.js';
 import type { Job } from '../../../src/runs/job.js';
 import { loadTokenizer } from '../../../src/text/tokenizer.js';
@@ -23,11 +24,10 @@ export interface Play {
 }
 
 const PROGRAM = /^exec:(.*\S.*)$/s;
-const MODEL = /^(openai|anthropic):/;
 
 /** Refuses a name that is no agent, before any folder is made. */
 export function checkAgentName(name: string): void {
-  if (PROGRAM.test(name) || MODEL.test(name)) return;
+  if (PROGRAM.test(name) || providerOf(name)) return;
   choose<unknown>('--model', name, { ...BASELINES, 'openai:NAME': 0, 'anthropic:NAME': 0, 'exec:COMMAND': 0 });
 }
 
@@ -39,7 +39,7 @@ async function agentsFor(
   const command = PROGRAM.exec(endpoint.model)?.[1];
   if (command)
     return { agent: programAgent(command, { rounds: settings.rounds, seconds: agentTimeout, signal: job.signal }) };
-  if (!MODEL.test(endpoint.model)) return { agent: choose('--model', endpoint.model, BASELINES) };
+  if (!isLanguageModel(endpoint)) return { agent: choose('--model', endpoint.model, BASELINES) };
   const [model, tokenizer] = [await job.models.model('agent', endpoint, { sequential: true }), await loadTokenizer()];
   return { agent: modelAgent(model, tokenizer, settings.rounds), standIn: rehearsal(model, tokenizer) };
 }

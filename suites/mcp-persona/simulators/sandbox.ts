@@ -6,8 +6,6 @@ import { messageOf } from '../../../src/base/errors.js';
 import { packagePath } from '../../../src/base/paths.js';
 import type { Evaluation, Limits } from './sandbox-worker.js';
 
-export type { Evaluation };
-
 const LIMITS: Limits = { memoryBytes: 128 * 2 ** 20, ticks: 2000, seconds: 10, resultLength: 8 * 2 ** 20 };
 
 const WORKER = packagePath('dist', 'suites', 'mcp-persona', 'simulators', 'sandbox-worker.js');

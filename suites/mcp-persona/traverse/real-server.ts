@@ -6,10 +6,10 @@ import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.j
 import { ListToolsResultSchema, McpError, type Tool } from '@modelcontextprotocol/sdk/types.js';
 import { InputError, messageOf, Stop } from '../../../src/base/errors.js';
 import type { JsonObject } from '../../../src/base/json.js';
+import { startGroup } from '../../../src/base/process-group.js';
 import { oneLine, shorten } from '../../../src/base/strings.js';
 import { callTool } from '../mcp/calls.js';
 import { IDENTITY } from '../mcp/server.js';
-import { startGroup } from '../process-group.js';
 import { lastWords, withoutSecrets } from '../secrets.js';
 import type { Outcome } from '../world/world.js';
 

@@ -1,6 +1,5 @@
 import { isObject, type Json, type JsonObject } from '../../../src/base/json.js';
-import { pick, type Random } from '../../../src/base/random.js';
-import { between } from '../world/cast.js';
+import { between, pick, type Random } from '../../../src/base/random.js';
 import { type Schema, sitesOf } from './schema.js';
 
 /** Objects seen in successful calls, and the tool that each came from. */

@@ -26,20 +26,22 @@ export interface App {
 
 type Args<S extends z.ZodRawShape> = z.output<z.ZodObject<S>>;
 
-function toolWith(effect: AppTool['effect']) {
-  return <S extends z.ZodRawShape>(
-    name: string,
-    description: string,
-    shape: S,
-    run: (args: Args<S>, tree: Tree) => Json,
-  ): AppTool => {
+type ToolMaker = <S extends z.ZodRawShape>(
+  name: string,
+  description: string,
+  shape: S,
+  run: (args: Args<S>, tree: Tree) => Json,
+) => AppTool;
+
+function toolWith(effect: AppTool['effect']): ToolMaker {
+  return (name, description, shape, run) => {
     const params = z.strictObject(shape);
     return {
       name,
       description,
       params,
       effect,
-      run: (args, tree) => run(parseArgs(params, args, effect) as Args<S>, tree),
+      run: (args, tree) => run(parseArgs(params, args, effect) as Args<typeof shape>, tree),
     };
   };
 }

@@ -1,7 +1,7 @@
 import Mustache from 'mustache';
 import { at } from '../../../src/base/collections.js';
 import { packageJson } from '../../../src/base/paths.js';
-import { pick, type Random, seeded } from '../../../src/base/random.js';
+import { between, pick, type Random, seeded } from '../../../src/base/random.js';
 
 type WordList =
   | 'givenNames'
@@ -66,10 +66,6 @@ export interface Cast {
   me: Person;
   colleagues: readonly Person[];
   projects: readonly Project[];
-}
-
-export function between(low: number, high: number, random: Random): number {
-  return low + Math.floor(random() * (high - low + 1));
 }
 
 /** Some of the items, in a random order. */

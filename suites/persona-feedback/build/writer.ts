@@ -3,6 +3,7 @@ import { hashOf } from '../../../src/base/hash.js';
 import type { JsonObject } from '../../../src/base/json.js';
 import type { Model } from '../../../src/models/types.js';
 import type { Job } from '../../../src/runs/job.js';
+import { userMessage } from '../../../src/text/user-message.js';
 import type { Wording } from '../choice.js';
 
 export interface Order<T> {
@@ -40,11 +41,10 @@ export function createWriter(job: Job, model: Model, { templates, tokenizer }: W
         const tried = job.journal.get<number>('tries', key) ?? 0;
         for (let repeat = tried; repeat < tried + TRIES; repeat++) {
           const { text } = await model.send({
-            messages: [{ role: 'user', content }],
+            ...userMessage(content, tokenizer),
             schema: schema && { name: template.replace('-', '_'), schema },
             maxTokens,
             repeat,
-            inputTokens: tokenizer.count(content),
             provisional: isProvisional(content),
           });
           const result = read(text);

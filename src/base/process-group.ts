@@ -17,6 +17,7 @@ process.on('exit', () => {
 /**
  * Starts a program so that nothing of it outlives its exit or ours. Ending only a wrapper, such as `npx` or a shell,
  * would leave the real program running with our pipes open. So `close` always comes soon after `exit`.
+ * Ctrl-C reaches us and not the program.
  */
 export function startGroup(command: string, args: readonly string[], options: SpawnOptionsWithoutStdio): ProcessGroup {
   const child = spawn(command, args, { ...options, detached: HAS_GROUPS });
