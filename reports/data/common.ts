@@ -29,7 +29,7 @@ export function sideOf({ interval }: Difference): 'above' | 'below' | 'tie' | 'u
 
 export function subtitleOf({ name, users, events, subset }: About): string {
   if (subset)
-    return `${name}: ${formatNumber(subset.users)} of ${counted(users, 'user')}, ${counted(subset.events, 'event')}`;
+    return `${name}: ${formatNumber(subset.users, { digits: 0 })} of ${counted(users, 'user')}, ${counted(subset.events, 'event')}`;
   return `${name}: ${counted(users, 'user')}, ${counted(events, 'event')}`;
 }
 
