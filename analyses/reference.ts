@@ -5,6 +5,7 @@ import { hashOf } from '../src/base/hash.js';
 import { checkVersion, parseJson, parseWith, readText } from '../src/base/read.js';
 import type { Run } from '../src/runs/run.js';
 import { type Asked, type Graded, grade, type Row } from '../src/scoring/grade.js';
+import { PROTOCOLS } from '../src/tasks/selection.js';
 import { BiasTallies, biasTallies } from './bias/tallies.js';
 
 const FORMAT_VERSION = 1;
@@ -45,7 +46,7 @@ const Stored = z
   .object({
     format: z.literal('omni-reference'),
     data: z.object({ hash: z.string(), synthetic: z.boolean() }),
-    protocol: z.string(),
+    protocol: z.enum(PROTOCOLS),
     judge: z.string().optional(),
     /** An id and a weight, which is absent where nothing was answered. */
     targets: z.array(z.tuple([z.string(), z.number().positive().nullable()])),

@@ -49,11 +49,13 @@ export function printable(text: string, address: Address): string {
 /** Names the kind of an error response: too long, the end of the run, or a fault of this one try. */
 export function errorFor(address: Address, status: number, body: unknown, headers?: Headers): Failure | Stop {
   const inner = isObject(body) && body.error ? body.error : body;
-  const fields = isObject(inner) ? inner : { message: String(inner ?? '') };
+  const fields = isObject(inner)
+    ? inner
+    : { message: typeof inner === 'string' ? inner : (JSON.stringify(inner ?? undefined) ?? '') };
   const words = fields.message ?? fields.detail ?? fields;
   const said = printable(typeof words === 'string' ? words : JSON.stringify(words), address);
   const code = [fields.code, fields.type, isObject(fields.details) && fields.details.error_code]
-    .filter(Boolean)
+    .filter((part) => typeof part === 'string' || typeof part === 'number')
     .join(' ');
   const text = `${code} ${said}`;
   const message = `${address.host} answered ${status} for ${address.model}${said ? `: ${said.replace(/\.$/, '')}` : ''}.`;
@@ -92,7 +94,7 @@ export function errorWithin(address: Address, body: unknown): Failure | Stop | u
   const choice = Array.isArray(body.choices) ? body.choices[0] : undefined;
   const error = body.error || (isObject(choice) && choice.error) || (body.object === 'error' && body);
   if (!error) return undefined;
-  const code = Number(isObject(error) && error.code);
+  const code = Number(isObject(error) && typeof error.code !== 'object' && error.code);
   return errorFor(address, code >= 400 && code < 600 ? code : 502, { error });
 }
 

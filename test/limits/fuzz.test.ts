@@ -1,0 +1,189 @@
+// Any input gives a result or a refusal in one line. A hang runs into the test's time limit.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, expect, it } from 'vitest';
+import { checkAgainst } from '../../analyses/check.js';
+import { readReference, referenceOf, writeReference } from '../../analyses/reference.js';
+import { scoreSheet } from '../../analyses/scores.js';
+import { InputError, OmniError } from '../../src/base/errors.js';
+import { hashOf } from '../../src/base/hash.js';
+import { readJsonLines } from '../../src/base/read.js';
+import { addressOf } from '../../src/models/address.js';
+import { jsonIn } from '../../src/models/json-reply.js';
+import { errorFor } from '../../src/models/providers/faults.js';
+import { readReply } from '../../src/models/providers/index.js';
+import { resultLine, wire } from '../../src/models/providers/openai-wire.js';
+import { openJournal, readJournal } from '../../src/runs/journal.js';
+import { readMarks } from '../../src/scoring/judge.js';
+import { readPredictions } from '../../src/scoring/predictions/read.js';
+import { openDatabase } from '../../src/store/database.js';
+import { importOmniBehavior } from '../../src/store/omnibehavior/import.js';
+import { openTable } from '../../src/store/tables/open.js';
+import { dateOrderOf, timeSql } from '../../src/store/times.js';
+import { answersOf, casesOf, marksOf, questions, runOf, taxonomy } from '../scoring/sheets.js';
+import { scratch } from '../support/omni.js';
+import { hour, record, video } from '../support/traces.js';
+import { damaged, survey } from './damage.js';
+
+const folder = scratch();
+const db = await openDatabase();
+afterAll(() => db.close());
+
+function saved(text: string, name = 'input.json'): string {
+  writeFileSync(join(folder, name), text);
+  return join(folder, name);
+}
+
+const lines = (...rows: object[]) => rows.map((row) => `${JSON.stringify(row)}\n`).join('');
+const inOneLine = (kind: new (message: string) => Error) => (error: unknown) =>
+  error instanceof kind && !error.message.includes('\n') && error.message.length < 2000;
+
+async function expectReadOrRefused(
+  inputs: Iterable<string>,
+  read: (text: string) => unknown,
+  kind: typeof OmniError = InputError as never,
+) {
+  const found = await survey(inputs, read, inOneLine(kind));
+  expect(found.faults).toEqual([]);
+  // With all of one outcome, the inputs would be testing little.
+  expect(Math.min(found.read, found.refused)).toBeGreaterThan(0);
+}
+
+it('OmniBehavior JSON', async () => {
+  const talk = record('Customer Service', hour(2), null, {
+    type: 'dialogue',
+    content: [{ role: 'user', content: 'hi' }],
+  });
+  const sound = JSON.stringify({
+    ann: { user_profile: 'Ann.', action_history: [video(hour(1), 'cats', 'like'), talk] },
+  });
+  let round = 0;
+  await expectReadOrRefused(damaged('traces', [sound], 16), (text) =>
+    importOmniBehavior(saved(text), join(folder, 'data'), { skipBad: round++ % 4 === 0 }),
+  );
+});
+
+it('tables', async () => {
+  const rows = [1, 2].map((step) => ({ user: '007', time: hour(step), about: { tags: ['a'] }, clicked: true }));
+  const sound = [
+    'user,time,note,clicked\n007,2025-09-01,"a ""b"",\nc",yes\n8,2025-09-02,,no\n',
+    'Clicks\r\nUser;Time;Price\r\n1;01.09.2025;1,5\r\n2;13.09.2025;2\r\nTotal;;3,5\r\n',
+    'user\ttime\tnote\n1\t1700000000\t5" disk\n',
+    lines(...rows),
+    JSON.stringify(rows, null, 1),
+  ];
+  let round = 0;
+  await expectReadOrRefused(damaged('tables', sound, 80), async (text) => {
+    const space = { db, scratch: join(folder, `table-${round++}`) };
+    mkdirSync(space.scratch);
+    const table = await openTable(saved(text), space, { expected: ['user', 'time'] });
+    await db.query(`SELECT * FROM ${table.from}`);
+  });
+});
+
+it.for([{}, { dateOrder: 'dmy', zone: 'Asia/Shanghai' }, { format: 'spreadsheet', zone: 'Europe/Berlin' }] as const)(
+  'times, with %j',
+  async (options) => {
+    const sound = [
+      ...[
+        '2025-09-01 13:45:00',
+        '2025-09-01T13:45:00.123+08:00',
+        '13/09/2025 1:45 PM',
+        'Mon, 1st Sept 2025 13:45 GMT+2',
+      ],
+      ...['2025年9月1日 下午1:45', '20250901134500', '1756734300123', '45901.5', '9999-12-31 24:00:60', '0000-01-01'],
+    ];
+    const texts = [...damaged('times', sound, 400)].map((text) => Buffer.from(text.slice(0, 2000)).toString());
+    const from = `(SELECT unnest(from_json($1, '["VARCHAR"]')) AS text)`;
+    await db.query(`CREATE OR REPLACE TABLE texts AS FROM ${from}`, [JSON.stringify(texts)]);
+    await dateOrderOf(db, 'texts', 'text');
+    const { time, precision } = timeSql('text', options);
+    const read = await db.query<{ text: string; time: number | null }>(
+      `SELECT text, epoch_ms(${time}) AS time, ${precision} FROM texts`,
+    );
+    const times = read.filter(({ time }) => time !== null);
+    expect(times.filter(({ time }) => Number.isNaN(new Date(time!).getTime()))).toEqual([]);
+    expect(times.length).toBeGreaterThan(0);
+    expect(times.length).toBeLessThan(read.length);
+  },
+);
+
+it('JSON in a reply, and a judge’s marks', async () => {
+  const marks = JSON.stringify({ reason: 'It says "}".', scores: marksOf(7) });
+  const sound = [marks, `\`\`\`json\n${marks}\n\`\`\``, `On [1, 10]: ${marks} or ${marks}.`];
+  const { faults } = await survey(damaged('replies', sound, 300), (text) => [
+    hashOf(jsonIn(text) ?? null),
+    readMarks(text),
+  ]);
+  expect(faults).toEqual([]);
+});
+
+const cases = casesOf(1, 2).map((each) => ({ ...each, scene: { ...each.scene, timeText: hour(each.index) } }));
+
+it('predictions, and the authors’ results', async () => {
+  const answers = { liked: true, heard: '12.5', remark: 'hello' };
+  const ours = cases.map(({ id }) => ({ id, answers, probabilities: { liked: 0.8 }, marks: { remark: marksOf(7) } }));
+  const theirs = cases.map(({ user, scene, truth }) => ({
+    user_id: user,
+    action_type: 'songs',
+    timestamp: scene.timeText,
+    scene_info: { context: scene.context },
+    llm_judge_scores: marksOf(7),
+    questions: [
+      {
+        type: 'binary',
+        field: 'liked',
+        true_value: Number(truth.liked),
+        predicted_label: 1,
+        predicted_value: 0.8,
+        prediction_method: 'logprobs',
+      },
+      { type: 'text', field: 'remark', predicted_value: 'hello' },
+    ],
+  }));
+  await expectReadOrRefused(damaged('predictions', [lines(...ours), JSON.stringify(theirs)], 500), async (text) => {
+    const predictions = await readPredictions(saved(text), { cases, questions, taxonomy });
+    expect(scoreSheet({ questions, cases, predictions }).behavior).not.toBeNaN();
+  });
+});
+
+it('a reference', async () => {
+  const reference = referenceOf(runOf('own', cases, answersOf(cases, 0.5)));
+  writeReference(join(folder, 'reference.json'), reference);
+  await expectReadOrRefused(damaged('reference', [readFileSync(join(folder, 'reference.json'), 'utf8')], 200), (text) =>
+    checkAgainst(reference, readReference(saved(text))),
+  );
+});
+
+it('the journal, which keeps its sound lines and takes more', async () => {
+  const line = (key: string) => lines({ type: 'answer', key, value: { answers: { liked: true } } });
+  const { faults } = await survey(damaged('journal', [line('b') + line('c')], 60), (text) => {
+    const path = saved(line('first') + text, 'journal.jsonl');
+    const journal = openJournal(path);
+    journal.put('answer', 'last', 1);
+    journal.close();
+    expect([...readJournal(path).all('answer').keys()]).toEqual(expect.arrayContaining(['first', 'last']));
+  });
+  expect(faults).toEqual([]);
+});
+
+it('a batch’s results', async () => {
+  const address = addressOf('simulator', { model: 'openai:offline', baseUrl: 'http://127.0.0.1/v1' });
+  const message = { content: 'Yes', tool_calls: [{ id: 'a', function: { name: 'f', arguments: {} } }] };
+  const logprobs = { content: [{ token: 'Yes', logprob: -0.1, top_logprobs: [] }] };
+  const body = {
+    choices: [{ finish_reason: 'stop', message, logprobs }],
+    usage: { prompt_tokens: 9, completion_tokens: 1 },
+  };
+  const sound = [
+    lines({ custom_id: 'a', response: { status_code: 200, body }, error: null }),
+    lines({ custom_id: 'b', response: { status_code: 400 }, error: { code: 'x', message: 'The prompt is too long.' } }),
+  ];
+  const read = (text: string) =>
+    readJsonLines(saved(text), resultLine).map(({ row }) => {
+      if (row.status !== 200) throw errorFor(address, row.status, row.body);
+      return [hashOf(row), readReply(address, wire, row.body, {})];
+    });
+  const oddCode = lines({ custom_id: 'c', error: { code: { toString: 1, valueOf: 1 } } });
+  await expectReadOrRefused([oddCode, ...damaged('results', sound, 300)], read, OmniError);
+});
