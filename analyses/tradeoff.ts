@@ -1,4 +1,4 @@
-import { at } from '../src/base/collections.js';
+import { at, knownSum } from '../src/base/collections.js';
 import type { JsonObject } from '../src/base/json.js';
 import type { RoleUsage } from '../src/models/types.js';
 import type { Run } from '../src/runs/run.js';
@@ -44,12 +44,9 @@ export interface Tradeoff {
   cheapestBy: Basis;
 }
 
-const plus = (a: number | null | undefined, b: number | null | undefined): number | null =>
-  a == null || b == null ? null : a + b;
-
 export const PRICE_OF = {
-  cost: ({ simulatorUse, memoryUse }: Setting) => plus(simulatorUse.cost, memoryUse.cost),
-  tokens: ({ simulatorUse, memoryUse }: Setting) => plus(simulatorUse.tokens, memoryUse.tokens),
+  cost: ({ simulatorUse, memoryUse }: Setting) => knownSum([simulatorUse.cost, memoryUse.cost], (part) => part),
+  tokens: ({ simulatorUse, memoryUse }: Setting) => knownSum([simulatorUse.tokens, memoryUse.tokens], (part) => part),
   promptTokens: ({ promptTokens }: Setting) => promptTokens,
 };
 export type Basis = keyof typeof PRICE_OF;
@@ -66,8 +63,8 @@ export function basisFor(settings: readonly Setting[]): Basis {
 function useOf(roles: readonly RoleUsage[]): Use {
   const alone = roles.map((role) => role.alone ?? role);
   return {
-    tokens: alone.map(({ input, output }) => plus(input, output)).reduce(plus, 0),
-    cost: alone.map(({ cost }) => cost).reduce(plus, 0),
+    tokens: knownSum(alone, ({ input, output }) => knownSum([input, output], (tokens) => tokens)),
+    cost: knownSum(alone, ({ cost }) => cost),
   };
 }
 
@@ -86,7 +83,7 @@ export function tradeoffOf(runs: readonly Run[], comparison: Comparison): Tradeo
     if (!run) return [];
     const { simulator, modelOptions, memory, memoryOptions, budget } = run.settings;
     const mean = (field: 'tokens' | 'events'): number | null => {
-      const total = [...run.shown.values()].map((shown) => shown[field]).reduce(plus, 0);
+      const total = knownSum([...run.shown.values()], (shown) => shown[field]);
       return total === null || run.shown.size === 0 ? null : Math.round(total / run.shown.size);
     };
     const setting: Setting = {

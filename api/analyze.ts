@@ -1,6 +1,6 @@
 import { checkScenarios, scenarioKeys } from '../analyses/data/about.js';
 import { type Coverage, coverageOrder, studyCoverage } from '../analyses/data/coverage.js';
-import { DEFAULT_SIZE, type DriftStudy, driftStudy, measureDrift } from '../analyses/data/drift.js';
+import { DEFAULT_SIZE, type DriftStudy, driftStudy, type MeasuredDrift, measureDrift } from '../analyses/data/drift.js';
 import {
   askInterests,
   countedInterests,
@@ -8,16 +8,17 @@ import {
   modelInterests,
   type Scope,
 } from '../analyses/data/interests.js';
-import { cohortOf, STUDY_SEED } from '../analyses/data/scan.js';
+import { cohortOf } from '../analyses/data/scan.js';
 import { type Stats, type StatsSettings, studyStats } from '../analyses/data/stats.js';
 import { coverageReport } from '../reports/data/coverage.js';
 import { driftReport } from '../reports/data/drift.js';
 import { statsReport } from '../reports/data/stats.js';
+import { DEFAULT_SEED } from '../src/base/random.js';
 import type { Log } from '../src/models/types.js';
 import type { Dataset } from '../src/store/types.js';
 import { loadTemplates, type Templates } from '../src/text/templates.js';
 import { loadTokenizer } from '../src/text/tokenizer.js';
-import { withDataset } from './setup.js';
+import { withDataset } from './data.js';
 import {
   folderOf,
   isStudiable,
@@ -98,7 +99,7 @@ async function driftOf(
   against: Dataset | undefined,
   options: DriftOptions,
 ): Promise<Studied<DriftStudy>> {
-  const { scenarios, size = DEFAULT_SIZE, seed = STUDY_SEED } = options;
+  const { scenarios, size = DEFAULT_SIZE, seed = DEFAULT_SEED } = options;
   const scopeOf = async (data: Dataset): Promise<Scope> => ({
     ...(await cohortOf(data, options)),
     scenarios: scenarios ? checkScenarios('--scenario', scenarios, data) : scenarioKeys(data),
@@ -106,7 +107,8 @@ async function driftOf(
   const [own, other] = [await scopeOf(dataset), against && (await scopeOf(against))];
   const folder = folderOf(dataset, options);
   return withInterests(other ? [own, other] : [own], folder, options, async (readerOf) => {
-    const measure = async (scope: Scope) => measureDrift(scope, await readerOf(scope), { size, seed }, options);
+    const measure = async (scope: Scope): Promise<MeasuredDrift> =>
+      measureDrift(scope, await readerOf(scope), { size, seed }, options);
     const study = {
       ...driftStudy(await measure(own), other && (await measure(other)), size),
       ...settingsOf(options, { scenarios }),

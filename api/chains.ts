@@ -4,16 +4,18 @@ import { type ChainsStudy, chainsStudy } from '../analyses/data/chains.js';
 import { conversionKeys, type LinkSettings, proposeLinks } from '../analyses/data/links.js';
 import { defaultReplayUsers, type MemoryRecall, recallOfChains } from '../analyses/data/recall.js';
 import { type Chain, chainOf, rolesByModel, rolesByRule } from '../analyses/data/roles.js';
-import { type Cohort, cohortOf, STUDY_SEED } from '../analyses/data/scan.js';
+import { type Cohort, cohortOf } from '../analyses/data/scan.js';
 import { chainsReport } from '../reports/data/chains.js';
 import { writeAtomic } from '../src/base/files.js';
+import { DEFAULT_SEED } from '../src/base/random.js';
 import type { Endpoint } from '../src/models/types.js';
 import type { Job, JobResult } from '../src/runs/job.js';
 import { isPlugin } from '../src/simulators/plugins/files.js';
 import { loadTemplates } from '../src/text/templates.js';
 import { loadTokenizer } from '../src/text/tokenizer.js';
+import { withDataset } from './data.js';
 import { type ReplayOptions, withReplay } from './replay.js';
-import { withDataset } from './setup.js';
+import { DEFAULT_BUDGET } from './setup.js';
 import {
   folderOf,
   isStudiable,
@@ -32,7 +34,6 @@ export interface ChainsOptions extends ModelStudyOptions, Partial<LinkSettings>,
 }
 
 const DEFAULT_WINDOW = 30;
-const DEFAULT_BUDGET = 32_000;
 /** A model can turn a weak match down, so it is offered more. */
 const MIN_SIMILARITY = { alone: 0.2, withModel: 0.1 };
 
@@ -94,7 +95,7 @@ async function byModel(
 /** The earlier events behind each conversion. `chains` holds every conversion and control, by user and then by time. */
 export function analyzeChains(options: ChainsOptions = {}): Promise<Studied<ChainsStudy> & { chains?: Chain[] }> {
   return withDataset(options, async (dataset) => {
-    const { model, summarizer, embedder, seed = STUDY_SEED, window = DEFAULT_WINDOW } = options;
+    const { model, summarizer, embedder, seed = DEFAULT_SEED, window = DEFAULT_WINDOW } = options;
     const { budget = DEFAULT_BUDGET } = options;
     const { minSimilarity = model ? MIN_SIMILARITY.withModel : MIN_SIMILARITY.alone } = options;
     const linking = { conversions: conversionKeys(dataset, options.conversions), window, minSimilarity, seed };

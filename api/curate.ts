@@ -21,10 +21,8 @@ import { openDatabase } from '../src/store/database.js';
 import type { Dataset } from '../src/store/types.js';
 import { checkReplaceable } from '../src/store/write.js';
 import { loadTemplates } from '../src/text/templates.js';
+import { type DataOptions, withDataset } from './data.js';
 import { exportData } from './export.js';
-import { type DataOptions, withDataset } from './setup.js';
-
-export type { Account };
 
 export interface CurateOptions extends DataOptions, JobOptions {
   /** The new dataset's folder. */

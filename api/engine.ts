@@ -1,5 +1,6 @@
 import { remembered } from '../src/base/collections.js';
 import { choose } from '../src/base/errors.js';
+import { isLanguageModel } from '../src/models/model-name.js';
 import type { Engine } from '../src/runs/engine.js';
 import type { Job } from '../src/runs/job.js';
 import { createPieces, type Pieces } from '../src/simulators/language/pieces.js';
@@ -12,7 +13,7 @@ import type { Memory, Simulator } from '../src/simulators/types.js';
 import type { Dataset } from '../src/store/types.js';
 import { protocolOf } from '../src/tasks/resolve.js';
 import { baselines, memories } from './registry.js';
-import { isLanguageModel, type Setup } from './setup.js';
+import type { Setup } from './setup.js';
 import { toolsOf } from './tools.js';
 
 /** One user's timeline is read while another's is worked on. */

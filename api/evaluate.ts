@@ -8,8 +8,9 @@ import type { Run } from '../src/runs/run.js';
 import type { Dataset } from '../src/store/types.js';
 import { planCases } from '../src/tasks/plan.js';
 import { loadTemplates } from '../src/text/templates.js';
+import { withDataset } from './data.js';
 import { writeOutputs } from './outputs.js';
-import { endpointFrom, type SimulationOptions, setUp, withDataset } from './setup.js';
+import { endpointFrom, type SimulationOptions, setUp } from './setup.js';
 import { type RunOptions, simulate } from './simulate.js';
 
 export interface EvaluateOptions extends SimulationOptions, RunOptions {

@@ -3,10 +3,11 @@ import { formatBudget } from '../reports/format.js';
 import { settingName, type Varied } from '../reports/setting-names.js';
 import { InputError } from '../src/base/errors.js';
 import { canonicalJson, type Json, type JsonObject } from '../src/base/json.js';
+import { isLanguageModel } from '../src/models/model-name.js';
 import type { Endpoint } from '../src/models/types.js';
 import { defaultFolder } from '../src/runs/folder.js';
 import { baselines, memories } from './registry.js';
-import { endpointFrom, isLanguageModel } from './setup.js';
+import { endpointFrom } from './setup.js';
 
 export const DEFAULT_BUDGETS = [16_000, 32_000, 48_000, 64_000, 96_000, 128_000];
 export const MOST_SETTINGS = 200;

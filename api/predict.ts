@@ -6,8 +6,9 @@ import { hashOf } from '../src/base/hash.js';
 import { jsonLines } from '../src/base/json.js';
 import type { JobResult } from '../src/runs/job.js';
 import { planScenes, readScenes } from '../src/tasks/new-scenes.js';
+import { withDataset } from './data.js';
 import { writeResult } from './outputs.js';
-import { type SimulationOptions, setUp, withDataset } from './setup.js';
+import { type SimulationOptions, setUp } from './setup.js';
 import { type RunOptions, simulate } from './simulate.js';
 import { evaluationsOf, namedEvaluation, trackRecordOf } from './track-record.js';
 

@@ -7,8 +7,9 @@ import type { Prompt } from '../src/simulators/language/prompt.js';
 import type { Recall } from '../src/simulators/types.js';
 import { planCases } from '../src/tasks/plan.js';
 import type { Case } from '../src/tasks/target.js';
+import { withDataset } from './data.js';
 import { openEngine } from './engine.js';
-import { type Setup, type SimulationOptions, setUp, withDataset } from './setup.js';
+import { type Setup, type SimulationOptions, setUp } from './setup.js';
 
 export interface Prompted {
   case: Case;

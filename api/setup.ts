@@ -1,31 +1,23 @@
-import { sumBy } from '../src/base/collections.js';
 import { InputError } from '../src/base/errors.js';
-import type { Feedback } from '../src/base/feedback.js';
 import type { JsonObject } from '../src/base/json.js';
-import { counted } from '../src/base/strings.js';
+import { isLanguageModel } from '../src/models/model-name.js';
 import type { Endpoint } from '../src/models/types.js';
 import type { Decision } from '../src/runs/calibration/correction.js';
 import { recordable } from '../src/runs/endpoint.js';
 import type { RunSettings } from '../src/runs/run.js';
 import type { Asking } from '../src/simulators/language/questions.js';
 import { isPlugin, pluginHash } from '../src/simulators/plugins/files.js';
-import { openDataset } from '../src/store/open.js';
 import type { Dataset } from '../src/store/types.js';
 import { resolveSelection } from '../src/tasks/resolve.js';
 import type { SelectionOptions } from '../src/tasks/selection.js';
 import { loadTemplates, type Templates } from '../src/text/templates.js';
 import { DEFAULT_TOKENIZER, loadTokenizer, type Tokenizer } from '../src/text/tokenizer.js';
+import type { DataOptions } from './data.js';
 import { baselines, memories } from './registry.js';
 
-const DEFAULT_BUDGET = 32_000;
+export const DEFAULT_BUDGET = 32_000;
 const DEFAULT_PRACTICE = 30;
 const PAPER = { protocol: 'official', ask: 'each', temperature: 0.1 } as const;
-
-export interface DataOptions extends Feedback {
-  /** An imported dataset, or OmniBehavior JSON as a file or a folder. Left out, the sample. */
-  data?: string;
-  skipBad?: boolean;
-}
 
 /** What is asked, of whom, and with what memory. Each option is the flag of the same name. */
 export interface SimulationOptions extends DataOptions, SelectionOptions {
@@ -62,30 +54,6 @@ export interface Setup {
 
 export function endpointFrom(model: string | Endpoint): Endpoint {
   return typeof model === 'string' ? { model } : model;
-}
-
-export function isLanguageModel({ model }: Endpoint): boolean {
-  return /^(openai|anthropic):/.test(model);
-}
-
-/** Opens the data for some work, and closes it after. */
-export async function withDataset<T>(options: DataOptions, work: (dataset: Dataset) => Promise<T>): Promise<T> {
-  const { data, skipBad, onNotice, onProgress, signal } = options;
-  const dataset = await openDataset(data, { skipBad, onNotice, onProgress, signal });
-  try {
-    const skipped = skippedNote(dataset);
-    if (skipped) onNotice?.(skipped);
-    return await work(dataset);
-  } finally {
-    dataset.close();
-  }
-}
-
-export function skippedNote({ manifest }: Dataset): string | undefined {
-  const reasons = Object.entries(manifest.skipped);
-  const count = sumBy(reasons, ([, records]) => records);
-  if (count === 0) return undefined;
-  return `${counted(count, 'bad record')} skipped: ${reasons.map(([reason, records]) => `${reason} (${records})`).join('; ')}.`;
 }
 
 export async function setUp(dataset: Dataset, given: SimulationOptions): Promise<Setup> {

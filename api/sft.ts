@@ -6,8 +6,9 @@ import { textOf } from '../src/models/identity.js';
 import type { Prompt } from '../src/simulators/language/prompt.js';
 import { planCases } from '../src/tasks/plan.js';
 import type { Answers } from '../src/tasks/target.js';
+import { withDataset } from './data.js';
 import { eachPrompt } from './prompt.js';
-import { type SimulationOptions, setUp, withDataset } from './setup.js';
+import { type SimulationOptions, setUp } from './setup.js';
 
 /** The reply that the prompt asks for, or undefined where one of its answers is unknown. */
 function replyTo({ questions, request }: Prompt, truth: Answers): string | undefined {

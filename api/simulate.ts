@@ -12,8 +12,9 @@ import { FREE_RECORDS, RECORD } from '../src/runs/records.js';
 import type { Run, RunSettings } from '../src/runs/run.js';
 import { adaptive } from '../src/simulators/baselines/adaptive.js';
 import type { Plan } from '../src/tasks/plan.js';
+import { skippedNote } from './data.js';
 import { openEngine } from './engine.js';
-import { type Setup, skippedNote } from './setup.js';
+import type { Setup } from './setup.js';
 import { toolsOf } from './tools.js';
 
 export interface RunOptions extends JobOptions {

@@ -1,18 +1,19 @@
 // What the four studies of a dataset share: a job where a model is asked, and the files they leave.
+
 import { join } from 'node:path';
 import type { About } from '../analyses/data/about.js';
-import { STUDY_SEED } from '../analyses/data/scan.js';
 import type { Report } from '../reports/report.js';
 import { writeReport } from '../reports/write.js';
 import { Stop } from '../src/base/errors.js';
 import { writeJson } from '../src/base/files.js';
 import { hashOf } from '../src/base/hash.js';
+import { DEFAULT_SEED } from '../src/base/random.js';
 import type { Endpoint } from '../src/models/types.js';
 import { recordable } from '../src/runs/endpoint.js';
 import { defaultFolder } from '../src/runs/folder.js';
 import { type Job, type JobOptions, type JobResult, runJob } from '../src/runs/job.js';
 import type { Dataset } from '../src/store/types.js';
-import type { DataOptions } from './setup.js';
+import type { DataOptions } from './data.js';
 
 export interface StudyOptions extends DataOptions {
   /** The folder for the study's files. By default, one in `runs/` named from the dataset. */
@@ -113,7 +114,7 @@ export async function writeStudy<T extends Named>(
 
 /** The options that shaped a study, for its JSON. */
 export function settingsOf<T extends object>(
-  { model, users, seed = STUDY_SEED }: ModelStudyOptions,
+  { model, users, seed = DEFAULT_SEED }: ModelStudyOptions,
   own?: T,
 ): { settings: { model?: string; users?: number; seed: number } & T } {
   return { settings: { model: model?.model, users, seed, ...(own as T) } };

@@ -19,9 +19,10 @@ import { grade } from '../src/scoring/grade.js';
 import { isPlugin } from '../src/simulators/plugins/files.js';
 import { keepingTimelines } from '../src/store/kept-timelines.js';
 import type { Dataset } from '../src/store/types.js';
+import { withDataset } from './data.js';
 import { type EvaluateOptions, type Evaluation, evaluateOn } from './evaluate.js';
 import { type Grid, type GridPoint, gridPoints } from './grid.js';
-import { setUp, withDataset } from './setup.js';
+import { setUp } from './setup.js';
 import { begunRuns, type SweepSettings } from './sweep-folder.js';
 
 type Shared = Omit<EvaluateOptions, 'model' | 'memory' | 'budget' | 'modelOptions' | 'memoryOptions'>;

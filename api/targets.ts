@@ -3,7 +3,7 @@ import { resolveSelection } from '../src/tasks/resolve.js';
 import type { SelectionOptions } from '../src/tasks/selection.js';
 import type { Answers } from '../src/tasks/target.js';
 import { plainTime } from '../src/trace/time-text.js';
-import { type DataOptions, withDataset } from './setup.js';
+import { type DataOptions, withDataset } from './data.js';
 
 export interface TargetRow {
   id: string;

@@ -2,7 +2,7 @@ import { isJobFolder, readHeader, readJob } from '../src/runs/folder.js';
 import { type Database, openDatabase } from '../src/store/database.js';
 import type { Manifest } from '../src/store/types.js';
 import { createDatasetViews } from '../src/store/views.js';
-import { type DataOptions, withDataset } from './setup.js';
+import { type DataOptions, withDataset } from './data.js';
 
 export interface SourceOptions extends DataOptions {
   /** A run's folder, an imported dataset, or OmniBehavior JSON as a file or a folder. Left out, the sample. */

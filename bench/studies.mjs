@@ -1,29 +1,20 @@
-// Times each study with no model, in a process of its own. The import is not part of a study, and is not timed.
-//
-//     node bench/studies.mjs [DATA]
-//
-// With no DATA it generates 200 users of 8,143 events each, the size of the published benchmark.
-import { mkdtempSync, rmSync } from 'node:fs';
-import { cpus, loadavg, tmpdir } from 'node:os';
+import { cpus, loadavg } from 'node:os';
 import { join } from 'node:path';
 import { writeSample } from '../dist/src/trace/sample/index.js';
 import { measure } from './measure.mjs';
+import { scratchFolder } from './tools.mjs';
 
 const LIMITS = { seconds: 120, megabytes: 2000 };
-const scratch = mkdtempSync(join(tmpdir(), 'omni-bench-'));
+const scratch = scratchFolder();
 
-try {
-  const data = process.argv[2] ?? join(scratch, 'traces');
-  if (!process.argv[2]) writeSample(data, { users: 200, events: 8143 });
-  measure(scratch, ['sql', data, 'SELECT 1']);
-  console.log(`${cpus().length} × ${cpus()[0].model}; ${process.version}`);
-  for (const study of ['chains', 'drift', 'coverage', 'stats']) {
-    const used = measure(scratch, ['analyze', study, data, '--out', join(scratch, 'out')]);
-    // On a busy machine the wait says little, and CPU time (summed over threads) bounds what an idle one would take.
-    const within = Math.min(used.seconds, used.cpuSeconds) < LIMITS.seconds && used.megabytes < LIMITS.megabytes;
-    console.log(JSON.stringify({ study, ...used, load: Math.round(loadavg()[0]), within }));
-    if (!within) process.exitCode = 1;
-  }
-} finally {
-  rmSync(scratch, { recursive: true, force: true });
+const data = process.argv[2] ?? join(scratch, 'traces');
+if (!process.argv[2]) writeSample(data, { users: 200, events: 8143 });
+measure(scratch, ['sql', data, 'SELECT 1']);
+console.log(`${cpus().length} × ${cpus()[0].model}; ${process.version}`);
+for (const study of ['chains', 'drift', 'coverage', 'stats']) {
+  const used = measure(scratch, ['analyze', study, data, '--out', join(scratch, 'out')]);
+  // On a busy machine the wait says little, and CPU time (summed over threads) bounds what an idle one would take.
+  const within = Math.min(used.seconds, used.cpuSeconds) < LIMITS.seconds && used.megabytes < LIMITS.megabytes;
+  console.log(JSON.stringify({ study, ...used, load: Math.round(loadavg()[0]), within }));
+  if (!within) process.exitCode = 1;
 }

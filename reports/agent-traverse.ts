@@ -1,12 +1,12 @@
 import { counted, shorten } from '../src/base/strings.js';
 import type { Probe } from '../suites/mcp-persona/traverse/probe.js';
 import type { Simulation, TraverseSummary } from '../suites/mcp-persona/traverse/summary.js';
-import { formatNumber, listed } from './format.js';
+import { formatNumber, listed, PERCENT } from './format.js';
 import type { Figure, Report, Section } from './report.js';
 
 const MAX_TEXT = 300;
-const percent = (value: number | null): Figure => ({ value, style: 'percent', digits: 1 });
-const inWords = (value: number | null): string => formatNumber(value, percent(value));
+const percent = (value: number | null): Figure => ({ value, ...PERCENT });
+const inWords = (value: number | null): string => formatNumber(value, PERCENT);
 
 export function traverseReport(summary: TraverseSummary, transcript: readonly Probe[] = []): Report {
   const { server, calls, kinds, skipped, neverAccepted, notApplicable, heldOut, simulation } = summary;

@@ -1,5 +1,5 @@
 import { sumBy } from '../src/base/collections.js';
-import { counted } from '../src/base/strings.js';
+import { counted, withCommas } from '../src/base/strings.js';
 import type { Account } from '../src/curate/account.js';
 import { SYNTHETIC_NOTICE } from './blocks.js';
 import { intervalChart } from './charts.js';
@@ -32,7 +32,7 @@ function stepsTable({ repeats, outliers, users, harm, unchecked, text, details, 
       'Personal details',
       undefined,
       details &&
-        `${sumBy(Object.values(details.replaced), Number).toLocaleString('en-US')} replaced, in ${counted(details.records, 'event')} and ${counted(details.profiles, 'profile')}`,
+        `${withCommas(sumBy(Object.values(details.replaced), Number))} replaced, in ${counted(details.records, 'event')} and ${counted(details.profiles, 'profile')}`,
     ],
     [
       'Ids',

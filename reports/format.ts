@@ -2,6 +2,8 @@ import type { Cell, Figure, Table } from './report.js';
 
 export const MISSING = 'n/a';
 
+export const PERCENT = { digits: 1, style: 'percent' } as const;
+
 type Look = Pick<Figure, 'digits' | 'style'>;
 
 const formats = new Map<number, Intl.NumberFormat>();

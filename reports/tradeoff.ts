@@ -3,7 +3,7 @@ import { type Basis, PRICE_OF, type Setting, type Tradeoff } from '../analyses/t
 import { at } from '../src/base/collections.js';
 import { counted } from '../src/base/strings.js';
 import { distinct, type Grouped } from './chart-parts.js';
-import { lineChart, scatterChart } from './charts.js';
+import { type LineChart, lineChart, scatterChart } from './charts.js';
 import { formatBudget, formatFigure, formatNumber, listed } from './format.js';
 import type { Cell, Chart, Section, Table } from './report.js';
 import { settingName } from './setting-names.js';
@@ -49,7 +49,7 @@ export function inGridOrder(settings: readonly Setting[]): Setting[] {
 function charts({ settings: ranked, cheapestBy }: Tradeoff, { metric, floor }: Comparison): Chart[] {
   const settings = inGridOrder(ranked);
   const lines = linesOf(settings);
-  const against = (x: (setting: Setting) => number | null) => ({
+  const against = (x: (setting: Setting) => number | null): Pick<LineChart, 'y' | 'reference' | 'points'> => ({
     y: { title: `Score (${metric})` },
     reference: floor?.value,
     points: settings.map((each, index) => ({

@@ -1,8 +1,9 @@
 // One user's drift between pairs of days.
+
 import { mean } from 'simple-statistics';
 import { at, groupBy, remembered } from '../../src/base/collections.js';
 import type { Random } from '../../src/base/random.js';
-import { drawn } from './draw.js';
+import { drawn } from '../../src/base/random.js';
 import type { Engagement } from './interests.js';
 
 const DRAWS = 8;

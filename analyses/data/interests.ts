@@ -18,6 +18,7 @@ import {
 } from '../../src/text/interests.js';
 import type { Templates } from '../../src/text/templates.js';
 import type { Tokenizer } from '../../src/text/tokenizer.js';
+import { userMessage } from '../../src/text/user-message.js';
 import { type Event, PRECISION_MS } from '../../src/trace/event.js';
 import { scenarioOf } from '../../src/trace/taxonomy.js';
 import { type Cohort, cohortOf, scan } from './scan.js';
@@ -120,10 +121,9 @@ const keyOf = (item: Item, templates: Templates): string => hashOf([templates.ha
 function requestFor(item: Item, { templates, tokenizer }: Asking): Request {
   const content = templates.render('interests', { item: JSON.stringify(shownText(item)) });
   return {
-    messages: [{ role: 'user', content }],
+    ...userMessage(content, tokenizer),
     schema: { name: 'interests', schema: SCHEMA },
     maxTokens: 80,
-    inputTokens: tokenizer.count(content),
   };
 }
 

@@ -1,15 +1,15 @@
 // Retrieval: which earlier events resemble a conversion, or an event drawn at random for comparison.
+
 import { at, groupBy, remembered } from '../../src/base/collections.js';
 import { choose, InputError } from '../../src/base/errors.js';
 import type { Feedback } from '../../src/base/feedback.js';
-import { seeded } from '../../src/base/random.js';
+import { drawn, seeded } from '../../src/base/random.js';
 import type { Dataset } from '../../src/store/types.js';
 import { createBm25 } from '../../src/text/bm25.js';
 import { topicReader } from '../../src/text/interests.js';
 import { contentOf, fieldsOf, textIn } from '../../src/trace/content.js';
 import { type Event, endOf, PRECISION_MS } from '../../src/trace/event.js';
 import { type Question, type Scenario, scenarioOf, type Taxonomy } from '../../src/trace/taxonomy.js';
-import { drawn } from './draw.js';
 import { type Cohort, type Scanned, scan } from './scan.js';
 import { anyOf, byScenario, engaged, inScenarios, NOT_NOISE, outcome, saidYes } from './sql.js';
 

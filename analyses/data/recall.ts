@@ -1,12 +1,11 @@
 import { mean } from 'simple-statistics';
 import { groupBy } from '../../src/base/collections.js';
-import { Stop } from '../../src/base/errors.js';
+import { interruption } from '../../src/base/errors.js';
 import type { Feedback } from '../../src/base/feedback.js';
-import { seeded } from '../../src/base/random.js';
+import { drawn, seeded } from '../../src/base/random.js';
 import { type Estimate, MIN_CLUSTERS } from '../../src/scoring/inference.js';
 import { meanOf, withInterval } from '../../src/scoring/measure.js';
 import type { Recall } from '../../src/simulators/types.js';
-import { drawn } from './draw.js';
 import type { Chain, Link } from './roles.js';
 import { type Cohort, someUsers } from './scan.js';
 
@@ -75,7 +74,7 @@ export async function recallOfChains(
   const users = someUsers(byUser.keys(), settings.users, seed);
   const replays: { memory: string; events: number; trials: Trial[] }[] = [];
   for (const [done, user] of [...users].entries()) {
-    if (signal?.aborted) throw new Stop('Interrupted.', 130);
+    if (signal?.aborted) throw interruption();
     const own = byUser.get(user) ?? [];
     const chosen = drawn(own, Math.min(own.length, CHAINS_PER_USER), seeded('replay', seed, user)).sort(
       (a, b) => a.index - b.index,

@@ -1,4 +1,5 @@
 // From proposals to chains: by rule, or as a model confirms them.
+
 import { z } from 'zod';
 import { hashOf } from '../../src/base/hash.js';
 import { shorten } from '../../src/base/strings.js';
@@ -6,6 +7,7 @@ import { jsonIn } from '../../src/models/json-reply.js';
 import type { Request } from '../../src/models/types.js';
 import type { Job } from '../../src/runs/job.js';
 import type { Renderer } from '../../src/text/render.js';
+import { userMessage } from '../../src/text/user-message.js';
 import { contentOf, utteranceOf } from '../../src/trace/content.js';
 import { type Event, type Language, PRECISION_MS } from '../../src/trace/event.js';
 import { type Scenario, scenarioOf, type Taxonomy, wordsIn } from '../../src/trace/taxonomy.js';
@@ -123,10 +125,9 @@ function requestFor({ event, candidates }: Proposal, confirming: Confirming): Re
   }));
   const content = templates.render('links', { ...shown(event), events });
   return {
-    messages: [{ role: 'user', content }],
+    ...userMessage(content, tokenizer),
     schema: { name: 'links', schema: SCHEMA },
     maxTokens: 30 + 24 * candidates.length,
-    inputTokens: tokenizer.count(content),
   };
 }
 

@@ -1,7 +1,8 @@
 import { at, groupBy, sumBy } from '../../src/base/collections.js';
-import { Stop } from '../../src/base/errors.js';
+import { interruption } from '../../src/base/errors.js';
 import type { Feedback } from '../../src/base/feedback.js';
 import { drawFor } from '../../src/base/hash.js';
+import { DEFAULT_SEED } from '../../src/base/random.js';
 import { parseExact } from '../../src/store/exact-json.js';
 import { literal, literals } from '../../src/store/sql.js';
 import { EVENT } from '../../src/store/timeline.js';
@@ -35,8 +36,6 @@ export interface Choice {
   unmarked?: string;
 }
 
-export const STUDY_SEED = 42;
-
 /** Enough to make a query worth its cost, and little enough to hold. A larger user is read alone. */
 const BATCH_EVENTS = 20_000;
 
@@ -52,7 +51,7 @@ export async function cohortOf(dataset: Dataset, limit: { users?: number; seed?:
     const chosen = someUsers(
       users.map(({ id }) => id),
       limit.users,
-      limit.seed ?? STUDY_SEED,
+      limit.seed ?? DEFAULT_SEED,
     );
     users = users.filter(({ id }) => chosen.has(id));
   }
@@ -110,7 +109,7 @@ export async function* scan(cohort: Cohort, choice: Choice, feedback: Feedback =
   try {
     for (const [place, ids] of batches.entries()) {
       const byUser = groupBy(await next, (row) => row.user_id);
-      if (feedback.signal?.aborted) throw new Stop('Interrupted.', 130);
+      if (feedback.signal?.aborted) throw interruption();
       next = start(batches[place + 1]);
       yield ids.map((user) => scannedFrom(user, byUser.get(user) ?? []));
       done += ids.length;

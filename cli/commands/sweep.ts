@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { OptionLists } from '../../api/grid.js';
 import type { SweepOptions } from '../../api/sweep.js';
+import { providerOf } from '../../src/models/model-name.js';
 import { tell, withFeedback } from '../feedback.js';
 import { DATA_HELP } from '../help.js';
 import { endpointOf } from '../model-flags.js';
@@ -33,8 +34,8 @@ function optionList(text: string, before: OptionLists = {}): OptionLists {
 function sweepOf(data: string | undefined, flags: Flags): SweepOptions {
   const { model: models, memory, budget, modelOption, memoryOption, longHistory, metric, question } = flags;
   // Whether a judge or a summarizer shares --base-url depends on the provider that it serves.
-  const providers = [...new Set(models?.flatMap((name) => /^(?:openai|anthropic):/.exec(name) ?? []))];
-  const shared = evaluationOf(data, { ...flags, model: providers.length === 1 ? providers[0] : undefined });
+  const providers = [...new Set(models?.flatMap((name) => providerOf(name) ?? []))];
+  const shared = evaluationOf(data, { ...flags, model: providers.length === 1 ? `${providers[0]}:` : undefined });
   return {
     ...shared,
     ...{ longHistory, metric, question, memories: memory, budgets: budget },

@@ -6,10 +6,10 @@ import { ROLES } from '../../analyses/data/roles.js';
 import { counted } from '../../src/base/strings.js';
 import { PAPER } from '../../src/scoring/paper.js';
 import { distributionChart, intervalChart } from '../charts.js';
-import { formatBudget, formatFigure, formatNumber, listed } from '../format.js';
+import { formatBudget, formatFigure, formatNumber, listed, PERCENT } from '../format.js';
 import type { Block, Cell, Report, Section } from '../report.js';
 import { exampleBlocks, ROLE_NAMES } from './chain-examples.js';
-import { noticesOf, PERCENT, percent, sideOf, signed, subtitleOf } from './common.js';
+import { noticesOf, percent, sideOf, signed, subtitleOf } from './common.js';
 
 const SCENARIO_COUNTS = ['1 scenario', '2 scenarios', '3 scenarios', '4 or more scenarios'];
 const plain = ({ value }: { value: number | null }): string => formatNumber(value, PERCENT);

@@ -4,10 +4,8 @@ import { sumBy } from '../../src/base/collections.js';
 import { counted } from '../../src/base/strings.js';
 import { type Difference, type Estimate, MIN_CLUSTERS, tooFew } from '../../src/scoring/inference.js';
 import { SYNTHETIC_NOTICE } from '../blocks.js';
-import { formatNumber, listed } from '../format.js';
+import { formatNumber, listed, PERCENT } from '../format.js';
 import type { Figure } from '../report.js';
-
-export const PERCENT = { digits: 1, style: 'percent' } as const;
 
 export function percent({ value, interval }: Partial<Estimate>): Figure {
   return { value: value ?? null, interval, ...PERCENT };

@@ -6,8 +6,10 @@ const { raw } = String;
 const DIGIT = /\d/;
 const HAN = /[\u4e00-\u9fff]/;
 const digitsIn = (text: string): string => text.replace(/\D/g, '');
-const hasDigits = (least: number, most: number) => (found: string) =>
-  digitsIn(found).length >= least && digitsIn(found).length <= most;
+const hasDigits =
+  (least: number, most: number): ((found: string) => boolean) =>
+  (found) =>
+    digitsIn(found).length >= least && digitsIn(found).length <= most;
 /** Not part of a longer number or code. */
 const alone = (body: string): string => raw`(?<![\dA-Za-z_]|\d[.,/-])(?:${body})(?![\dA-Za-z_]|[.,/-]\d)`;
 const after = (label: string, value: string): string =>

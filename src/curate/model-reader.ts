@@ -5,6 +5,7 @@ import { jsonIn } from '../models/json-reply.js';
 import type { Model } from '../models/types.js';
 import type { Templates } from '../text/templates.js';
 import type { Tokenizer } from '../text/tokenizer.js';
+import { userMessage } from '../text/user-message.js';
 import type { ModelTask } from './account.js';
 import type { Verdict } from './texts.js';
 
@@ -32,10 +33,9 @@ export function modelReader(
     const { $schema: _, ...schema } = z.toJSONSchema(shape);
     const content = templates.render('curate', { ...wanted, text: JSON.stringify(text) });
     const request = {
-      messages: [{ role: 'user', content } as const],
+      ...userMessage(content, tokenizer),
       schema: { name: 'curation', schema: schema as JsonObject },
       maxTokens: 64 + tokenizer.count(text) * (2 * Number(wanted.cleaned) + Number(wanted.names)),
-      inputTokens: tokenizer.count(content),
     };
     for (let repeat = 0; repeat < TRIES; repeat++) {
       const reply = await model.send(repeat ? { ...request, repeat } : request);
