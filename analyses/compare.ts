@@ -2,6 +2,7 @@ import { at } from '../src/base/collections.js';
 import { choose, InputError } from '../src/base/errors.js';
 import { canonicalJson } from '../src/base/json.js';
 import type { Run } from '../src/runs/run.js';
+import { sharesName } from '../src/runs/several.js';
 import { type Graded, grade, haveSameTruths, inCommon, type Row, unjudged } from '../src/scoring/grade.js';
 import { coverageOf } from '../src/scoring/headline.js';
 import type { Measure } from '../src/scoring/measure.js';
@@ -103,7 +104,7 @@ function withoutChances(entries: readonly { name: string }[], rows: readonly Row
 
 function entriesOf(run: Run, all: readonly Run[]): (Omit<Entrant, 'measures' | 'coverage'> & { sheet: Graded[] })[] {
   const { folder, settings, calibrated } = run;
-  const name = all.some((other) => other !== run && other.name === run.name) ? folder : run.name;
+  const name = sharesName(run, all) ? folder : run.name;
   const details = { model: settings.simulator.model, memory: settings.memory, budget: String(settings.budget) };
   const raw = { name, folder, details, calibrated: false, sheet: grade(run) };
   if (!calibrated) return [raw];

@@ -1,9 +1,8 @@
 import { groupBy, sumBy } from '../src/base/collections.js';
 import { InputError } from '../src/base/errors.js';
-import { roundedInterval } from '../src/scoring/headline.js';
 import { corrected, type Finding, holm, type Interval, inKeyOrder } from '../src/scoring/inference.js';
-import { rounded } from '../src/scoring/metrics.js';
 import { type Observation, type Powered, poweredMean } from '../src/scoring/powered.js';
+import { rounded, roundedInterval } from '../src/scoring/rounding.js';
 import type { Answers, Prediction } from '../src/tasks/target.js';
 import type { Question } from '../src/trace/taxonomy.js';
 

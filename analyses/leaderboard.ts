@@ -1,6 +1,6 @@
 import { at } from '../src/base/collections.js';
 import { InputError } from '../src/base/errors.js';
-import { type Coverage, roundedInterval } from '../src/scoring/headline.js';
+import type { Coverage } from '../src/scoring/headline.js';
 import {
   clustersToSettle,
   corrected,
@@ -10,7 +10,7 @@ import {
   steady,
 } from '../src/scoring/inference.js';
 import { contrast, type Measure, withInterval } from '../src/scoring/measure.js';
-import { rounded } from '../src/scoring/metrics.js';
+import { rounded, roundedInterval } from '../src/scoring/rounding.js';
 
 /** A run of any benchmark, measured on just the questions that every entrant answered. */
 export interface Entrant {

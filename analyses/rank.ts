@@ -2,12 +2,13 @@ import { mean, medianSorted, product, quantileSorted, variance } from 'simple-st
 import { at, groupBy, remembered, sumBy } from '../src/base/collections.js';
 import { spearman } from '../src/scoring/correlation.js';
 import type { Row } from '../src/scoring/grade.js';
-import { type Coverage, roundedInterval } from '../src/scoring/headline.js';
+import type { Coverage } from '../src/scoring/headline.js';
 import { ALPHA, type Interval, inKeyOrder, MIN_CLUSTERS, steady } from '../src/scoring/inference.js';
 import { averageOf, contrast, withInterval } from '../src/scoring/measure.js';
-import { rounded, rowMean } from '../src/scoring/metrics.js';
+import { rowMean } from '../src/scoring/metrics.js';
 import { chanceOf } from '../src/scoring/ranking.js';
 import { resamples } from '../src/scoring/resample.js';
+import { rounded, roundedInterval } from '../src/scoring/rounding.js';
 
 const DIGITS = 4;
 

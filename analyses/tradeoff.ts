@@ -44,12 +44,12 @@ export interface Tradeoff {
   cheapestBy: Basis;
 }
 
-export const PRICE_OF = {
-  cost: ({ simulatorUse, memoryUse }: Setting) => knownSum([simulatorUse.cost, memoryUse.cost], (part) => part),
-  tokens: ({ simulatorUse, memoryUse }: Setting) => knownSum([simulatorUse.tokens, memoryUse.tokens], (part) => part),
-  promptTokens: ({ promptTokens }: Setting) => promptTokens,
+export const PRICE_OF: Readonly<Record<Basis, (setting: Setting) => number | null>> = {
+  cost: ({ simulatorUse, memoryUse }) => knownSum([simulatorUse.cost, memoryUse.cost]),
+  tokens: ({ simulatorUse, memoryUse }) => knownSum([simulatorUse.tokens, memoryUse.tokens]),
+  promptTokens: ({ promptTokens }) => promptTokens,
 };
-export type Basis = keyof typeof PRICE_OF;
+export type Basis = 'cost' | 'tokens' | 'promptTokens';
 
 /** The first way to price the settings that is known for all, and not zero for all. */
 export function basisFor(settings: readonly Setting[]): Basis {
@@ -63,8 +63,8 @@ export function basisFor(settings: readonly Setting[]): Basis {
 function useOf(roles: readonly RoleUsage[]): Use {
   const alone = roles.map((role) => role.alone ?? role);
   return {
-    tokens: knownSum(alone, ({ input, output }) => knownSum([input, output], (tokens) => tokens)),
-    cost: knownSum(alone, ({ cost }) => cost),
+    tokens: knownSum(alone.map(({ input, output }) => knownSum([input, output]))),
+    cost: knownSum(alone.map(({ cost }) => cost)),
   };
 }
 
@@ -83,7 +83,7 @@ export function tradeoffOf(runs: readonly Run[], comparison: Comparison): Tradeo
     if (!run) return [];
     const { simulator, modelOptions, memory, memoryOptions, budget } = run.settings;
     const mean = (field: 'tokens' | 'events'): number | null => {
-      const total = knownSum([...run.shown.values()], (shown) => shown[field]);
+      const total = knownSum([...run.shown.values()].map((shown) => shown[field]));
       return total === null || run.shown.size === 0 ? null : Math.round(total / run.shown.size);
     };
     const setting: Setting = {

@@ -5,8 +5,6 @@ import { InputError, OmniError } from '../src/base/errors.js';
 import { isJobFolder } from '../src/runs/folder.js';
 import { loadRun } from '../src/runs/load.js';
 
-export type { Check, Margins };
-
 /** Tests a run against a reference file, or against another run's folder. */
 export function check(folder: string, against: string, margins: Partial<Margins> = {}): Check {
   const run = loadRun(folder);

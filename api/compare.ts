@@ -1,11 +1,11 @@
-import { realpathSync } from 'node:fs';
 import { type CompareOptions, compareRuns } from '../analyses/compare.js';
 import type { Comparison } from '../analyses/leaderboard.js';
 import { InputError } from '../src/base/errors.js';
 import { readHeader } from '../src/runs/folder.js';
 import { loadRun } from '../src/runs/load.js';
+import { distinctFolders } from '../src/runs/several.js';
 
-export type { CompareOptions, Comparison };
+export type { CompareOptions };
 
 /** A leaderboard of runs' folders, with paired differences. */
 export async function compare(given: readonly string[], options: CompareOptions = {}): Promise<Comparison> {
@@ -13,7 +13,7 @@ export async function compare(given: readonly string[], options: CompareOptions 
   if (kinds.size !== 1) {
     throw new InputError(`A leaderboard takes runs of one kind, and these are of: ${[...kinds].join(', ') || 'none'}.`);
   }
-  const folders = [...new Map(given.map((folder) => [realpathSync(folder), folder])).values()];
+  const folders = distinctFolders(given);
   const [kind] = kinds;
   if (kind !== 'persona' && kind !== 'agent') return compareRuns(folders.map(loadRun), options);
   if (options.question !== undefined || options.paper) {

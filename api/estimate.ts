@@ -2,6 +2,7 @@ import { type Estimation, estimateReal, type Occasion } from '../analyses/estima
 import { choose, InputError } from '../src/base/errors.js';
 import type { Feedback } from '../src/base/feedback.js';
 import { drawFor } from '../src/base/hash.js';
+import { DEFAULT_SEED } from '../src/base/random.js';
 import { shorten } from '../src/base/strings.js';
 import { readHeader, readJob } from '../src/runs/folder.js';
 import { loadRun, runOf } from '../src/runs/load.js';
@@ -10,8 +11,6 @@ import { sceneNameOf } from '../src/tasks/new-scenes.js';
 import type { Question } from '../src/trace/taxonomy.js';
 import { groupsOf, measurable } from './groups.js';
 import { readTruths, readUsers } from './truths.js';
-
-export type { Estimation };
 
 const REHEARSAL_SHARE = 0.2;
 
@@ -115,7 +114,7 @@ async function rehearsal(folder: string, options: EstimateOptions): Promise<Sour
   return { run: run.name, by, synthetic, calibrated: !!calibrated, rehearsal: true, questions, occasions };
 }
 
-function drawUsers(users: ReadonlySet<string>, { realUsers, seed = 42 }: EstimateOptions): Set<string> {
+function drawUsers(users: ReadonlySet<string>, { realUsers, seed = DEFAULT_SEED }: EstimateOptions): Set<string> {
   if (realUsers !== undefined && realUsers > users.size) {
     throw new InputError(`--real-users ${realUsers} is more than the run has. Use at most ${users.size}.`);
   }

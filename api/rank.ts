@@ -6,8 +6,6 @@ import { type Graded, grade, type Row } from '../src/scoring/grade.js';
 import { coverageOf } from '../src/scoring/headline.js';
 import { groupsOf, measurable } from './groups.js';
 
-export type { Ranking };
-
 export interface RankOptions extends Feedback {
   /** `item` (the default), `scenario`, or a column. */
   by?: string;

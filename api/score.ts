@@ -1,10 +1,8 @@
 import { existsSync } from 'node:fs';
-import { type Scores, scoreRun, scoreSheet } from '../analyses/scores.js';
+import { type Scores, scoreRun } from '../analyses/scores.js';
 import { InputError } from '../src/base/errors.js';
 import { isJobFolder } from '../src/runs/folder.js';
 import { loadRun } from '../src/runs/load.js';
-
-export { type Scores, scoreRun, scoreSheet };
 
 /** Scores a run from its journal. It needs no dataset, and sends nothing. */
 export function score(folder: string): Scores {

@@ -12,8 +12,8 @@ export function totalOf(roles: Readonly<Record<string, RoleEstimate>>): Estimate
     cached: sumBy(all, (role) => role.cached),
     inputTokens: sumBy(all, (role) => role.inputTokens),
     outputTokens: sumBy(all, (role) => role.outputTokens),
-    inputCost: knownSum(all, (role) => role.inputCost),
-    cost: knownSum(all, (role) => role.cost),
+    inputCost: knownSum(all.map((role) => role.inputCost)),
+    cost: knownSum(all.map((role) => role.cost)),
     upperBound: all.some((role) => role.upperBound),
   };
 }

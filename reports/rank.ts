@@ -1,5 +1,5 @@
 import type { Agreement, Ranking } from '../analyses/rank.js';
-import { counted, shorten } from '../src/base/strings.js';
+import { counted, shorten, withCommas } from '../src/base/strings.js';
 import { MIN_CLUSTERS, tooFew } from '../src/scoring/inference.js';
 import { SYNTHETIC_NOTICE } from './blocks.js';
 import { formatFigure, formatNumber, listed } from './format.js';
@@ -20,7 +20,7 @@ export function rankReport({ run, by, synthetic, calibrated, minUsers, coverage,
       synthetic && SYNTHETIC_NOTICE,
       calibrated && 'These are the calibrated answers. Add --raw for the simulator’s own.',
       coverage.answered < coverage.asked &&
-        `${counted(coverage.asked - coverage.answered, 'question')} of ${coverage.asked.toLocaleString('en-US')} went unanswered. Both orders leave them out.`,
+        `${counted(coverage.asked - coverage.answered, 'question')} of ${withCommas(coverage.asked)} went unanswered. Both orders leave them out.`,
       users < MIN_CLUSTERS && tooFew(users),
       leftOut > 0 &&
         `${only ? '' : 'Up to '}${counted(leftOut, 'group')} with fewer than ${counted(minUsers, 'user')} left out. See --min-users.`,

@@ -1,5 +1,5 @@
 import type { Scores } from '../analyses/scores.js';
-import { counted } from '../src/base/strings.js';
+import { counted, withCommas } from '../src/base/strings.js';
 import type { Floor } from '../src/scoring/floors.js';
 import type { Coverage } from '../src/scoring/headline.js';
 import { MIN_CLUSTERS, tooFew } from '../src/scoring/inference.js';
@@ -164,7 +164,7 @@ function noticesOf({ subject, users, coverage, judging, components, intervals }:
     subject?.part && `These scores are of a part of the data: ${subject.part}.`,
     subject?.complete === false && 'The run is unfinished. Run its omni eval command again to resume it.',
     unanswered > 0 &&
-      `${counted(unanswered, 'question')} of ${coverage.asked.toLocaleString('en-US')} went unanswered. The scores leave them out.`,
+      `${counted(unanswered, 'question')} of ${withCommas(coverage.asked)} went unanswered. The scores leave them out.`,
     users < MIN_CLUSTERS
       ? tooFew(users)
       : thin.length > 0 && `No interval for ${listed(thin)}: it rests on fewer than ${MIN_CLUSTERS} users.`,

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { writeJson } from '../../src/base/files.js';
 import { cachePath, packagePath } from '../../src/base/paths.js';
-import { checkVersion, readJson } from '../../src/base/read.js';
+import { readStored } from '../../src/base/read.js';
 
 export const LEXICON = { model: 'lexicon', id: 'lexicon' } as const;
 const VERSION = 1;
@@ -55,6 +55,5 @@ export function checksOf(judgeId: string): JudgeCheck[] {
 }
 
 function readCheck(path: string): JudgeCheck {
-  checkVersion(path, readJson(path, z.object({ version: z.number() })).version, VERSION);
-  return readJson(path, Stored).check;
+  return readStored(path, Stored, VERSION).check;
 }

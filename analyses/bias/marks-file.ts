@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { writeJson } from '../../src/base/files.js';
 import { hashOf } from '../../src/base/hash.js';
-import { checkVersion, readJson } from '../../src/base/read.js';
+import { readStored } from '../../src/base/read.js';
 import type { Endpoint } from '../../src/models/types.js';
 import { recordable } from '../../src/runs/endpoint.js';
 import { type Marker, Tone, toneKey } from './tone.js';
@@ -31,8 +31,7 @@ export function judgeMarker({ marks }: JudgeMarks): Marker {
 export function readMarks(runFolder: string): JudgeMarks | undefined {
   const path = join(runFolder, 'tone.json');
   if (!existsSync(path)) return undefined;
-  checkVersion(path, readJson(path, z.object({ version: z.number() })).version, VERSION);
-  return readJson(path, JudgeMarks);
+  return readStored(path, JudgeMarks, VERSION);
 }
 
 export function writeMarks(runFolder: string, marks: JudgeMarks): void {

@@ -16,9 +16,8 @@ export function sumBy<T>(items: Iterable<T>, amountOf: (item: T) => number): num
 }
 
 /** Unknown if any part is. */
-export function knownSum<T>(items: readonly T[], amountOf: (item: T) => number | null | undefined): number | null {
-  const amounts = items.map(amountOf);
-  return amounts.every((amount) => typeof amount === 'number') ? sumBy(amounts, (amount) => amount) : null;
+export function knownSum(amounts: readonly (number | null | undefined)[]): number | null {
+  return amounts.every((amount) => typeof amount === 'number') ? sumBy(amounts, Number) : null;
 }
 
 /** The value under a key, made on first use. */

@@ -22,6 +22,16 @@ export function isTooDeep(text: string): boolean {
   return depth > MAX_JSON_DEPTH;
 }
 
+/** Undefined where the text is not JSON, or is nested too deeply. */
+export function jsonOrNothing(text: string): unknown {
+  if (isTooDeep(text)) return undefined;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** JSON with sorted keys, so that equal values give equal text. */
 export function canonicalJson(value: unknown): string {
   return JSON.stringify(value, (_, part: unknown) =>

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import type { ZodType } from 'zod';
+import { type ZodType, z } from 'zod';
 import { codeOf, InputError, messageOf } from './errors.js';
 import { fileError } from './files.js';
 import { isTooDeep, MAX_JSON_DEPTH } from './json.js';
@@ -27,10 +27,10 @@ export function readText(path: string): string {
     throw fileError(error, path);
   }
   try {
-    if (bytes[0] === 0x1f && bytes[1] === 0x8b) bytes = gunzipSync(bytes, { maxOutputLength: MAX_WHOLE_FILE_BYTES });
+    if (isGzip(bytes)) bytes = gunzipSync(bytes, { maxOutputLength: MAX_WHOLE_FILE_BYTES });
   } catch (error) {
     if (codeOf(error) === 'ERR_BUFFER_TOO_LARGE') throw tooLarge();
-    throw new InputError(`${path} is a damaged gzip file (${messageOf(error)}). Compress it again.`);
+    throw damagedGzip(path, error);
   }
   try {
     return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
@@ -81,4 +81,19 @@ export function checkVersion(path: string, found: number, known: number): void {
       `${path} has format version ${found}, and this release reads up to ${known}. Upgrade omni-eval.`,
     );
   }
+}
+
+/** A file that this package wrote. Its version is checked first, since a later release may have changed its shape. */
+export function readStored<T>(path: string, schema: ZodType<T>, known: number): T {
+  const value = parseJson(readText(path), path);
+  checkVersion(path, parseWith(z.object({ version: z.number() }), value, path).version, known);
+  return parseWith(schema, value, path);
+}
+
+export function isGzip(head: Uint8Array): boolean {
+  return head[0] === 0x1f && head[1] === 0x8b;
+}
+
+export function damagedGzip(path: string, error: unknown): InputError {
+  return new InputError(`${path} is a damaged gzip file (${messageOf(error)}). Compress it again.`);
 }

@@ -1,13 +1,4 @@
-import { canonicalJson, isTooDeep } from '../base/json.js';
-
-function parsed(text: string): unknown {
-  if (isTooDeep(text)) return undefined;
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
+import { canonicalJson, jsonOrNothing } from '../base/json.js';
 
 /** Outermost bracketed stretches, in one pass. One that never closes hides the rest, so a cut reply gives no part. */
 function* bracketed(text: string): Generator<string> {
@@ -32,9 +23,9 @@ function* bracketed(text: string): Generator<string> {
 
 /** The JSON in a reply: all of it, or the one value inside fences or prose. Undefined with none, or two that differ. */
 export function jsonIn(text: string): unknown {
-  const whole = parsed(/^\s*```[a-z]{0,20}([\s\S]*)```\s*$/i.exec(text)?.[1] ?? text);
+  const whole = jsonOrNothing(/^\s*```[a-z]{0,20}([\s\S]*)```\s*$/i.exec(text)?.[1] ?? text);
   if (whole !== undefined) return whole;
-  const values = [...bracketed(text)].map(parsed).filter((value) => value !== undefined);
+  const values = [...bracketed(text)].map(jsonOrNothing).filter((value) => value !== undefined);
   // Beside an object, a list such as [1] or [0, 10] is a note or a range in the prose.
   const objects = values.filter((value) => !Array.isArray(value) || value.some((item) => typeof item === 'object'));
   const candidates = objects.length > 0 ? objects : values;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../base/errors.js';
 import { hashOf } from '../base/hash.js';
-import { checkVersion, readJson } from '../base/read.js';
+import { readStored } from '../base/read.js';
 import { type Journal, readJournal } from './journal.js';
 
 export const RUN_FORMAT = 1;
@@ -31,8 +31,7 @@ export function readHeader(folder: string): Header {
     throw new InputError(`${folder} ${fault}. Name a folder that an evaluation wrote.`);
   }
   const path = join(folder, HEADER_FILE);
-  checkVersion(path, readJson(path, z.object({ version: z.number() })).version, RUN_FORMAT);
-  return readJson(path, Header);
+  return readStored(path, Header, RUN_FORMAT);
 }
 
 /** A job's folder, to read. With `kind`, another kind is refused. */

@@ -9,8 +9,8 @@ import type { RunUsage } from './run.js';
 function reportedUsage(journal: Log, model: string): RoleUsage | undefined {
   const usages = [...journal.all<Response>(RECORD.answer).values()].flatMap(({ usage }) => usage ?? []);
   if (usages.length === 0) return undefined;
-  const [input, output] = [knownSum(usages, (usage) => usage.input), knownSum(usages, (usage) => usage.output)];
-  const cost = knownSum(usages, (usage) => usage.cost);
+  const [input, output] = [knownSum(usages.map((usage) => usage.input)), knownSum(usages.map((usage) => usage.output))];
+  const cost = knownSum(usages.map((usage) => usage.cost));
   return { model, requests: usages.length, cached: 0, input: input ?? undefined, output: output ?? undefined, cost };
 }
 
@@ -22,9 +22,9 @@ export function runUsage(journal: Log, plugin?: string): RunUsage {
   return {
     requests: sumBy(all, (role) => role.requests),
     cached: sumBy(all, (role) => role.cached),
-    inputTokens: knownSum(all, (role) => role.input),
-    outputTokens: knownSum(all, (role) => role.output),
-    cost: knownSum(all, (role) => role.cost),
+    inputTokens: knownSum(all.map((role) => role.input)),
+    outputTokens: knownSum(all.map((role) => role.output)),
+    cost: knownSum(all.map((role) => role.cost)),
     roles,
   };
 }

@@ -1,10 +1,10 @@
 import { at } from '../base/collections.js';
 import type { Prediction } from '../tasks/target.js';
 import { grade } from './grade.js';
-import { roundedInterval } from './headline.js';
 import { corrected, type Finding, type Interval } from './inference.js';
 import { contrast, type Measure } from './measure.js';
-import { headlineMeasures, rounded } from './metrics.js';
+import { headlineMeasures } from './metrics.js';
+import { rounded, roundedInterval } from './rounding.js';
 import type { Sheet } from './sheet.js';
 
 /** By simple baseline: its answers, by target id. */

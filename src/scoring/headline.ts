@@ -2,7 +2,8 @@ import { groupBy, sumBy } from '../base/collections.js';
 import type { Graded } from './grade.js';
 import type { Interval } from './inference.js';
 import { type Measure, withInterval } from './measure.js';
-import { headlineMeasures, rounded } from './metrics.js';
+import { headlineMeasures } from './metrics.js';
+import { rounded, roundedInterval } from './rounding.js';
 
 /** Counts of questions. */
 export interface Coverage {
@@ -26,10 +27,6 @@ export interface Headline {
 export function coverageOf(questions: readonly Graded[]): Coverage {
   const answered = sumBy(questions, ({ rows }) => rows.length);
   return { asked: answered + sumBy(questions, ({ unanswered }) => unanswered.length), answered };
-}
-
-export function roundedInterval(interval: Interval | null, digits = 2): Interval | null {
-  return interval && [rounded(interval[0], digits), rounded(interval[1], digits)];
 }
 
 export function headlineOf(

@@ -1,6 +1,7 @@
 import type { Graded, Row } from './grade.js';
-import { calibrationError, credited, METRICS, rounded, rowMean } from './metrics.js';
+import { calibrationError, credited, METRICS, rowMean } from './metrics.js';
 import { averagePrecision } from './ranking.js';
+import { rounded } from './rounding.js';
 
 /** F1, precision, recall, accuracy and `score` run from 0 to 100. A figure is null where it is undefined. */
 export interface QuestionScores {

@@ -1,6 +1,7 @@
 import { mean, sampleStandardDeviation } from 'simple-statistics';
 import { grade, inCommon } from './grade.js';
-import { headlineMeasures, rounded } from './metrics.js';
+import { headlineMeasures } from './metrics.js';
+import { rounded } from './rounding.js';
 import type { Marked, Sheet } from './sheet.js';
 
 /** The spread that comes from a simulator's own sampling, on the questions that every repeat answered. */

@@ -3,8 +3,9 @@ import { type Floor, type FloorAnswers, floorScores } from './floors.js';
 import { grade } from './grade.js';
 import { type Headline, headlineOf } from './headline.js';
 import { isJudgeable, SCALES } from './judge.js';
-import { headlineMeasures, judgedComponents, METRICS, metricMean, rounded } from './metrics.js';
+import { headlineMeasures, judgedComponents, METRICS, metricMean } from './metrics.js';
 import { type QuestionScores, questionScores } from './question-scores.js';
+import { rounded } from './rounding.js';
 import type { Sheet } from './sheet.js';
 import { type Slices, slicesOf } from './slices.js';
 

@@ -1,10 +1,11 @@
 import { at, groupBy } from '../base/collections.js';
 import type { Case } from '../tasks/target.js';
 import type { Asked, Graded } from './grade.js';
-import { type Coverage, coverageOf, roundedInterval } from './headline.js';
+import { type Coverage, coverageOf } from './headline.js';
 import { type Interval, inKeyOrder } from './inference.js';
 import { withInterval } from './measure.js';
-import { headlineMeasures, METRICS, metricMean, rounded } from './metrics.js';
+import { headlineMeasures, METRICS, metricMean } from './metrics.js';
+import { rounded, roundedInterval } from './rounding.js';
 
 export interface Slice {
   name: string;

@@ -3,9 +3,9 @@ import { closeSync, createReadStream, createWriteStream, openSync, readSync } fr
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import { codeOf, InputError, messageOf } from '../base/errors.js';
+import { codeOf, InputError } from '../base/errors.js';
 import { fileError } from '../base/files.js';
-import { encodingOf } from '../base/read.js';
+import { damagedGzip, encodingOf, isGzip } from '../base/read.js';
 
 export function firstBytes(path: string, length: number): Buffer {
   const bytes = Buffer.alloc(length);
@@ -21,7 +21,6 @@ export function firstBytes(path: string, length: number): Buffer {
   }
 }
 
-const isGzip = (head: Buffer): boolean => head[0] === 0x1f && head[1] === 0x8b;
 const isMarked = (head: Buffer): boolean => head[0] === 0xef && head[1] === 0xbb && head[2] === 0xbf;
 
 /** UTF-8 with no byte-order mark. Bytes taken for UTF-8 pass as they are, for their reader to check. */
@@ -55,7 +54,7 @@ export async function plainFile(path: string, scratch: string, encoding?: string
   } catch (error) {
     const code = codeOf(error);
     if (code?.startsWith('Z_')) {
-      throw new InputError(`${path} is a damaged gzip file (${messageOf(error)}). Compress it again.`);
+      throw damagedGzip(path, error);
     }
     if (code === 'ERR_ENCODING_INVALID_ENCODED_DATA') {
       throw new InputError(

@@ -1,10 +1,10 @@
 import { mean } from 'simple-statistics';
 import { groupBy, sumBy } from '../../src/base/collections.js';
 import type { RoleUsage } from '../../src/models/types.js';
-import { type Coverage, roundedInterval } from '../../src/scoring/headline.js';
+import type { Coverage } from '../../src/scoring/headline.js';
 import type { Interval } from '../../src/scoring/inference.js';
 import { contrast, type Measure, meanOf, withInterval } from '../../src/scoring/measure.js';
-import { rounded } from '../../src/scoring/metrics.js';
+import { rounded, roundedInterval } from '../../src/scoring/rounding.js';
 import { KINDS, type Kind, TIERS, type Tier } from './pairs.js';
 import type { AskedPair, PersonaRun } from './run.js';
 

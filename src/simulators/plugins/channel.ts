@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { InputError, interruption, Stop } from '../../base/errors.js';
-import { isObject, isTooDeep } from '../../base/json.js';
+import { isObject, jsonOrNothing } from '../../base/json.js';
 import { startGroup } from '../../base/process-group.js';
 import { shorten } from '../../base/strings.js';
 
@@ -69,7 +69,7 @@ export async function openChannel(
   const fail = (what: string): void => end(new Stop(`The plug-in "${command}" ${what}`));
 
   function take(line: string): void {
-    const reply = parsed(line);
+    const reply = jsonOrNothing(line);
     // Libraries print as they load, before a program can set its stdout aside.
     if (!isObject(reply) && waiting.has(0)) {
       onNotice?.(shorten(line, LONGEST_NOTICE));
@@ -166,13 +166,5 @@ export async function openChannel(
   } catch (error) {
     await close();
     throw error;
-  }
-}
-
-function parsed(line: string): unknown {
-  try {
-    return isTooDeep(line) ? undefined : JSON.parse(line);
-  } catch {
-    return undefined;
   }
 }

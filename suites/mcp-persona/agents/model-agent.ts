@@ -1,3 +1,4 @@
+import { knownSum } from '../../../src/base/collections.js';
 import { Deferred } from '../../../src/base/errors.js';
 import { isObject, type Json, type JsonObject } from '../../../src/base/json.js';
 import { BadReply, PromptTooLong } from '../../../src/models/errors.js';
@@ -117,8 +118,5 @@ function inputOf(call: ToolCall): Json {
 
 /** Unknown if any part is. */
 export function totalOf(usages: readonly (Usage | undefined)[], field: 'input' | 'output'): number | undefined {
-  return usages.reduce<number | undefined>((total, usage) => {
-    const part = usage?.[field];
-    return total === undefined || part === undefined ? undefined : total + part;
-  }, 0);
+  return knownSum(usages.map((usage) => usage?.[field])) ?? undefined;
 }

@@ -1,8 +1,7 @@
 import { sumBy } from '../../../src/base/collections.js';
-import { roundedInterval } from '../../../src/scoring/headline.js';
 import type { Interval } from '../../../src/scoring/inference.js';
 import { type Measure, meanOf, withInterval } from '../../../src/scoring/measure.js';
-import { rounded } from '../../../src/scoring/metrics.js';
+import { rounded, roundedInterval } from '../../../src/scoring/rounding.js';
 import type { Grade } from '../tasks/grade.js';
 
 export const METRICS = ['checkpoint_accuracy', 'success', 'execution_accuracy'] as const;

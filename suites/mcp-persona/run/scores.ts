@@ -2,7 +2,7 @@ import { groupBy, sumBy } from '../../../src/base/collections.js';
 import type { RunUsage } from '../../../src/runs/run.js';
 import type { Coverage } from '../../../src/scoring/headline.js';
 import type { Interval } from '../../../src/scoring/inference.js';
-import { rounded } from '../../../src/scoring/metrics.js';
+import { rounded } from '../../../src/scoring/rounding.js';
 import { totalOf } from '../agents/model-agent.js';
 import { FAILURES, type FailureKind } from '../tasks/grade.js';
 import { appsOf } from '../tasks/task.js';

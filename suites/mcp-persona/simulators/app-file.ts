@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { InputError } from '../../../src/base/errors.js';
 import { hashOf } from '../../../src/base/hash.js';
 import type { JsonObject } from '../../../src/base/json.js';
-import { checkVersion, readJson } from '../../../src/base/read.js';
+import { readStored } from '../../../src/base/read.js';
 import { isShallow, jsonValue } from '../json-value.js';
 import type { Kind } from '../world/tree.js';
 import type { JoinedApp } from '../world/world.js';
@@ -28,8 +28,7 @@ export type AppFile = z.output<typeof appFile>;
 
 /** Reads a simulator, to join a world. Its whole state is one item of the tree, under the app's name. */
 async function loadApp(path: string): Promise<JoinedApp> {
-  checkVersion(path, readJson(path, z.object({ version: z.int() })).version, APP_VERSION);
-  const file = readJson(path, appFile);
+  const file = readStored(path, appFile, APP_VERSION);
   const { name, code } = file;
   const first = await simulate(code, { state: file.state });
   if ('fault' in first) throw new InputError(`${path} has code that ${first.fault}. Mend it, or run traverse again.`);

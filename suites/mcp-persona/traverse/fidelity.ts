@@ -1,6 +1,6 @@
 import { groupBy } from '../../../src/base/collections.js';
 import { canonicalJson, isObject, type Json, type JsonObject } from '../../../src/base/json.js';
-import { rounded } from '../../../src/scoring/metrics.js';
+import { rounded } from '../../../src/scoring/rounding.js';
 import { simulate } from '../simulators/simulate.js';
 import type { Outcome } from '../world/world.js';
 import { type Probe, parsedOutput } from './probe.js';
