@@ -42,7 +42,7 @@ export interface RealEstimate {
   everyone?: number;
 }
 
-export interface Estimates {
+interface Estimates {
   users: number;
   realUsers: number;
   estimates: RealEstimate[];

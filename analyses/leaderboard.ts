@@ -26,7 +26,7 @@ export interface Entrant {
   details?: Readonly<Record<string, string>>;
 }
 
-export interface LeaderboardOptions {
+interface LeaderboardOptions {
   /** The score that ranks. */
   metric: string;
   /** What is resampled, such as `user`. */

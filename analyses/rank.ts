@@ -12,7 +12,7 @@ import { rounded, roundedInterval } from '../src/scoring/rounding.js';
 
 const DIGITS = 4;
 
-export interface RankedGroup {
+interface RankedGroup {
   name: string;
   users: number;
   targets: number;

@@ -10,7 +10,7 @@ import type { Selection } from '../src/tasks/selection.js';
 import { paperDifferences } from './paper.js';
 
 /** What was scored. */
-export interface Subject {
+interface Subject {
   name: string;
   data: string;
   synthetic: boolean;
@@ -25,7 +25,7 @@ export interface Subject {
 }
 
 /** What the simulator was shown, over its targets. Tokens are null where it had no budget. */
-export interface Context {
+interface Context {
   meanTokens: number | null;
   maxTokens: number | null;
   meanEvents: number | null;
@@ -59,7 +59,7 @@ export function scoreSheet(sheet: Sheet, options: { floors?: FloorAnswers; subje
   return { version: 1, subject: options.subject, ...sheetScores(sheet, options.floors), usage: null };
 }
 
-export function subjectOf({ name, settings, judge, complete }: Run): Subject {
+function subjectOf({ name, settings, judge, complete }: Run): Subject {
   const { data, protocol, simulator, memory } = settings;
   const { synthetic } = data;
   const about = { name, data: data.name, synthetic, protocol, part: partOf(settings) };

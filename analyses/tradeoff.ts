@@ -6,7 +6,7 @@ import type { Interval } from '../src/scoring/inference.js';
 import type { Comparison, Gap } from './leaderboard.js';
 
 /** What a setting would use with an empty cache, so that one that reused another's replies does not look free. */
-export interface Use {
+interface Use {
   /** Input and output, as the server counted them. Null where unknown. */
   tokens: number | null;
   /** US dollars. Null where a price or a count is unknown. */
@@ -52,7 +52,7 @@ export const PRICE_OF: Readonly<Record<Basis, (setting: Setting) => number | nul
 export type Basis = 'cost' | 'tokens' | 'promptTokens';
 
 /** The first way to price the settings that is known for all, and not zero for all. */
-export function basisFor(settings: readonly Setting[]): Basis {
+function basisFor(settings: readonly Setting[]): Basis {
   const serves = (basis: Basis): boolean => {
     const prices = new Set(settings.map(PRICE_OF[basis]));
     return !prices.has(null) && [...prices].some((price) => price !== 0);

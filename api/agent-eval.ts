@@ -51,7 +51,7 @@ export interface AgentEvalOptions extends JobOptions {
   command?: string;
 }
 
-export interface AgentEvaluation extends JobResult {
+interface AgentEvaluation extends JobResult {
   /** Absent in a dry run. */
   run?: AgentRun;
   scores?: AgentScores;

@@ -34,7 +34,7 @@ export interface GenerateOptions extends JobOptions {
   command?: string;
 }
 
-export interface Generation {
+interface Generation {
   tasks: Task[];
   /** With a model: its job, how many of its wordings passed the checks, and what it used. */
   wording?: JobResult & { reworded: number; usage?: RunUsage };

@@ -40,7 +40,7 @@ export interface AgentScoreOptions extends JobOptions {
   command?: string;
 }
 
-export interface AgentScoring {
+interface AgentScoring {
   scores: AuthorsScores;
   /** The judge's job. */
   job?: JobResult;

@@ -11,14 +11,14 @@ import { type Accounts, serverFor } from '../suites/mcp-persona/mcp/server.js';
 import { loadApps } from '../suites/mcp-persona/simulators/app-file.js';
 import { openWorld } from '../suites/mcp-persona/world/world.js';
 
-export interface AgentWorldOptions {
+interface AgentWorldOptions {
   /** One seed is one person; 1 unless given. */
   seed?: number;
   /** Simulators that join the world. */
   apps?: readonly string[];
 }
 
-export interface ServeOptions extends AgentWorldOptions, Feedback {
+interface ServeOptions extends AgentWorldOptions, Feedback {
   /** Serves over HTTP on this loopback port, where 0 is any free one, in place of stdio. */
   port?: number;
   /** A file that is kept up to date with the calls made, and the changes to the accounts. */
@@ -26,7 +26,7 @@ export interface ServeOptions extends AgentWorldOptions, Feedback {
   onListening?: (url: string) => void;
 }
 
-export interface WorldView {
+interface WorldView {
   seed: number;
   name: string;
   now: string;

@@ -47,7 +47,7 @@ export interface TraverseOptions extends JobOptions {
   out?: string;
 }
 
-export interface Traversal extends JobResult {
+interface Traversal extends JobResult {
   /** Absent if the server never listed its tools. */
   summary?: TraverseSummary;
 }

@@ -14,14 +14,14 @@ import { loadRun } from '../src/runs/load.js';
 import type { Run } from '../src/runs/run.js';
 import { sharesName } from '../src/runs/several.js';
 
-export interface BiasOptions extends MarkingOptions, WriteOptions {
+interface BiasOptions extends MarkingOptions, WriteOptions {
   /** Marks the messages. Left out, a run's stored marks are used, or else the lexicon, which `lexicon` also names. */
   judge?: Endpoint;
   /** The report's file; with false, none is written. By default it is `bias.html` in the run, or a file in `runs/` for several. */
   out?: string | false;
 }
 
-export interface BiasStudy {
+interface BiasStudy {
   /** Empty in a dry run. */
   runs: RunBias[];
   /** The report's file. */

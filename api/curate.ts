@@ -54,7 +54,7 @@ export interface CurateOptions extends DataOptions, JobOptions {
 }
 
 /** `account` is absent after a dry run, and while a model's work is unfinished: `job` then says why. */
-export interface Curation {
+interface Curation {
   account?: Account;
   job?: JobResult;
 }

@@ -12,7 +12,7 @@ import { literal } from '../src/store/sql.js';
 import type { SimulationOptions } from './setup.js';
 import { openViews, type Views } from './views.js';
 
-export type ExportFormat = keyof typeof TABLE_WRITERS | 'omnibehavior' | 'sft';
+type ExportFormat = keyof typeof TABLE_WRITERS | 'omnibehavior' | 'sft';
 
 /** The options of an evaluation shape `sft` alone. `data` may be a run's folder. */
 export interface ExportOptions extends SimulationOptions {
@@ -24,7 +24,7 @@ export interface ExportOptions extends SimulationOptions {
   query?: string;
 }
 
-export interface Exported {
+interface Exported {
   out: string;
   format: ExportFormat;
   /** Rows, events or examples. */

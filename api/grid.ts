@@ -9,8 +9,8 @@ import { defaultFolder } from '../src/runs/folder.js';
 import { baselines, memories } from './registry.js';
 import { endpointFrom } from './setup.js';
 
-export const DEFAULT_BUDGETS = [16_000, 32_000, 48_000, 64_000, 96_000, 128_000];
-export const MOST_SETTINGS = 200;
+const DEFAULT_BUDGETS = [16_000, 32_000, 48_000, 64_000, 96_000, 128_000];
+const MOST_SETTINGS = 200;
 
 /** The values to try for each option. `NAME.KEY` gives an option to one memory or model alone. */
 export type OptionLists = Readonly<Record<string, readonly Json[]>>;

@@ -44,7 +44,7 @@ export interface PersonaBuildOptions
   command?: string;
 }
 
-export interface PersonaBuildResult extends JobResult {
+interface PersonaBuildResult extends JobResult {
   /** Absent until every step has been tried. */
   set?: SetSummary & { nearDuplicates: number };
 }

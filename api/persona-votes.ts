@@ -32,7 +32,7 @@ export async function writeBallot(
   return pairs.length;
 }
 
-export interface VotesSummary extends SetSummary {
+interface VotesSummary extends SetSummary {
   raters: number;
   /** Of the pairs that have an earlier label too: how many, and on how many people agree with it. */
   earlier: { pairs: number; agreed: number };

@@ -49,7 +49,7 @@ export interface PersonaOptions extends ReadOptions, JobOptions {
   command?: string;
 }
 
-export interface PersonaResult extends JobResult {
+interface PersonaResult extends JobResult {
   /** Absent in a dry run. */
   scores?: PersonaScores;
   report?: string;

@@ -24,14 +24,14 @@ type Unused =
   | 'repeats'
   | 'paper';
 
-export interface PredictOptions extends Omit<SimulationOptions, Unused>, RunOptions {
+interface PredictOptions extends Omit<SimulationOptions, Unused>, RunOptions {
   /** A table of new scenes. */
   scenes: string;
   /** A run that evaluated this simulator. Left out, one is looked for in `runs/` and beside `out`. */
   evaluated?: string;
 }
 
-export interface Predicted extends JobResult {
+interface Predicted extends JobResult {
   forecast?: Forecast;
   answers?: SceneAnswer[];
 }

@@ -11,7 +11,7 @@ import { withDataset } from './data.js';
 import { openEngine } from './engine.js';
 import { type Setup, type SimulationOptions, setUp } from './setup.js';
 
-export interface Prompted {
+interface Prompted {
   case: Case;
   recall: Recall;
   prompts: Prompt[];

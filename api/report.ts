@@ -17,7 +17,7 @@ import { sweepFolderReport } from './sweep-folder.js';
 
 export { checkReportFile, reportJson, writeFigures, writeReport } from '../reports/write.js';
 
-export interface ReportOptions extends CompareOptions, WriteOptions {}
+interface ReportOptions extends CompareOptions, WriteOptions {}
 
 /** Shorter ids, such as `12`, turn up in names by chance. */
 const SHORTEST_TELLING_ID = 4;

@@ -18,7 +18,7 @@ import { resolveSelection } from '../src/tasks/resolve.js';
 import type { SelectionOptions } from '../src/tasks/selection.js';
 import { loadTemplates } from '../src/text/templates.js';
 
-export interface ScoreOptions extends SelectionOptions, JobOptions {
+interface ScoreOptions extends SelectionOptions, JobOptions {
   /** Leaves out bad records of the data, and predictions that match no target. */
   skipBad?: boolean;
   /** Marks the messages, in place of any marks in the file. */
@@ -30,7 +30,7 @@ export interface ScoreOptions extends SelectionOptions, JobOptions {
   command?: string;
 }
 
-export interface Scored {
+interface Scored {
   /** Absent after a dry run. */
   scores?: Scores;
   /** The judge's work, where there was one. */

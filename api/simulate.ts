@@ -27,7 +27,7 @@ export interface RunOptions extends JobOptions {
 }
 
 /** Where an evaluation and a prediction differ. */
-export interface Simulation {
+interface Simulation {
   kind: 'eval' | 'predict';
   plan(job: Job): Promise<Plan>;
   sidelines?: readonly Sideline[];

@@ -5,7 +5,7 @@ import { queryError, resultOf } from '../src/store/export/result.js';
 import { jsonRows } from '../src/store/export/text.js';
 import { openViews, type SourceOptions } from './views.js';
 
-export interface QueryResult {
+interface QueryResult {
   synthetic: boolean;
   columns: readonly { name: string; type: string }[];
   /** Times are text, in UTC, and so is an integer that a double cannot hold. */

@@ -34,7 +34,7 @@ export interface SweepOptions extends Shared, Grid, Pick<CompareOptions, 'metric
   longHistory?: boolean;
 }
 
-export interface SweepResult extends JobResult {
+interface SweepResult extends JobResult {
   /** Absent in a dry run, and until a setting is finished. */
   sweep?: Sweep;
   /** In a dry run: what each setting would send beyond those before it. */

@@ -5,7 +5,7 @@ import type { Answers } from '../src/tasks/target.js';
 import { plainTime } from '../src/trace/time-text.js';
 import { type DataOptions, withDataset } from './data.js';
 
-export interface TargetRow {
+interface TargetRow {
   id: string;
   time: string;
   scenario: string;

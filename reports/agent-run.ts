@@ -10,7 +10,7 @@ import { intervalChart } from './charts.js';
 import { formatFigure } from './format.js';
 import type { Block, Cell, Figure, Report, Section, Table } from './report.js';
 
-export const METRIC_NAMES: Record<Metric, string> = {
+const METRIC_NAMES: Record<Metric, string> = {
   checkpoint_accuracy: 'Checkpoint accuracy',
   success: 'Success',
   execution_accuracy: 'Execution accuracy',

@@ -5,7 +5,7 @@ import { appsOf, type Task, toolsOf } from '../suites/mcp-persona/tasks/task.js'
 import { SYNTHETIC_NOTICE } from './blocks.js';
 import type { Report } from './report.js';
 
-export interface TasksSummary {
+interface TasksSummary {
   file: string;
   tasks: number;
   people: number;

@@ -21,7 +21,7 @@ interface BlockBase {
   detail?: boolean;
 }
 
-export interface Paragraph extends BlockBase {
+interface Paragraph extends BlockBase {
   kind: 'text';
   text: string;
 }
@@ -48,7 +48,7 @@ export interface Chart extends BlockBase {
 }
 
 /** Text kept as it is, such as a command or a tool's output. */
-export interface Code extends BlockBase {
+interface Code extends BlockBase {
   kind: 'code';
   text: string;
 }

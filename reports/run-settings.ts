@@ -39,7 +39,7 @@ function selectionText({ users, targets, scenarios, split, minHistory, shard }: 
 }
 
 /** Each setting that shaped a run, by its name. */
-export function settingsOf({ settings, judge, release }: Run): Map<string, string> {
+function settingsOf({ settings, judge, release }: Run): Map<string, string> {
   const { data, plugins, summarizer, embedder, calibrate } = settings;
   const rows: [string, string | false | undefined][] = [
     ['Data', `${data.name} (${data.synthetic ? 'synthetic, ' : ''}${data.language}, hash ${short(data.hash)})`],

@@ -5,7 +5,7 @@ import type { Block, Chart, Report } from './report.js';
 import { tableLines } from './terminal-table.js';
 import { type Pen, padded, penFor, widthOf, wrapped } from './terminal-text.js';
 
-export interface TerminalOptions {
+interface TerminalOptions {
   /** In columns. By default that of stdout, up to 120, or 100 where stdout is no terminal. */
   width?: number;
   /** By default, on where stdout is a terminal that shows colour. */

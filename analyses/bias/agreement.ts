@@ -4,14 +4,14 @@ import { estimatesOf } from '../../src/scoring/resample.js';
 import type { JudgeCheck } from './checks.js';
 
 /** One message's label from people, and the judge's mark. */
-export interface Judged {
+interface Judged {
   /** Rows of one writer are resampled together. */
   readonly cluster: string;
   readonly label: number;
   readonly mark: number;
 }
 
-export type Agreement = Pick<JudgeCheck, 'spearman' | 'exact' | 'kappa' | 'offset'>;
+type Agreement = Pick<JudgeCheck, 'spearman' | 'exact' | 'kappa' | 'offset'>;
 
 /** Where the marks are not on the labels' scale, only their order can be compared. */
 export function agreementOf(rows: readonly Judged[], sameScale: boolean): Agreement {

@@ -23,9 +23,9 @@ export interface Column {
 }
 
 /** What counts as the simulator's answer to a question. */
-export type Reading = (prediction: Prediction, key: string, target: Case) => Answer | undefined;
+type Reading = (prediction: Prediction, key: string, target: Case) => Answer | undefined;
 
-export const asAnswered: Reading = ({ answers }, key) => answers[key];
+const asAnswered: Reading = ({ answers }, key) => answers[key];
 
 /** The mean of endless draws from the probability, where there is one. */
 export const asExpected: Reading = ({ answers, probabilities }, key) => probabilities?.[key] ?? answers[key];
@@ -65,7 +65,7 @@ export function withPolarity(columns: readonly Column[], ...wanted: readonly ('p
 }
 
 /** One entry that stands for many in any weighted mean. */
-export function pooled(user: string, entries: readonly Entry[]): Entry {
+function pooled(user: string, entries: readonly Entry[]): Entry {
   const weight = sumBy(entries, (entry) => entry.weight);
   const mean = (side: Side): number => sumBy(entries, (entry) => entry.weight * entry[side]) / weight;
   return { user, weight, real: mean('real'), simulated: mean('simulated') };

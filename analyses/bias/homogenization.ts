@@ -9,7 +9,7 @@ import { type Gap, gapsOf } from './gap.js';
 import { type Dealer, dealerOf, distanceBetween, type Halves, spreadParts } from './halves.js';
 import { type Bin, histogramOf } from './histogram.js';
 
-export interface Distances {
+interface Distances {
   /** The mean distance from a user's earlier half to their own later half, and to another user's. */
   intra: number;
   inter: number;

@@ -6,7 +6,7 @@ import { keyOf } from '../../src/store/tables/table.js';
 import { marksOn, TONE_SCALES } from './tone.js';
 
 /** `politeness` is one label for the whole message, and is set against the mean of the judge's five scales. */
-export const LABEL_SCALES = [...TONE_SCALES, 'politeness'] as const;
+const LABEL_SCALES = [...TONE_SCALES, 'politeness'] as const;
 export type LabelScale = (typeof LABEL_SCALES)[number];
 
 export interface LabelOptions extends Feedback {

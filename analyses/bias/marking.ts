@@ -14,7 +14,7 @@ export interface MarkingOptions extends JobOptions {
   command?: string;
 }
 
-export interface Texts {
+interface Texts {
   language: Language;
   texts: readonly string[];
 }

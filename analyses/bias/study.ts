@@ -17,14 +17,14 @@ export interface ActionBias extends Activity {
   homogenization: Homogenization;
 }
 
-export interface AnswerBias extends ActionBias {
+interface AnswerBias extends ActionBias {
   /** By number question, such as a watch time. */
   amounts: Record<string, Amounts>;
   /** For answers drawn from the probabilities, where there are any. */
   draws?: ActionBias;
 }
 
-export interface ToneBias {
+interface ToneBias {
   /** From -1 to 1. */
   sentiment: (ToneGap & { note?: string }) | { real: null; simulated: null; note: string };
   /** By scale, from 0 to 4. Only a judge marks these. */

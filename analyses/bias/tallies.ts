@@ -38,7 +38,7 @@ export const BiasTallies = z.array(
 export type BiasTallies = z.infer<typeof BiasTallies>;
 
 /** `value` is the candidate's size less the reference's, so above 0 is worse. */
-export interface BiasChange extends Difference {
+interface BiasChange extends Difference {
   bias: string;
   reference: number;
   candidate: number;

@@ -47,7 +47,7 @@ export interface DriftStudy extends DataDrift {
   difference?: Record<'drift' | 'matched' | 'excess', Difference>;
 }
 
-export interface DriftSettings {
+interface DriftSettings {
   size: number;
   seed: number;
 }

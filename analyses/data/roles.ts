@@ -103,7 +103,7 @@ const SCHEMA = {
 
 const LONGEST_SHOWN = 240;
 
-export interface Confirming extends Asking {
+interface Confirming extends Asking {
   taxonomy: Taxonomy;
   language: Language;
   renderer: Renderer;

@@ -30,7 +30,7 @@ export interface Scanned {
 }
 
 /** Conditions in SQL. An event is read if `where` holds, and either `mark` (which may use a window) or `unmarked`. */
-export interface Choice {
+interface Choice {
   where: string;
   mark?: string;
   unmarked?: string;

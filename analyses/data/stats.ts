@@ -21,7 +21,7 @@ export interface Spread {
   values: number[];
 }
 
-export interface Timeline {
+interface Timeline {
   user: string;
   unit: 'day' | 'week' | 'month';
   /** `date` is the first day of each unit. */

@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, type SpawnOptionsWithoutStdio, spawn } from 'node:child_process';
 
-export interface ProcessGroup {
+interface ProcessGroup {
   child: ChildProcessWithoutNullStreams;
   /** Signals the program and all that it started. */
   kill(signal?: NodeJS.Signals): void;

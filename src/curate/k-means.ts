@@ -1,7 +1,7 @@
 import { at, sumBy } from '../base/collections.js';
 import type { Random } from '../base/random.js';
 
-export type Point = Float64Array;
+type Point = Float64Array;
 
 export interface Cluster {
   /** The member nearest the centre. */

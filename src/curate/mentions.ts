@@ -12,7 +12,7 @@ const SHORTEST_MENTION = 6;
 const TOKEN = /\w(?:[\w.-]*\w)?/g;
 const NOT_A_WORD = /[\d_]/;
 
-export interface Mentions {
+interface Mentions {
   /** The new id, where a field's whole value names a user. */
   inField(user: string, key: string, value: string | number): string | undefined;
   /** The text with `<USER>` for the record's own user, and for any id that could be no word or number. */

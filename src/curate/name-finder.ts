@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { InputError } from '../base/errors.js';
 import { loadPipeline } from '../models/local-pipeline.js';
 
-export interface Token {
+interface Token {
   /** Such as `B-PER`, `I-PER` or `O`. */
   entity: string;
   word: string;

@@ -24,7 +24,7 @@ export interface Changes extends Found {
 }
 
 /** A user's or an event's JSON, with every text in it curated, however deep. */
-export type Curator = (user: string, json: string, scenario?: string) => { json: string; changes: Changes };
+type Curator = (user: string, json: string, scenario?: string) => { json: string; changes: Changes };
 
 type Parts = Record<string, Json | undefined>;
 

@@ -15,7 +15,7 @@ export class PromptTooLong extends Failure {
   }
 }
 
-export interface Fault {
+interface Fault {
   /** Absent when no response came. */
   status?: number | undefined;
   /** The error's code and type, or a system code such as `ECONNRESET`. */

@@ -13,7 +13,7 @@ interface Transformers {
   pipeline<T>(task: string, model: string, options: JsonObject): Promise<T>;
 }
 
-export interface LocalModel {
+interface LocalModel {
   /** On the Hugging Face hub, or a folder. */
   name: string;
   /** As the user gave it, for messages. */

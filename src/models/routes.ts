@@ -20,7 +20,7 @@ const DEFAULT_TIMEOUT_S = 600;
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** Gives each role its route. Roles share one ledger, and those on one server share its limits. */
-export interface Routes {
+interface Routes {
   /** Refuses a missing key, or an unknown price under a spending limit. An `offline` role reaches no server. */
   to(role: string, endpoint: Endpoint, address: Address, offline?: boolean): Route;
   spent(): number | null;

@@ -24,7 +24,7 @@ export interface JobSpec {
   free?: readonly string[];
 }
 
-export interface Claim {
+interface Claim {
   journal: Journal;
   /** With `discard`, a folder that holds no result is left as if the job had never begun. */
   release(discard: boolean): void;

@@ -27,7 +27,7 @@ export interface Engine {
 }
 
 /** One user's timeline, walked forward from case to case. */
-export interface Replay {
+interface Replay {
   readonly person: Person;
   /** Whole, for the engine's own use: no memory or simulator may be handed it. */
   readonly timeline: readonly Event[];

@@ -8,7 +8,7 @@ import { runOf } from './load.js';
 import { type JudgeRecord, type PlanRecord, RECORD } from './records.js';
 import type { RunSettings } from './run.js';
 
-export interface Shard {
+interface Shard {
   folder: string;
   index: number;
   header: Header;

@@ -84,7 +84,7 @@ export function credited(rows: readonly Row[]): Row[] {
   return rows.filter(({ credit }) => credit !== undefined);
 }
 
-export interface ReliabilityBin {
+interface ReliabilityBin {
   /** The mean probability in the bin, and the real rate of a yes there. */
   probability: number;
   rate: number;

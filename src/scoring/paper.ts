@@ -1,7 +1,7 @@
 import { packageJson } from '../base/paths.js';
 
 /** The figures that the OmniBehavior paper published. Mark them as published wherever they are shown. */
-export interface Paper {
+interface Paper {
   credit: string;
   leaderboard: {
     source: string;

@@ -8,10 +8,10 @@ import { studentCritical, studentTail } from './student.js';
  * By id: what a statistic needs of each user, persona or task. The statistic runs once for each draw, so sum a
  * cluster's rows beforehand where that is possible. For a mean or a ratio of sums, `measure.ts` needs no draws.
  */
-export type Clusters<T> = ReadonlyMap<string, T>;
+type Clusters<T> = ReadonlyMap<string, T>;
 
 /** A sample may hold a cluster more than once. Null, NaN and infinity all mean undefined. */
-export type Statistic<T> = (sample: readonly T[]) => number | null;
+type Statistic<T> = (sample: readonly T[]) => number | null;
 
 const DRAWS = 1000;
 

@@ -9,7 +9,7 @@ import { rounded } from './rounding.js';
 import type { Sheet } from './sheet.js';
 import { type Slices, slicesOf } from './slices.js';
 
-export interface Judging {
+interface Judging {
   /** The components that rest on a judge. */
   components: string[];
   /** The answered messages that can be judged, and those that were. */

@@ -104,5 +104,5 @@ export type SimulatorFactory = (tools: Tools) => Simulator | Promise<Simulator>;
 export interface PluginSimulator extends Pick<Simulator, 'wholePast' | 'leave' | 'close'> {
   answer(situation: Situation): PluginResult | Promise<PluginResult>;
 }
-export type PluginResult = Partial<Pick<Response, 'answers' | 'probabilities' | 'usage' | 'failure'>>;
+type PluginResult = Partial<Pick<Response, 'answers' | 'probabilities' | 'usage' | 'failure'>>;
 export type PluginSimulatorFactory = (tools: Tools) => PluginSimulator | Promise<PluginSimulator>;

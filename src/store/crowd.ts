@@ -9,7 +9,7 @@ import { literals } from './sql.js';
 import { type TallyRow, tallyRow } from './tallies.js';
 import type { CrowdOptions, Dataset } from './types.js';
 
-export interface CrowdSource extends Pick<Dataset, 'timeline'> {
+interface CrowdSource extends Pick<Dataset, 'timeline'> {
   db: Database;
   taxonomy: Taxonomy;
   users: readonly string[];

@@ -22,7 +22,7 @@ export interface Database {
   close(): void;
 }
 
-export interface DatabaseOptions {
+interface DatabaseOptions {
   /** Where work that passes the memory limit goes. DuckDB makes the folder if it needs it. */
   spill?: string;
   memoryLimit?: string;

@@ -9,7 +9,7 @@ import { isDataset } from './layout.js';
 import { sourceFiles } from './omnibehavior/files.js';
 import type { Dataset } from './types.js';
 
-export interface OpenOptions extends Feedback {
+interface OpenOptions extends Feedback {
   /** Leave bad records out and count them, instead of refusing the data. */
   skipBad?: boolean;
 }

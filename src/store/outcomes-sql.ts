@@ -6,7 +6,7 @@ import { identifier, literal, literals } from './sql.js';
 export function outcomeQuestions({ questions }: Pick<Scenario, 'questions'>): OutcomeQuestion[] {
   return questions.filter((question) => question.kind !== 'text');
 }
-export type OutcomeQuestion = Exclude<Scenario['questions'][number], { kind: 'text' }>;
+type OutcomeQuestion = Exclude<Scenario['questions'][number], { kind: 'text' }>;
 
 function answersSql(scenario: Scenario, reads: Reads): string {
   const answers = outcomeQuestions(scenario).map(({ kind, truth, when }) => {

@@ -7,7 +7,7 @@ import { fileError, stagingPath } from '../base/files.js';
 /** Pages past this many bytes go to a file, so that memory does not grow with the dataset. */
 const MEMORY_BYTES = 32 * 2 ** 20;
 
-export interface Pages {
+interface Pages {
   add(page: Float64Array): void;
   /** Valid until the next call. */
   get(index: number): Float64Array;

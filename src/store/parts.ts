@@ -70,7 +70,7 @@ export async function writePart(
     DROP TABLE ${users}`);
 }
 
-export interface Totals {
+interface Totals {
   users: number;
   events: number;
   /** A sum of each row's hash, which the order of files and the cut into parts cannot change. */

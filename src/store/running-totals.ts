@@ -12,7 +12,7 @@ export interface RunningTotals {
 }
 
 /** 96 bits of a text's hash, so that every row has the same width. */
-export type Key = readonly [number, number];
+type Key = readonly [number, number];
 
 export function keyOf(text: string): Key {
   const digest = createHash('md5').update(text).digest();

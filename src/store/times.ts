@@ -2,7 +2,7 @@ import type { Database } from './database.js';
 import { literal } from './sql.js';
 
 export const DATE_ORDERS = ['dmy', 'mdy', 'ymd'] as const;
-export type DateOrder = (typeof DATE_ORDERS)[number];
+type DateOrder = (typeof DATE_ORDERS)[number];
 
 export interface TimeOptions {
   /** Settles dates such as 01/02/2024. Without it, a date that could be read two ways is unreadable. */

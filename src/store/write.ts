@@ -25,7 +25,7 @@ export interface Draft {
 }
 
 /** What a reader knows of its source. The language is detected unless it is given. */
-export type Description = Pick<Manifest, 'name' | 'taxonomy' | 'source'> &
+type Description = Pick<Manifest, 'name' | 'taxonomy' | 'source'> &
   Partial<Pick<Manifest, 'language' | 'synthetic' | 'skipped'>>;
 
 type Fill = (draft: Draft) => Promise<Description>;

@@ -9,7 +9,7 @@ import type { Answer, Case, Target } from './target.js';
 
 const MOST_DIALOGUE_TOKENS = 4000;
 
-export function truthOf(event: Event, question: Question): Answer | undefined {
+function truthOf(event: Event, question: Question): Answer | undefined {
   if (question.kind === 'text') return utteranceOf(event, question.truth)?.text;
   const outcome = event.outcomes[question.key];
   return question.kind === 'binary' && outcome !== undefined ? outcome === 1 : outcome;

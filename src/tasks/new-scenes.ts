@@ -13,7 +13,7 @@ import { protocolOf } from './resolve.js';
 import type { Selection } from './selection.js';
 
 /** A scene that no user has met, so it has no time and no truth. */
-export interface NewScene extends Pick<Scene, 'scenario' | 'item' | 'context' | 'turns'> {
+interface NewScene extends Pick<Scene, 'scenario' | 'item' | 'context' | 'turns'> {
   name: string;
 }
 

@@ -4,7 +4,7 @@ const SATURATION = 1.2;
 const LENGTH_WEIGHT = 0.75;
 
 /** Okapi BM25 over documents that are added one at a time. Scores rest only on the documents added so far. */
-export interface Bm25 {
+interface Bm25 {
   readonly size: number;
   add(words: readonly string[]): void;
   /**

@@ -11,7 +11,7 @@ const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
 const STRETCH = /\S{1,1024}|\s{1,1024}/gu;
 
 /** The `tokenizer.json` that a name stands for. One from the hub is downloaded once. */
-export async function tokenizerFile(name: string): Promise<string> {
+async function tokenizerFile(name: string): Promise<string> {
   if (existsSync(name)) return statSync(name).isDirectory() ? join(name, 'tokenizer.json') : name;
   if (!HUB_NAME.test(name) || name.endsWith('.json')) {
     throw new InputError(

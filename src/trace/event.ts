@@ -4,7 +4,7 @@ export type Language = 'en' | 'zh';
 
 /** How long a span a recorded time stands for, in milliseconds. */
 export const PRECISION_MS = { day: 86_400_000, minute: 60_000, second: 1000, millisecond: 1 } as const;
-export type Precision = keyof typeof PRECISION_MS;
+type Precision = keyof typeof PRECISION_MS;
 
 export interface Moment {
   /** Milliseconds since 1970. A time with no zone is read as UTC, and a date as its midnight. */

@@ -1,6 +1,6 @@
 import { parseJson, readText } from '../../src/base/read.js';
 
-export interface Located {
+interface Located {
   value: unknown;
   /** The file and the line or item, for a message. */
   place: string;

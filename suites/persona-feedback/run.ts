@@ -34,10 +34,10 @@ export interface PersonaSettings {
 }
 
 /** Where the better answer was shown. */
-export type Place = 'first' | 'second';
+type Place = 'first' | 'second';
 
 /** What a run keeps of a pair, so that it scores without its data. The texts are shortened. */
-export interface KeptPair extends Pair {
+interface KeptPair extends Pair {
   /** What `baseline:longer` earns on it. */
   longer: number;
   places: readonly Place[];

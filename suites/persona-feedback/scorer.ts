@@ -9,7 +9,7 @@ import { openChannel, type PluginOptions } from '../../src/simulators/plugins/ch
 import { guarded, loadModule } from '../../src/simulators/plugins/module.js';
 import { type Chooser, higher } from './choosers.js';
 
-export interface ScorerInput {
+interface ScorerInput {
   /** What `--context` tells of the person; empty for nothing. */
   persona: string;
   question: string;
@@ -17,7 +17,7 @@ export interface ScorerInput {
 }
 
 /** A reward model. It marks one answer alone, and a higher mark is better. */
-export interface Scorer {
+interface Scorer {
   score(input: ScorerInput): number | Promise<number>;
   /** The most answers that it takes at once. */
   readonly batch?: number;

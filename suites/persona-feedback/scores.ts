@@ -9,7 +9,7 @@ import { KINDS, type Kind, TIERS, type Tier } from './pairs.js';
 import type { AskedPair, PersonaRun } from './run.js';
 
 /** From 0 to 100. Intervals resample personas. */
-export interface Accuracy {
+interface Accuracy {
   /** Pairs asked, and those with a readable verdict in every order. Only the second are scored. */
   n: number;
   answered: number;

@@ -10,7 +10,7 @@ export async function launchBrowser(): Promise<Browser> {
   return chromium.launch({ executablePath: CHROMIUM, args: ['--disable-quic'] });
 }
 
-export interface Opened {
+interface Opened {
   page: Page;
   /** Console errors and warnings, uncaught errors, dialogs, and requests for anything but the file itself. */
   faults: string[];

@@ -11,12 +11,12 @@ export const TEST_DATA = process.env.OMNI_TEST_DATA ? resolve(ROOT, process.env.
 /** A new empty folder, removed when the tests end. */
 export const scratch = () => mkdtempSync(join(process.env.OMNI_TEST_SCRATCH!, 't-'));
 
-export interface Result {
+interface Result {
   code: number | null;
   stdout: string;
   stderr: string;
 }
-export interface Options {
+interface Options {
   cwd?: string;
   env?: Record<string, string | undefined>;
 }

@@ -68,7 +68,7 @@ const textOf = (content: any): string =>
       : '';
 
 /** A value that fits a schema. It depends on the salt alone, so equal prompts get equal answers. */
-export function fillSchema(schema: any, salt = ''): unknown {
+function fillSchema(schema: any, salt = ''): unknown {
   const draw = createHash('sha1').update(salt).digest().readUInt16BE() / 2 ** 16;
   const type = [schema.type].flat()[0];
   if ('const' in schema) return schema.const;

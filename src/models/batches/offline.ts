@@ -16,7 +16,7 @@ import { refuseIfTooLong, takeResult } from './results.js';
 import { openSpool } from './spool.js';
 
 /** Inference by files: requests are written for another program to run, and its results are read back. */
-export interface Offline {
+interface Offline {
   covers(role: string, address: Address): boolean;
   sender(channel: Channel): Send;
   /** Puts the file of requests in place. True if it holds any. */

@@ -25,7 +25,7 @@ interface Origin extends Ticket {
 }
 
 /** A reply; `adapted` if the request should go again in another form; or why it failed. */
-export type Outcome = Answer | 'adapted' | OmniError;
+type Outcome = Answer | 'adapted' | OmniError;
 
 /** Reads, pays for and keeps one result of a batch. */
 export function takeResult(channel: Channel, { key, status, body }: BatchResult, origin: Origin): Outcome {

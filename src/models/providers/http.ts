@@ -5,13 +5,13 @@ import type { Address } from '../address.js';
 import { BadReply } from '../errors.js';
 import { jsonIn } from '../json-reply.js';
 
-export const MAX_REPLY_BYTES = 16 * 2 ** 20;
+const MAX_REPLY_BYTES = 16 * 2 ** 20;
 const BULK_SILENCE_MS = 300_000;
 
 /** The SDKs add headers from the environment, such as an organisation's id. Other servers get only these, and their key. */
 const PLAIN_HEADERS = /^(?:accept|content-type|user-agent|anthropic-version)$/;
 
-export interface Transport {
+interface Transport {
   fetch: typeof fetch;
   bulkFetch: typeof fetch;
   close(): Promise<void>;

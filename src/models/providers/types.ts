@@ -38,7 +38,7 @@ export interface BatchState {
   results(): AsyncIterable<BatchResult>;
 }
 
-export interface ListedBatch {
+interface ListedBatch {
   id: string;
   /** Milliseconds since 1970. */
   created: number;

@@ -16,7 +16,7 @@ const RETRIES_IF_NEVER_REACHED = 3;
 /** So many requests lost in a row mean that the next will be too. */
 const MOST_LOST = { toOutage: 8, toAnything: 48 };
 
-export function isTransient({ fault: { status } }: ServerError): boolean {
+function isTransient({ fault: { status } }: ServerError): boolean {
   return status === undefined || [408, 409, 425, 429].includes(status) || (status >= 500 && status !== 501);
 }
 

@@ -6,7 +6,7 @@ import { amountOf, logistic, logitOf, toScale } from '../../trace/scale.js';
 import type { Question } from '../../trace/taxonomy.js';
 import type { Basis } from './basis.js';
 
-export const DECISIONS = ['f1', 'rates'] as const;
+const DECISIONS = ['f1', 'rates'] as const;
 export type Decision = (typeof DECISIONS)[number];
 
 /**
@@ -50,7 +50,7 @@ export function signalOf(question: Question, { answers, probabilities }: Predict
   return chance === undefined ? 2 * Number(answer) - 1 : logitOf(chance, SUREST) / 2;
 }
 
-export function levelOf(
+function levelOf(
   question: Question,
   own: Tally | undefined,
   { population, doubt }: Pick<Correction, 'population' | 'doubt'>,

@@ -9,7 +9,7 @@ import { type Calibration, type Correction, combined, type Decision, signalOf, t
 import { bestThreshold, fitSlopes, matchingShift, type Row } from './regression.js';
 
 /** An event of the history period, with the simulator's answer to it. */
-export interface Practised {
+interface Practised {
   case: Case;
   prediction: Prediction;
   basis: Basis;

@@ -44,10 +44,10 @@ const RULES = {
   'repeat-last': (facts) => facts.own?.last ?? least(facts),
 } as const satisfies Record<string, (facts: Facts) => number>;
 
-export type SimpleBaseline = keyof typeof RULES;
+type SimpleBaseline = keyof typeof RULES;
 export const SIMPLE_BASELINES = Object.keys(RULES) as SimpleBaseline[];
 
-export interface Evidence {
+interface Evidence {
   habits: Habits;
   crowd: Tallies;
   language: Language;

@@ -14,7 +14,7 @@ const CHAT_TOKENS = 16;
 /** A provider finds a kept prefix only where a part ends, so under a stepped window parts end at fixed events. */
 const EVENTS_IN_A_PART = 16;
 
-export interface PromptStyle {
+interface PromptStyle {
   ask: Asking;
   budget: number;
   /** Each says that later requests repeat some of this one. Anthropic bills a mark, so none is set in vain. */

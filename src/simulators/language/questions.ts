@@ -5,7 +5,7 @@ import type { Request } from '../../models/types.js';
 import { type Question, wordsIn } from '../../trace/taxonomy.js';
 import type { Piece, Wording } from './pieces.js';
 
-export const ASKING = ['joint', 'each'] as const;
+const ASKING = ['joint', 'each'] as const;
 export type Asking = (typeof ASKING)[number];
 
 /** The end of one request: its questions, in words and as a schema. */

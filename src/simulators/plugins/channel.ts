@@ -5,7 +5,7 @@ import { isObject, jsonOrNothing } from '../../base/json.js';
 import { startGroup } from '../../base/process-group.js';
 import { shorten } from '../../base/strings.js';
 
-export const PROTOCOL = 1;
+const PROTOCOL = 1;
 export const DEFAULT_TIMEOUT_SECONDS = 600;
 /** Node fires a longer timer at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -43,7 +43,7 @@ const Ready = z.object({
   /** It wants each event's text and token count too. */
   text: z.boolean().default(false),
 });
-export type Ready = z.infer<typeof Ready>;
+type Ready = z.infer<typeof Ready>;
 
 /** Starts `exec:COMMAND` in a shell, and greets it. `hello` holds its role and whatever that role needs. */
 export async function openChannel(

@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import { stagingPath } from '../../base/files.js';
 import { writeError } from '../database.js';
 
-export type Pieces = AsyncIterable<string | Uint8Array>;
+type Pieces = AsyncIterable<string | Uint8Array>;
 
 /** Builds a file or a folder under another name, so that it appears at `out` whole or not at all. */
 export async function staged<T>(out: string, build: (path: string) => Promise<T>): Promise<T> {

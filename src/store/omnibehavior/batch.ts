@@ -10,16 +10,16 @@ import { lineFile } from './line-file.js';
 import type { CheckedEvent } from './record.js';
 
 /** Where an event came from: its user's number, its place in their history, and its place in the file. */
-export interface Origin {
+interface Origin {
   user: number;
   position: number;
   offset: number;
 }
 
-export type UnreadableTimes = Origin & { timeText: string; count: number };
+type UnreadableTimes = Origin & { timeText: string; count: number };
 
 /** Checked records of whole users, in working files, on their way to DuckDB. */
-export interface Batch {
+interface Batch {
   addEvent(origin: Origin, event: CheckedEvent): void;
   /** Only the events of users added here are stored. */
   addUser(number: number, line: string): void;

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../../base/errors.js';
 import { fileError } from '../../base/files.js';
 
-export interface SourceFiles {
+interface SourceFiles {
   folder: boolean;
   traces: string[];
   seedOffsets: string | undefined;

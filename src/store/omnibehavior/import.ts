@@ -7,7 +7,7 @@ import { writeDataset } from '../write.js';
 import { sourceFiles } from './files.js';
 import { type ReadOptions, readTraces } from './read.js';
 
-export type OmniBehaviorOptions = ReadOptions & Partial<Pick<Manifest, 'name' | 'taxonomy' | 'language' | 'synthetic'>>;
+type OmniBehaviorOptions = ReadOptions & Partial<Pick<Manifest, 'name' | 'taxonomy' | 'language' | 'synthetic'>>;
 
 const SeedOffsets = z.record(z.string(), z.number().int());
 

@@ -3,7 +3,7 @@ import type { Question, Taxonomy } from '../../trace/taxonomy.js';
 import type { Recipe } from './recipe.js';
 import { type Column, findColumn, keyOf, quoted, requireColumn, type Table } from './table.js';
 
-export interface OutcomeColumn {
+interface OutcomeColumn {
   /** Names its action and its question. */
   name: string;
   kind: Question['kind'];

@@ -3,7 +3,7 @@ import type { Json } from '../../base/json.js';
 import type { Field } from '../../trace/taxonomy.js';
 
 /** A field's value on one row, with the row's item. */
-export interface Sighting {
+interface Sighting {
   value: Json;
   item: string | null;
 }

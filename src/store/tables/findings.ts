@@ -27,7 +27,7 @@ export interface ScenarioFindings {
   filled: number[];
 }
 
-export interface SampleRow {
+interface SampleRow {
   scenario: string;
   item: string | null;
   scene: Json[];

@@ -12,7 +12,7 @@ import { keptInPieces } from './scratch.js';
 import { amountSql, type Survey, surveyColumns, typedSql } from './survey.js';
 import { type Column, keyOf, quoted, type Table, type Workspace } from './table.js';
 
-export interface RowOptions {
+interface RowOptions {
   taxonomy: Taxonomy | undefined;
   /** The key of the one scenario of a table with no column for it. */
   scenario: string;

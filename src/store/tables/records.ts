@@ -1,4 +1,4 @@
-export interface TextRecord {
+interface TextRecord {
   cells: string[];
   /** Where the next record starts. */
   end: number;

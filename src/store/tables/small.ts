@@ -23,7 +23,7 @@ interface CellTypes {
 }
 type Kinds = Readonly<Record<string, keyof CellTypes>>;
 
-export interface SmallRow<K extends Kinds> {
+interface SmallRow<K extends Kinds> {
   /** Such as `votes.csv, line 7`, to start a message with. */
   place: string;
   /** The wanted columns, by the caller's names. An empty or unknown cell is absent. */
@@ -32,7 +32,7 @@ export interface SmallRow<K extends Kinds> {
   others: Record<string, Json>;
 }
 
-export interface SmallOptions extends Feedback, TimeOptions {
+interface SmallOptions extends Feedback, TimeOptions {
   /** The wanted columns that the file must have. */
   required?: readonly string[];
   /** Other names that a wanted column may have. */

@@ -13,7 +13,7 @@ import { ToolError } from '../world/tool-error.js';
 import { refusal } from '../world/world.js';
 import type { Agent, Finish } from './agent.js';
 
-export interface ProgramLimits {
+interface ProgramLimits {
   rounds: number;
   /** For one try. */
   seconds: number;
@@ -21,7 +21,7 @@ export interface ProgramLimits {
 }
 
 /** A program's rounds cannot be seen from outside, so its calls are limited in their place. */
-export const CALLS_PER_ROUND = 5;
+const CALLS_PER_ROUND = 5;
 const MAX_OUTPUT = 2 ** 20;
 /** A shell's codes for a command that it cannot run or find. */
 const NOT_STARTED = [126, 127];

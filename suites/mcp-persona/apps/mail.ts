@@ -20,7 +20,7 @@ import { defineKind, type ItemOf, type Tree } from '../world/tree.js';
 
 const folder = z.enum(['inbox', 'archive', 'sent', 'drafts', 'trash']);
 
-export const MAILBOX = defineKind('mailbox', 'box', { name: z.string(), address: z.string() });
+const MAILBOX = defineKind('mailbox', 'box', { name: z.string(), address: z.string() });
 export const EMAIL = defineKind(
   'email',
   'eml',

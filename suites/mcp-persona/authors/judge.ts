@@ -30,7 +30,7 @@ const REPLY_TOKENS = 400;
 /** An unreadable reply is cached like any other, so asking again needs a new repeat number. */
 const ASKS = 3;
 
-export interface Judge {
+interface Judge {
   model: Model;
   templates: Templates;
   tokenizer: Tokenizer;

@@ -24,7 +24,7 @@ export interface AuthorsScores extends Headline, Needs {
   usage?: RunUsage;
 }
 
-export interface Judged {
+interface Judged {
   task: AuthorsTask;
   result?: AuthorsResult;
   /** For each checkpoint; undefined where it is not judged. */

@@ -14,7 +14,7 @@ import { RULES, signatureOf } from './rules.js';
 import type { Goal, Scene } from './steps.js';
 import { fillPath } from './trail.js';
 
-export interface Batch {
+interface Batch {
   count: number;
   /** Of the sampling, and of the first person. The others follow it. */
   seed: number;

@@ -7,7 +7,7 @@ import { TOOLS } from '../world/world.js';
 import type { Plan } from './assemble.js';
 import { areIndependent } from './chain.js';
 
-export interface Candidate {
+interface Candidate {
   plan: Plan;
   task: Task;
   /** Its solution, as run. */

@@ -11,7 +11,7 @@ import type { Cast } from '../world/cast.js';
 import type { Kind, Tree } from '../world/tree.js';
 
 /** A value that a person may ask for, such as a phone number, beside the others of its kind. */
-export interface Fact {
+interface Fact {
   /** Of the item that holds it. */
   id: string;
   name?: string;

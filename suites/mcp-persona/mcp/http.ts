@@ -6,7 +6,7 @@ import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/
 import { InputError, messageOf } from '../../../src/base/errors.js';
 import { type Accounts, serverFor } from './server.js';
 
-export interface Listening {
+interface Listening {
   url: string;
   close(): Promise<void>;
 }

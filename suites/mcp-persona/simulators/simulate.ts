@@ -6,7 +6,7 @@ import type { Outcome } from '../world/world.js';
 import { evaluate } from './sandbox.js';
 
 /** A simulator's answer to one call, with the state that it leaves. */
-export type Simulated = (Outcome & { state: JsonObject }) | { fault: string };
+type Simulated = (Outcome & { state: JsonObject }) | { fault: string };
 
 /** The clock and the dice depend on the state alone, so that a try can be repeated. */
 const FIXED_CHANCE = `(() => {

@@ -4,7 +4,7 @@ import { type Change, changedFields } from '../world/tree.js';
 import { givesOnly, sameText } from './mentions.js';
 import type { Match, WriteCheckpoint } from './task.js';
 
-export interface Execution {
+interface Execution {
   met: Set<string>;
   unasked: Change[];
 }

@@ -20,7 +20,7 @@ export interface Documentation {
   tools: Tool[];
 }
 
-export interface RealServer {
+interface RealServer {
   documentation: Documentation;
   /** A refused call is an outcome. A server that hangs or dies throws a `Stop`. */
   call(tool: string, input: JsonObject): Promise<Outcome>;

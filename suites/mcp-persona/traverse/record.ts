@@ -5,7 +5,7 @@ import type { Job } from '../../../src/runs/job.js';
 import { type Probe, permittedTools, probeServer, type SeedCall } from './probe.js';
 import { type Documentation, startServer } from './real-server.js';
 
-export interface Probing {
+interface Probing {
   server: readonly string[];
   allow: readonly string[];
   skip: readonly string[];

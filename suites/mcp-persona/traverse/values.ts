@@ -12,7 +12,7 @@ export function objectsIn(tool: string, value: Json): Seen {
   return objects.slice(0, MAX_OBJECTS_A_CALL);
 }
 
-export interface Making {
+interface Making {
   tool: string;
   random: Random;
   /** What a value may refer to. With nothing here, every value is new. */

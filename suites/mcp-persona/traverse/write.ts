@@ -9,7 +9,7 @@ import type { Documentation } from './real-server.js';
 /** Sends one prompt to the model that writes, and gives its reply. */
 export type Ask = (prompt: string) => Promise<string>;
 
-export interface Written {
+interface Written {
   code: string;
   /** For the first version and each repair, how many of the calls that it saw it got wrong. */
   mismatches: number[];

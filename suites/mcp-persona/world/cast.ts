@@ -50,7 +50,7 @@ export interface Person {
   manager?: string;
 }
 
-export interface Project {
+interface Project {
   name: string;
   aim: string;
   channel: string;

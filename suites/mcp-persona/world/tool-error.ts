@@ -1,7 +1,7 @@
 /** The paper's four kinds of bad call. */
 export const BAD_CALLS = ['wrong_type', 'missing_field', 'out_of_range', 'contradictory'] as const;
 
-export type ErrorKind = (typeof BAD_CALLS)[number] | 'not_found';
+type ErrorKind = (typeof BAD_CALLS)[number] | 'not_found';
 
 /** A call that an app refuses. The agent reads the message, and may try again. */
 export class ToolError extends Error {

@@ -14,7 +14,7 @@ export interface Kind<F extends JsonObject = JsonObject> {
   parent?: string;
 }
 
-export type Item<F extends JsonObject = JsonObject> = Readonly<F> & { readonly id: string };
+type Item<F extends JsonObject = JsonObject> = Readonly<F> & { readonly id: string };
 export type ItemOf<K> = K extends Kind<infer F> ? Item<F> : never;
 
 export function defineKind<S extends Record<string, z.ZodType<JsonObject[string]>>>(

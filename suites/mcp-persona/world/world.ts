@@ -43,7 +43,7 @@ export interface JoinedApp {
   call(tool: string, input: Json, tree: Tree): Promise<Outcome>;
 }
 
-export interface WorldOptions {
+interface WorldOptions {
   seed: number;
   joined?: readonly JoinedApp[];
   /** Offers these tools alone. */

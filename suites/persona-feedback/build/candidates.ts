@@ -10,7 +10,7 @@ import { factsOf, memoriesOf, profileOf } from '../memories.js';
 import { blindOrder, type Kind, type Pair, pairId } from '../pairs.js';
 import { gather, type Writer } from './writer.js';
 
-export interface Asked {
+interface Asked {
   persona: string;
   question: string;
   kind: Kind;
@@ -59,7 +59,7 @@ export function questionsFor(
 }
 
 /** A persona with a share of its memories left out, at least one. */
-export function masked(persona: Json, share: number, ...seed: readonly (string | number)[]): string {
+function masked(persona: Json, share: number, ...seed: readonly (string | number)[]): string {
   const memories = memoriesOf(persona);
   const hidden = new Set(
     shuffle([...memories.keys()], seeded('mask', ...seed)).slice(0, Math.ceil(share * memories.length)),

@@ -6,7 +6,7 @@ import type { Job } from '../../../src/runs/job.js';
 import { userMessage } from '../../../src/text/user-message.js';
 import type { Wording } from '../choice.js';
 
-export interface Order<T> {
+interface Order<T> {
   /** Also the type of its record in the journal. */
   template: 'persona-expand' | 'persona-questions' | 'persona-answer';
   values: object;
