@@ -19,6 +19,7 @@ import { grade } from '../src/scoring/grade.js';
 import { isPlugin } from '../src/simulators/plugins/files.js';
 import { keepingTimelines } from '../src/store/kept-timelines.js';
 import type { Dataset } from '../src/store/types.js';
+import { questionsIn } from '../src/trace/taxonomy.js';
 import { withDataset } from './data.js';
 import { type EvaluateOptions, type Evaluation, evaluateOn } from './evaluate.js';
 import { type Grid, type GridPoint, gridPoints } from './grid.js';
@@ -76,7 +77,7 @@ async function sweepOn(dataset: Dataset, points: readonly GridPoint[], options: 
   const all = [];
   for (const point of points) all.push((await setUp(dataset, optionsAt(point))).settings);
   // A misspelt metric is refused now, and not once the grid is paid for.
-  const questions = dataset.manifest.taxonomy.scenarios.flatMap((scenario) => scenario.questions);
+  const questions = questionsIn(dataset.manifest.taxonomy);
   chosenMetric(grade({ questions, cases: [], predictions: new Map() }), { metric, question });
   const folder = options.out ?? defaultFolder(['sweep', dataset.manifest.name], all);
   // With no shared cache, the settings still share their replies, in the sweep's own folder.

@@ -5,7 +5,7 @@ import { termsOf } from '../src/simulators/tracking/terms.js';
 import { createTracker } from '../src/simulators/tracking/tracker.js';
 import type { MemoryFactory, Recall, Tools } from '../src/simulators/types.js';
 import type { Event } from '../src/trace/event.js';
-import { scenarioOf } from '../src/trace/taxonomy.js';
+import { questionsIn, scenarioOf } from '../src/trace/taxonomy.js';
 import { createInterests } from './ledger/interests.js';
 import { createNeighbours } from './ledger/neighbours.js';
 import { createRoutine } from './ledger/routine.js';
@@ -32,7 +32,7 @@ function packed(parts: readonly (Event | Figure)[], budget: number, size: Tools[
 export const ledger: MemoryFactory = (tools) => {
   const { taxonomy } = tools;
   const wanted = optionsOf(tools, '--memory ledger', { events: Count.default(6), similar: Count.default(4) });
-  const allQuestions = taxonomy.scenarios.flatMap(({ questions }) => questions);
+  const allQuestions = questionsIn(taxonomy);
   return {
     follow() {
       const tracker = createTracker(taxonomy);

@@ -9,7 +9,7 @@ import { createBm25 } from '../../src/text/bm25.js';
 import { topicReader } from '../../src/text/interests.js';
 import { contentOf, fieldsOf, textIn } from '../../src/trace/content.js';
 import { type Event, endOf, PRECISION_MS } from '../../src/trace/event.js';
-import { type Question, type Scenario, scenarioOf, type Taxonomy } from '../../src/trace/taxonomy.js';
+import { questionsIn, type Scenario, scenarioOf, type Taxonomy } from '../../src/trace/taxonomy.js';
 import { type Cohort, type Scanned, scan } from './scan.js';
 import { anyOf, byScenario, engaged, inScenarios, NOT_NOISE, outcome, saidYes } from './sql.js';
 
@@ -41,13 +41,9 @@ export interface Proposal {
   candidates: Candidate[];
 }
 
-function questionsOf({ scenarios }: Taxonomy): Question[] {
-  return scenarios.flatMap(({ questions }) => questions);
-}
-
 /** The named questions, or else those that the taxonomy marks as conversions. */
 export function conversionKeys({ manifest: { taxonomy, name } }: Dataset, given?: readonly string[]): string[] {
-  const binary = questionsOf(taxonomy).filter(({ kind }) => kind === 'binary');
+  const binary = questionsIn(taxonomy).filter(({ kind }) => kind === 'binary');
   if (binary.length === 0) {
     throw new InputError(`${name} has no yes-or-no question, so it has no conversions. Import it with --flags.`);
   }
@@ -60,7 +56,7 @@ export function conversionKeys({ manifest: { taxonomy, name } }: Dataset, given?
 
 /** They engaged, or stayed longer than they mostly do in that scenario, and showed no dislike. */
 function attended(taxonomy: Taxonomy): string {
-  const all = questionsOf(taxonomy);
+  const all = questionsIn(taxonomy);
   const seconds = all.filter((question) => question.kind === 'number' && question.unit === 'seconds').map(outcome);
   const stay = `coalesce(${[...seconds, 'NULL::DOUBLE'].join(', ')})`;
   const lingered = `coalesce(${stay} > median(${stay}) OVER (PARTITION BY user_id, scenario), false)`;

@@ -9,7 +9,7 @@ const FEWEST_ENGAGEMENTS = 2;
 const RISE = 1.5;
 
 /** What a user engages with: whole categories where events have them, and otherwise the words of titles. */
-export interface Interests {
+interface Interests {
   add(terms: Pick<Terms, 'categories' | 'words'>, engaged: boolean): void;
   /** The lasting ones, then the rising ones, at most `count` of each. */
   figures(count: number): Figure[];

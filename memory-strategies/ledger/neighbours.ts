@@ -5,7 +5,7 @@ import type { Event } from '../../src/trace/event.js';
 const NEWEST_FOR_A_WORD = 32;
 
 /** Finds the past events of a scenario that share the rarest words with a scene. */
-export interface Neighbours {
+interface Neighbours {
   add(event: Event, words: readonly string[]): void;
   /** Nearest first. */
   of(scenario: string, words: readonly string[], count: number): Event[];

@@ -13,7 +13,7 @@ const MOST_MESSAGES = 4;
 const LONGEST_MESSAGE = 160;
 
 /** A user's hours, their usual amounts, and the last things that they wrote. */
-export interface Routine {
+interface Routine {
   add(event: Event): void;
   hours(): Figure[];
   quantiles(questions: readonly Question[]): Figure[];

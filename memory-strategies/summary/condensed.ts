@@ -2,7 +2,7 @@ import type { Recall } from '../../src/simulators/types.js';
 import type { Target } from '../../src/tasks/target.js';
 import type { Event } from '../../src/trace/event.js';
 
-export interface Condensed extends Pick<Recall, 'notes' | 'figures'> {
+interface Condensed extends Pick<Recall, 'notes' | 'figures'> {
   tokens: number;
   /** In a dry run, it stands in for a summary not yet written. */
   isProvisional?: boolean;

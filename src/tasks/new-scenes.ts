@@ -6,7 +6,7 @@ import type { Dataset } from '../store/types.js';
 import { fieldsOf, textIn } from '../trace/content.js';
 import { endOf, type Scene, type Turn } from '../trace/event.js';
 import { appliesTo } from '../trace/scene.js';
-import { type Scenario, scenarioOf, type Taxonomy } from '../trace/taxonomy.js';
+import { questionsIn, type Scenario, scenarioOf, type Taxonomy } from '../trace/taxonomy.js';
 import { plainTime } from '../trace/time-text.js';
 import { casesAt, type Plan, practicePicks, usersOf } from './plan.js';
 import { protocolOf } from './resolve.js';
@@ -93,7 +93,7 @@ export async function planScenes(
   const chosen = await protocol.choose(people, async () => true);
   if (chosen.length === 0)
     throw new InputError(`${dataset.manifest.name} has no user in the ${selection.split} split. Leave --split out.`);
-  const plan: Plan = { questions: taxonomy.scenarios.flatMap(({ questions }) => questions), cases: [], practice: [] };
+  const plan: Plan = { questions: questionsIn(taxonomy), cases: [], practice: [] };
   for (const user of usersOf(people, chosen, selection)) {
     options.signal?.throwIfAborted();
     const outline = await dataset.outline(user);

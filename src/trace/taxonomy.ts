@@ -9,7 +9,7 @@ const Key = z.string().min(1);
 
 /** One wording for every language, or one for each. */
 const Words = z.union([z.string(), z.strictObject({ en: z.string(), zh: z.string().optional() })]);
-export type Words = z.infer<typeof Words>;
+type Words = z.infer<typeof Words>;
 
 const Field = z.strictObject({
   /** `*` stands for any text, as in `*_cnt`. */
@@ -139,6 +139,11 @@ const builtIn = new Map<string, Taxonomy>();
 
 export function builtInTaxonomy(name: string): Taxonomy {
   return remembered(builtIn, name, () => parseWith(Taxonomy, packageJson('data', 'taxonomies', `${name}.json`), name));
+}
+
+/** The questions of every scenario, in order. */
+export function questionsIn({ scenarios }: Taxonomy): Question[] {
+  return scenarios.flatMap(({ questions }) => questions);
 }
 
 export function scenarioOf(taxonomy: Taxonomy, key: string): Scenario {

@@ -3,6 +3,7 @@ import type { Marked } from '../../scoring/sheet.js';
 import type { Memory, Response, Simulator } from '../../simulators/types.js';
 import type { Plan } from '../../tasks/plan.js';
 import type { Tallies } from '../../trace/crowd.js';
+import { questionsIn } from '../../trace/taxonomy.js';
 import type { Sideline } from '../answering.js';
 import type { Engine } from '../engine.js';
 import { answerKey, RECORD } from '../records.js';
@@ -21,7 +22,7 @@ export function basisSideline(
   baseline: { memory: Memory; simulator: Simulator },
 ): Sideline {
   const { taxonomy } = dataset.manifest;
-  const questions = taxonomy.scenarios.flatMap((scenario) => scenario.questions);
+  const questions = questionsIn(taxonomy);
   return {
     type: RECORD.basis,
     follow(person, timeline) {

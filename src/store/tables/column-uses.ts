@@ -1,5 +1,6 @@
 import { InputError } from '../../base/errors.js';
 import type { Question, Taxonomy } from '../../trace/taxonomy.js';
+import { questionsIn } from '../../trace/taxonomy.js';
 import type { Recipe } from './recipe.js';
 import { type Column, findColumn, keyOf, quoted, requireColumn, type Table } from './table.js';
 
@@ -41,7 +42,7 @@ function outcomesOf(table: Table, recipe: Recipe, mayLack: boolean): OutcomeColu
 
 /** The columns that a taxonomy's questions are about. Where a number and a yes share one, it is the number. */
 function outcomesAsked(table: Table, taxonomy: Taxonomy, known: readonly OutcomeColumn[]): OutcomeColumn[] {
-  const questions = taxonomy.scenarios.flatMap((scenario) => scenario.questions);
+  const questions = questionsIn(taxonomy);
   const found = new Map<string, OutcomeColumn>();
   for (const { action: name, kind } of questions) {
     const column = findColumn(table, name);
