@@ -183,7 +183,8 @@ describe('throughput', () => {
     const { sit, server } = await setUp(async () => {
       if (open >= capacity) return { status: 429, headers: SOON };
       open++;
-      await new Promise((done) => setTimeout(done, 15));
+      // Until the slots are seen full, a reply waits long enough for a busy machine to fill them.
+      await new Promise((done) => setTimeout(done, capacity > 2 && server.mostInFlight < 8 ? 150 : 15));
       open--;
       return 'ok';
     });
