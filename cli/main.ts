@@ -10,7 +10,7 @@ process.stdout.on('error', (error) => {
 });
 
 try {
-  await (await buildProgram(process.argv[2])).parseAsync();
+  await (await buildProgram((name) => process.argv.slice(2).includes(name))).parseAsync();
 } catch (error) {
   process.exitCode = report(error);
 }

@@ -2,30 +2,56 @@ import { Command } from 'commander';
 import { VERSION } from '../src/base/paths.js';
 import { tell } from './feedback.js';
 
-/** By the heading that lists them. Each is a file in commands/. */
+/** By heading, each command and its line in the list. Each is a file in commands/. */
 const COMMANDS = {
-  'Evaluate:': ['eval', 'sweep', 'predict', 'targets', 'prompt', 'merge'],
-  'Read the results:': ['score', 'compare', 'bias', 'judge', 'rank', 'estimate', 'check', 'report'],
-  'Work with data:': ['import', 'analyze', 'curate', 'sql', 'export', 'cache'],
-  'Sibling benchmarks:': ['persona', 'agent'],
+  'Evaluate:': {
+    eval: 'predict and score; the same command resumes',
+    sweep: 'evaluate a grid of budgets, memories and models',
+    predict: 'put new scenes to each user',
+    targets: 'list the events to predict',
+    prompt: 'show exactly what would be sent',
+    merge: 'join the shards of one run',
+  },
+  'Read the results:': {
+    score: 'score a run, or a file of predictions',
+    compare: 'rank runs, with paired differences',
+    bias: 'see if a simulator is too active, too nice or too alike',
+    judge: 'test a judge on messages that people labelled',
+    rank: 'see if a run puts items or arms in their real order',
+    estimate: 'estimate real rates from a run and a few real users',
+    check: 'fail a build when a run is worse than a reference',
+    report: 'write HTML, Markdown, LaTeX or SVG',
+  },
+  'Work with data:': {
+    import: 'build a dataset from your own log',
+    analyze: 'study the data: stats, coverage, drift or chains',
+    curate: 'write a cleaned copy of a dataset',
+    sql: 'query a dataset or a run',
+    export: 'write a dataset or a run in another format',
+    cache: 'show the size of the cache, or prune it',
+  },
+  'Sibling benchmarks:': {
+    persona: 'PersonaFeedback: can a model tell what suits a person?',
+    agent: "MCP-Persona: agents on a person's errands",
+  },
 };
 
-/** With the name of a command, only that one is loaded. */
-export async function buildProgram(only?: string): Promise<Command> {
+/** Only the commands that `isWanted` passes are loaded. The others are just listed, which keeps the start quick. */
+export async function buildProgram(isWanted: (name: string) => boolean): Promise<Command> {
   const program = new Command('omni')
     .description('Tells whether a user simulator can be trusted. Start with: omni eval')
     .version(VERSION)
     .helpCommand(true)
     .exitOverride()
     .configureOutput({ outputError: (message) => tell(message.trim().replace(/^error: /, 'omni: ')) });
-  const all = Object.entries(COMMANDS).flatMap(([heading, names]) => names.map((name) => ({ heading, name })));
-  const named = all.filter(({ name }) => name === only);
-  const loaded = await Promise.all(
-    (named.length > 0 ? named : all).map(async ({ heading, name }) => ({
-      heading,
-      ...((await import(`./commands/${name}.js`)) as { register(program: Command): void }),
-    })),
-  );
-  for (const { heading, register } of loaded) register(program.commandsGroup(heading));
+  for (const [heading, summaries] of Object.entries(COMMANDS)) {
+    program.commandsGroup(heading);
+    for (const [name, summary] of Object.entries(summaries)) {
+      if (isWanted(name))
+        ((await import(`./commands/${name}.js`)) as { register(program: Command): void }).register(program);
+      else program.command(name);
+      program.commands.at(-1)?.summary(summary);
+    }
+  }
   return program;
 }

@@ -7,6 +7,9 @@ import { readParquet } from './sql.js';
 import { openTimelines, type StoredUser } from './timeline.js';
 import type { Dataset } from './types.js';
 
+/** Below this many events a query is one task, and a second thread would only spin while it waits for the first. */
+const SMALL_DATASET = 100_000;
+
 /** Opens a folder that `writeDataset` wrote. */
 export async function openImported(path: string): Promise<Dataset> {
   const folder = resolve(path);
@@ -15,7 +18,8 @@ export async function openImported(path: string): Promise<Dataset> {
   const db = await openDatabase();
   let users: StoredUser[];
   try {
-    await db.run(`SET GLOBAL parquet_metadata_cache = true; ${views}`);
+    const threads = manifest.events < SMALL_DATASET ? 'SET GLOBAL threads = 1;' : '';
+    await db.run(`SET GLOBAL parquet_metadata_cache = true; ${threads} ${views}`);
     users = await db.query(`SELECT user_id AS id, profile, events, part FROM ${readParquet(usersFile(folder))}`);
     const files = new Set(partFiles(folder));
     const lost = users.map(({ part }) => partFile(folder, part)).find((file) => !files.has(file));

@@ -24,7 +24,7 @@ const runs = ({ language, marks }: ReturnType<typeof blocksOf>[number]) =>
   language === 'sh' && !marks.includes('no-run');
 
 const { buildProgram } = await import(/* @vite-ignore */ join(ROOT, 'dist/cli/program.js'));
-const program: Command = await buildProgram();
+const program: Command = await buildProgram(() => true);
 const leaves = (command: Command): Command[] =>
   command.commands.length > 0
     ? [...(command.options.length > 1 ? [command] : []), ...command.commands.flatMap(leaves)]
@@ -37,7 +37,11 @@ test('the command reference is what --help prints (update it with: npx vitest ru
     `\`\`\`text\n${command.configureHelp({ helpWidth: 118 }).helpInformation()}\`\`\`\n`;
   const sections = program.commands.flatMap(leaves).map((command) => `## ${nameOf(command)}\n\n${helpOf(command)}`);
   await expect(
-    ['# Commands\n\nThis page is generated from `--help`.\n', helpOf(program), ...sections].join('\n'),
+    [
+      '# Commands\n\nThis page is generated from `--help`.\n',
+      helpOf(await buildProgram(() => false)),
+      ...sections,
+    ].join('\n'),
   ).toMatchFileSnapshot(join(ROOT, 'docs/commands.md'));
 });
 

@@ -1,9 +1,13 @@
+import { createRequire } from 'node:module';
 import { Readable } from 'node:stream';
-import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
+import type { Dispatcher } from 'undici';
 import { isObject } from '../../base/json.js';
 import type { Address } from '../address.js';
 import { BadReply } from '../errors.js';
 import { jsonIn } from '../json-reply.js';
+
+// Importing it would parse its files twice.
+const { Agent, EnvHttpProxyAgent, request } = createRequire(import.meta.url)('undici') as typeof import('undici');
 
 const MAX_REPLY_BYTES = 16 * 2 ** 20;
 const BULK_SILENCE_MS = 300_000;
