@@ -17,7 +17,7 @@ import {
 import { join, resolve } from 'node:path';
 import { median } from 'simple-statistics';
 import { measure } from './measure.mjs';
-import { startMeter, writeTraces } from './tools.mjs';
+import { OMNI, startMeter, writeTraces } from './tools.mjs';
 
 const [tools, folder, ...chosen] = process.argv.slice(2);
 if (!folder) throw new Error('Usage: node bench/performance.mjs TOOLS WORK [STUDY]...');
@@ -47,7 +47,18 @@ async function middleOf(times, run) {
 
 const studies = {
   async help() {
-    show('omni --help', await middleOf(21, () => measure(work, ['--help'])));
+    // By the clock alone: the hook that records CPU time would be a tenth of this.
+    for (const args of [
+      [OMNI, '--help'],
+      ['--eval', '0'],
+    ]) {
+      const { milliseconds } = await middleOf(21, () => {
+        const began = performance.now();
+        execFileSync(process.execPath, args);
+        return { milliseconds: performance.now() - began };
+      });
+      console.log(`node ${args.at(-1) === '0' ? 'alone' : 'omni --help'}: ${Math.round(milliseconds)} ms`);
+    }
   },
   async authors() {
     for (const budget of ['32k', '9400']) {

@@ -1,5 +1,5 @@
 import stringWidth from 'string-width';
-import { graphemes } from '../src/base/strings.js';
+import { graphemesOf } from '../src/base/strings.js';
 
 const PLAIN = /^[ -~]*$/;
 
@@ -17,7 +17,7 @@ function broken(word: string, width: number): string[] {
   if (widthOf(word) <= width) return [word];
   const pieces: string[] = [];
   let piece = '';
-  for (const { segment } of graphemes.segment(word)) {
+  for (const { segment } of graphemesOf(word)) {
     if (piece && widthOf(piece + segment) > width) {
       pieces.push(piece);
       piece = '';

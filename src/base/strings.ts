@@ -6,12 +6,18 @@ export function oneLine(text: string): string {
   return text.replace(UNPRINTABLE, ' ');
 }
 
-export const graphemes = new Intl.Segmenter('en', { granularity: 'grapheme' });
+// Made on first use, since it loads data that most commands never need.
+let segmenter: Intl.Segmenter | undefined;
+
+export function graphemesOf(text: string): Intl.Segments {
+  segmenter ??= new Intl.Segmenter('en', { granularity: 'grapheme' });
+  return segmenter.segment(text);
+}
 
 /** The start of a text, at most `length` UTF-16 units long, never cut inside a character or an emoji. */
 export function cutText(text: string, length: number): string {
   if (text.length <= length) return text;
-  return text.slice(0, graphemes.segment(text.slice(0, length + 2)).containing(length)?.index ?? length);
+  return text.slice(0, graphemesOf(text.slice(0, length + 2)).containing(length)?.index ?? length);
 }
 
 export function shorten(text: string, length: number): string {
