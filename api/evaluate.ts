@@ -38,9 +38,10 @@ export async function evaluateOn(dataset: Dataset, options: EvaluateOptions): Pr
     plan: ({ signal }) => planCases(dataset, settings, { signal, practice: settings.calibrate?.targets }),
     sidelines: [{ type: RECORD.floors, follow: () => followFloors(manifest, settings.seed) }],
     async afterwards(job) {
-      const templates = options.judge && loadTemplates('judge', manifest.language, options.prompts);
-      const judge = options.judge && templates && (await openJudge(job, endpointFrom(options.judge), templates));
-      return async ({ cases }) => void (judge && (await judge(cases, settings.repeats)));
+      if (!options.judge) return undefined;
+      const templates = loadTemplates('judge', manifest.language, options.prompts);
+      const judge = await openJudge(job, endpointFrom(options.judge), templates);
+      return ({ cases }) => judge(cases, settings.repeats);
     },
     async finish(run) {
       derived = { run, scores: await writeOutputs(run, options) };

@@ -32,7 +32,7 @@ interface Simulation {
   plan(job: Job): Promise<Plan>;
   sidelines?: readonly Sideline[];
   /** Called before anything is spent. The step that it gives runs after the answers are in. */
-  afterwards?(job: Job): Promise<(plan: Plan) => Promise<void>>;
+  afterwards?(job: Job): Promise<((plan: Plan) => Promise<void>) | undefined>;
   /** Writes what is derived, from as much as was done. */
   finish(run: Run): Promise<void>;
 }

@@ -57,7 +57,7 @@ async function stepsOf(dataset: Dataset, { user, index, links }: Chain): Promise
       scenario: event.scenario,
       role: link?.role ?? 'conversion',
       text: shorten(text.replace(/\s*\n\s*/g, ' · '), 120),
-      did: renderer.deeds(event).join('; '),
+      did: renderer.deeds(event),
     };
   });
 }

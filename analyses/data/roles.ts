@@ -121,7 +121,7 @@ function requestFor({ event, candidates }: Proposal, confirming: Confirming): Re
     ...shown(earlier),
     number: place + 1,
     days: daysBetween(earlier, event).toFixed(1),
-    did: renderer.deeds(earlier).join('; '),
+    did: renderer.deeds(earlier),
   }));
   const content = templates.render('links', { ...shown(event), events });
   return {

@@ -12,8 +12,8 @@ import type { Templates } from './templates.js';
 export interface Renderer {
   event(event: Event): string;
   scene(scene: Scene): string;
-  /** What the user did, a phrase for each action. */
-  deeds(event: Event): string[];
+  /** What the user did, a phrase for each action, in one line. */
+  deeds(event: Event): string;
 }
 
 function valueText(value: Json): string {
@@ -58,7 +58,7 @@ export function createRenderer(taxonomy: Taxonomy, language: Language, templates
   }
 
   // Told as the questions would be answered, so that a purchase which was never paid for does not read as one.
-  function deeds(event: Event): string[] {
+  function deeds(event: Event): string {
     const { questions } = scenarioOf(taxonomy, event.scenario);
     const told: string[] = [];
     for (const question of questions) {
@@ -73,7 +73,7 @@ export function createRenderer(taxonomy: Taxonomy, language: Language, templates
       const kind = actionKinds.get(type);
       if (kind && !questions.some(({ action }) => action === type)) told.push(wordsIn(kind.label, language));
     }
-    return told;
+    return told.join('; ');
   }
 
   return {
@@ -85,7 +85,7 @@ export function createRenderer(taxonomy: Taxonomy, language: Language, templates
       );
       return templates.render(
         'event',
-        viewOf(event, scenario, seenFields(event, scenario), turns, deeds(event).join('; ')),
+        viewOf(event, scenario, seenFields(event, scenario), turns, deeds(event)),
         scenario.key,
       );
     },
