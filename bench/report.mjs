@@ -5,7 +5,7 @@ import { statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { scoreRun } from '../dist/analyses/scores.js';
-import { writeRunReport } from '../dist/api/report.js';
+import { writeRunReport } from '../dist/api/results/report.js';
 import { loadRun } from '../dist/src/runs/load.js';
 import { cpuSecondsSince } from './tools.mjs';
 

@@ -14,7 +14,7 @@ export async function print(
   view: () => Report | Promise<Report>,
 ): Promise<void> {
   if (json) return printJson(data);
-  const { renderTerminal } = await import('../reports/terminal.js');
+  const { renderTerminal } = await import('../reports/render/terminal.js');
   process.stdout.write(`${renderTerminal(await view()).trimEnd()}\n`);
 }
 
@@ -23,7 +23,7 @@ export async function printScores(
   folder: string,
   flags: { json?: boolean; report: boolean },
 ): Promise<void> {
-  await print(flags.json, scores, async () => (await import('../reports/scores.js')).scoresReport(scores));
+  await print(flags.json, scores, async () => (await import('../reports/run/scores.js')).scoresReport(scores));
   tell(flags.report ? `The run is in ${folder}. Open report.html there.` : `The run is in ${folder}.`);
 }
 

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import type { EvaluateOptions } from '../api/evaluate.js';
-import type { SimulationOptions } from '../api/setup.js';
+import type { EvaluateOptions } from '../api/evaluation/evaluate.js';
+import type { SimulationOptions } from '../api/evaluation/setup.js';
 import { PROMPTS_HELP } from './help.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf, spendingOf } from './model-flags.js';
 import { collect, keyValue, positiveInteger, tokens } from './parse.js';

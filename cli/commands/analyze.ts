@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import type { ChainsOptions, CoverageOptions, DriftOptions, StatsOptions } from '../../api/analyze.js';
-import type { Studied } from '../../api/study.js';
+import type { ChainsOptions, CoverageOptions, DriftOptions, StatsOptions } from '../../api/studies/analyze.js';
+import type { Studied } from '../../api/studies/study.js';
 import type { Report } from '../../reports/report.js';
 import { tell, withFeedback } from '../feedback.js';
 import { DATA_HELP, PROMPTS_HELP, SKIP_BAD_HELP } from '../help.js';
@@ -10,7 +10,7 @@ import { commandLine, endJob, print, printEstimate } from '../print.js';
 
 type Flags = Record<string, unknown> & { json?: boolean; text?: boolean };
 type Options = StatsOptions & CoverageOptions & DriftOptions & ChainsOptions;
-type Api = typeof import('../../api/analyze.js');
+type Api = typeof import('../../api/studies/analyze.js');
 
 function study(parent: Command, name: string, about: string): Command {
   return parent
@@ -39,7 +39,7 @@ function action<T extends object>(
   view: (study: T) => Promise<Report>,
 ): (data: string | undefined, flags: Flags) => Promise<void> {
   return async (data, flags) => {
-    const api = await import('../../api/analyze.js');
+    const api = await import('../../api/studies/analyze.js');
     const options = {
       ...flags,
       ...spendingOf(flags),

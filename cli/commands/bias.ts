@@ -27,7 +27,7 @@ export function register(program: Command): void {
     .option('--json', 'print JSON');
   addSpendingFlags(addEndpointFlags(addEndpointFlags(command), 'judge')).action(
     async (folders: string[], flags: Flags) => {
-      const { measureBias } = await import('../../api/bias.js');
+      const { measureBias } = await import('../../api/results/bias.js');
       const { runs, report, job } = await withFeedback((feedback) =>
         measureBias(folders, {
           ...spendingOf(flags),
@@ -43,7 +43,7 @@ export function register(program: Command): void {
         }),
       );
       if (flags.dryRun) return printEstimate(flags.json, job?.estimate ?? {});
-      await print(flags.json, runs, async () => (await import('../../reports/bias.js')).biasReport(runs));
+      await print(flags.json, runs, async () => (await import('../../reports/bias/bias.js')).biasReport(runs));
       if (report) tell(`Report: ${report}`);
       if (job) endJob(job);
     },

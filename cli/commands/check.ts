@@ -28,7 +28,7 @@ export function register(program: Command): void {
     .option('--fail-inconclusive', 'also exit with 3 where there are too few users to tell')
     .option('--json', 'print JSON')
     .action(async (run: string, flags: Flags, command: Command) => {
-      const { check, saveReference } = await import('../../api/check.js');
+      const { check, saveReference } = await import('../../api/results/check.js');
       if (flags.save !== undefined) {
         saveReference(run, flags.save);
         return flags.json ? printJson({ reference: flags.save }) : tell(`Saved the reference as ${flags.save}.`);
@@ -40,7 +40,9 @@ export function register(program: Command): void {
       }
       const margins = { score: flags.margin, bias: flags.biasMargin, coverage: flags.coverageMargin };
       const result = check(run, flags.against, margins);
-      await print(flags.json, result, async () => (await import('../../reports/check.js')).checkReport(result));
+      await print(flags.json, result, async () =>
+        (await import('../../reports/comparison/check.js')).checkReport(result),
+      );
       if (result.verdict === 'failed' || (flags.failInconclusive && result.verdict === 'inconclusive')) {
         process.exitCode = FAILED_CHECK;
       }

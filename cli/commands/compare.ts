@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { CompareOptions } from '../../api/compare.js';
+import type { CompareOptions } from '../../api/results/compare.js';
 import { print } from '../print.js';
 
 export function register(program: Command): void {
@@ -13,10 +13,10 @@ export function register(program: Command): void {
     .option('--details', 'also show every score and every pair')
     .option('--json', 'print JSON')
     .action(async (runs: string[], flags: CompareOptions & { details?: boolean; json?: boolean }) => {
-      const { compare } = await import('../../api/compare.js');
+      const { compare } = await import('../../api/results/compare.js');
       const comparison = await compare(runs, flags);
       await print(flags.json, comparison, async () =>
-        (await import('../../reports/compare.js')).comparisonReport(comparison, flags),
+        (await import('../../reports/comparison/compare.js')).comparisonReport(comparison, flags),
       );
     });
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { CurateOptions } from '../../api/curate.js';
+import type { CurateOptions } from '../../api/data/curate.js';
 import { tell, withFeedback } from '../feedback.js';
 import { DATA_HELP, PROMPTS_HELP, SKIP_BAD_HELP } from '../help.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf, spendingOf } from '../model-flags.js';
@@ -33,12 +33,14 @@ export function register(program: Command): void {
     .option('--drop-unchecked', 'leave out the records that the model gives no answer for')
     .option('--prompts <folder>', PROMPTS_HELP);
   addSpendingFlags(addEndpointFlags(command)).action(async (data: string | undefined, flags: Flags) => {
-    const { curate } = await import('../../api/curate.js');
+    const { curate } = await import('../../api/data/curate.js');
     const options = { ...flags, ...spendingOf(flags), data, model: endpointOf(flags) } as CurateOptions;
     const { account, job } = await withFeedback((feedback) => curate({ ...options, ...feedback }));
     if (job?.estimate) return printEstimate(flags.json, job.estimate);
     if (account) {
-      await print(flags.json, account, async () => (await import('../../reports/curate.js')).curateReport(account));
+      await print(flags.json, account, async () =>
+        (await import('../../reports/data/curate.js')).curateReport(account),
+      );
       tell(`Wrote ${[flags.out, flags.report, flags.omnibehavior].filter(Boolean).join(', ')}`);
     }
     if (job) endJob(job);

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ExportOptions } from '../../api/export.js';
+import type { ExportOptions } from '../../api/data/export.js';
 import { InputError } from '../../src/base/errors.js';
 import { counted, oneLine } from '../../src/base/strings.js';
 import { withFeedback } from '../feedback.js';
@@ -40,7 +40,7 @@ export function register(program: Command): void {
     async (data: string | undefined, flags: Flags) => {
       const { out, format, view, query } = flags;
       if (format !== 'sft') refuseSftFlags(command);
-      const { exportData } = await import('../../api/export.js');
+      const { exportData } = await import('../../api/data/export.js');
       const done = await withFeedback((feedback) =>
         exportData({ ...simulationOf(data, flags), out, format, view, query, ...feedback }),
       );

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { ImportOptions } from '../../api/import.js';
+import type { ImportOptions } from '../../api/data/import.js';
 import { withFeedback } from '../feedback.js';
 import { collectList, list } from '../parse.js';
 import { print } from '../print.js';
@@ -42,8 +42,8 @@ export function register(program: Command): void {
     .option('--encoding <name>', 'for text that is not Unicode, such as windows-1252 or gbk')
     .option('--columns <names>', 'for a file with no header', list)
     .action(async (source: string, { json, ...options }: ImportOptions & { json?: boolean }) => {
-      const { importData } = await import('../../api/import.js');
+      const { importData } = await import('../../api/data/import.js');
       const summary = await withFeedback((feedback) => importData(source, { ...options, ...feedback }));
-      await print(json, summary, async () => (await import('../../reports/import.js')).importReport(summary));
+      await print(json, summary, async () => (await import('../../reports/data/import.js')).importReport(summary));
     });
 }

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { JudgeCheckOptions } from '../../api/judge-check.js';
+import type { JudgeCheckOptions } from '../../api/results/judge-check.js';
 import { withFeedback } from '../feedback.js';
 import { PROMPTS_HELP } from '../help.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf, spendingOf } from '../model-flags.js';
@@ -43,7 +43,7 @@ export function register(program: Command): void {
     .option('--out <folder>', 'keeps the marks, for a resume (default: a folder in runs/)')
     .option('--json', 'print JSON');
   addSpendingFlags(addEndpointFlags(addEndpointFlags(command), 'judge')).action(async (file: string, flags: Flags) => {
-    const { checkJudge } = await import('../../api/judge-check.js');
+    const { checkJudge } = await import('../../api/results/judge-check.js');
     const { text, label, scale, range, sample, seed, language, prompts, out } = flags;
     const { check, job } = await withFeedback((feedback) =>
       checkJudge(file, {
@@ -55,7 +55,7 @@ export function register(program: Command): void {
       }),
     );
     if (flags.dryRun) return printEstimate(flags.json, job?.estimate ?? {});
-    await print(flags.json, check, async () => (await import('../../reports/bias-tone.js')).judgeCheckReport(check));
+    await print(flags.json, check, async () => (await import('../../reports/bias/tone.js')).judgeCheckReport(check));
     if (job) endJob(job);
   });
 }

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { PersonaOptions } from '../../api/persona.js';
-import type { PersonaBuildOptions } from '../../api/persona-build.js';
+import type { PersonaBuildOptions } from '../../api/persona/build.js';
+import type { PersonaOptions } from '../../api/persona/evaluate.js';
 import { tell, withFeedback } from '../feedback.js';
 import { PROMPTS_HELP } from '../help.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf } from '../model-flags.js';
@@ -58,7 +58,7 @@ function registerEval(persona: Command): void {
     .option('--no-report', 'write no report.html');
   addRunFlags(addDataFlags(command), 'embedder').action(
     async (data: string | undefined, flags: Flags<PersonaOptions> & { pluginFile?: string[] }) => {
-      const { evaluatePersona } = await import('../../api/persona.js');
+      const { evaluatePersona } = await import('../../api/persona/evaluate.js');
       const models = { model: endpointOf(flags), embedder: endpointOf(flags, 'embedder') };
       const { scores, report, ...job } = await withFeedback((feedback) =>
         evaluatePersona({
@@ -72,7 +72,9 @@ function registerEval(persona: Command): void {
       );
       if (job.estimate) return printEstimate(flags.json, job.estimate);
       if (scores)
-        await print(flags.json, scores, async () => (await import('../../reports/persona.js')).personaReport(scores));
+        await print(flags.json, scores, async () =>
+          (await import('../../reports/persona/runs.js')).personaReport(scores),
+        );
       if (report) tell(`Report: ${report}`);
       endJob(job);
     },
@@ -99,7 +101,7 @@ function registerBuild(persona: Command): void {
     .option('--mask <share>', 'how much a masked persona lacks (default: 0.5)', share)
     .option('--json', 'print JSON');
   addRunFlags(command, 'judge').action(async (flags: Flags<PersonaBuildOptions> & { judge: string[] }) => {
-    const { buildPersonaSet } = await import('../../api/persona-build.js');
+    const { buildPersonaSet } = await import('../../api/persona/build.js');
     const model = endpointOf(flags) ?? { model: flags.model };
     const judges = flags.judge.flatMap((judge) => endpointOf({ ...flags, judge }, 'judge') ?? []);
     const { set, ...job } = await withFeedback((feedback) =>
@@ -107,7 +109,7 @@ function registerBuild(persona: Command): void {
     );
     if (job.estimate) return printEstimate(flags.json, job.estimate);
     if (set)
-      await print(flags.json, set, async () => (await import('../../reports/persona-set.js')).personaSetReport(set));
+      await print(flags.json, set, async () => (await import('../../reports/persona/set.js')).personaSetReport(set));
     endJob(job);
   });
 }
@@ -121,7 +123,7 @@ function registerVoting(persona: Command): void {
     .option('--pairs <count>', 'the most pairs, drawn at random', positiveInteger)
     .option('--seed <number>', 'seeds the draw (default: 42)', wholeNumber);
   addDataFlags(ballot).action(async (data: string | undefined, flags: SetFlags) => {
-    const { writeBallot } = await import('../../api/persona-votes.js');
+    const { writeBallot } = await import('../../api/persona/votes.js');
     const pairs = await withFeedback((feedback) => writeBallot(data, { ...flags, ...feedback }));
     if (flags.json) printJson({ file: flags.out, pairs });
     else
@@ -136,9 +138,9 @@ function registerVoting(persona: Command): void {
     .requiredOption('--ballots <files...>', 'one for each person, or one with a rater column')
     .requiredOption('--out <folder>', 'the new set');
   addDataFlags(votes).action(async (data: string | undefined, flags: SetFlags & { ballots: string[] }) => {
-    const { countVotes } = await import('../../api/persona-votes.js');
+    const { countVotes } = await import('../../api/persona/votes.js');
     const set = await withFeedback((feedback) => countVotes(data, flags.ballots, { ...flags, ...feedback }));
-    await print(flags.json, set, async () => (await import('../../reports/persona-set.js')).personaSetReport(set));
+    await print(flags.json, set, async () => (await import('../../reports/persona/set.js')).personaSetReport(set));
   });
 }
 

@@ -18,7 +18,7 @@ export function register(program: Command): void {
     .option('--no-report', 'write no report.html')
     .option('--json', "print the expected rates and each user's answers")
     .action(async (data: string | undefined, flags: { scenes: string; evaluated?: string; json?: boolean }) => {
-      const { predict } = await import('../../api/predict.js');
+      const { predict } = await import('../../api/evaluation/predict.js');
       const { scenes, evaluated } = flags;
       const result = await withFeedback((feedback) =>
         predict({ ...evaluationOf(data, flags), scenes, evaluated, ...feedback }),
@@ -27,7 +27,7 @@ export function register(program: Command): void {
       if (estimate) return printEstimate(flags.json, estimate);
       if (forecast) {
         await print(flags.json, { ...forecast, answers }, async () =>
-          (await import('../../reports/forecast.js')).forecastReport(forecast),
+          (await import('../../reports/run/forecast.js')).forecastReport(forecast),
         );
         tell(`Each user's answers are in ${folder}/predictions.jsonl.`);
       }

@@ -37,7 +37,9 @@ export function register(program: Command): void {
     .option('--json', 'print the report as JSON')
     .action(async (folders: string[], flags: Flags) => {
       const files = filesFor(folders, flags);
-      const { checkReportFile, report, reportJson, writeFigures, writeReport } = await import('../../api/report.js');
+      const { checkReportFile, report, reportJson, writeFigures, writeReport } = await import(
+        '../../api/results/report.js'
+      );
       for (const file of files) checkReportFile(file);
       const { metric, question, paper, figures } = flags;
       const made = await report(folders, { metric, question, paper, noText: !flags.text });

@@ -30,7 +30,7 @@ export function register(program: Command): void {
           !['json', 'details'].includes(option.name()),
       );
       if (stray) return command.error(`error: ${stray.long} needs --predictions. For a run, give it to omni eval.`);
-      const { scores, view } = await (await import('../../api/score-folder.js')).scoreFolder(path);
+      const { scores, view } = await (await import('../../api/results/score-folder.js')).scoreFolder(path);
       return print(json, scores, () => view(flags));
     }
     const judge = endpointOf(flags, 'judge');
@@ -38,14 +38,14 @@ export function register(program: Command): void {
     if (!judge && (out !== undefined || spending.dryRun)) {
       return command.error('error: --out and --dry-run need --judge. To keep the scores, use --json > FILE.');
     }
-    const { scorePredictions } = await import('../../api/score-predictions.js');
+    const { scorePredictions } = await import('../../api/results/score-predictions.js');
     const options = { ...selectionOf(flags), ...spending, judge, prompts, out, command: commandLine() };
     const { scores, job } = await withFeedback((feedback) =>
       scorePredictions(path, predictions, { ...options, ...feedback }),
     );
     if (job?.estimate) await printEstimate(json, job.estimate);
     if (scores) {
-      await print(json, scores, async () => (await import('../../reports/scores.js')).scoresReport(scores, flags));
+      await print(json, scores, async () => (await import('../../reports/run/scores.js')).scoresReport(scores, flags));
     }
     if (job) endJob(job);
   });

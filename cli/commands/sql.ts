@@ -24,12 +24,12 @@ export function register(program: Command): void {
       if (second === undefined && existsSync(first)) {
         throw new InputError(`The query is missing. Add one, such as: omni sql ${first} "SHOW TABLES"`);
       }
-      const { query } = await import('../../api/sql.js');
+      const { query } = await import('../../api/data/sql.js');
       const data = second === undefined ? undefined : first;
       const result = await withFeedback((feedback) =>
         query(second ?? first, { data, skipBad, limit: limit ?? (json ? undefined : TABLE_ROWS), ...feedback }),
       );
       if (json && result.synthetic) tell('These rows rest on synthetic data.');
-      await print(json, result.rows, async () => (await import('../../reports/sql.js')).queryReport(result));
+      await print(json, result.rows, async () => (await import('../../reports/data/sql.js')).queryReport(result));
     });
 }

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { OptionLists } from '../../api/grid.js';
-import type { SweepOptions } from '../../api/sweep.js';
+import type { OptionLists } from '../../api/sweep/grid.js';
+import type { SweepOptions } from '../../api/sweep/sweep.js';
 import { providerOf } from '../../src/models/model-name.js';
 import { tell, withFeedback } from '../feedback.js';
 import { DATA_HELP } from '../help.js';
@@ -70,8 +70,8 @@ export function register(program: Command): void {
     .option('--out <folder>', "the sweep's folder (default: in runs/, named from the settings)")
     .option('--json', 'print sweep.json')
     .action(async (data: string | undefined, flags: Flags) => {
-      const { sweep } = await import('../../api/sweep.js');
-      const views = await import('../../reports/sweep.js');
+      const { sweep } = await import('../../api/sweep/sweep.js');
+      const views = await import('../../reports/comparison/sweep.js');
       const result = await withFeedback((feedback) => sweep({ ...sweepOf(data, flags), ...feedback }));
       const { folder, estimate, estimates = [], sweep: studied } = result;
       if (estimate) {

@@ -1,8 +1,8 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
-import { compareAgentRuns } from '../../api/agent-compare.js';
-import { type AgentEvalOptions, evaluateAgent } from '../../api/agent-eval.js';
+import { compareAgentRuns } from '../../api/agent/compare.js';
+import { type AgentEvalOptions, evaluateAgent } from '../../api/agent/evaluate.js';
 import { jsonLines } from '../../src/base/json.js';
 import { loadAgentRun } from '../../suites/mcp-persona/run/run.js';
 import { scoreAgentRun } from '../../suites/mcp-persona/run/scores.js';

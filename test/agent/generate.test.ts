@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { evaluateAgent, generateAgentTasks } from '../../api/agent.js';
+import { evaluateAgent, generateAgentTasks } from '../../api/agent/index.js';
 import { jsonLines } from '../../src/base/json.js';
 import { generateTasks } from '../../suites/mcp-persona/generate/generate.js';
 import { WRITE_GOALS } from '../../suites/mcp-persona/generate/graph.js';

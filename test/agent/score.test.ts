@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { scoreAgentResults } from '../../api/agent-score.js';
+import { scoreAgentResults } from '../../api/agent/score.js';
 import { jsonLines } from '../../src/base/json.js';
 import { readAuthorsResults } from '../../suites/mcp-persona/authors/files.js';
 import { BUILT_IN_TASKS } from '../../suites/mcp-persona/tasks/task.js';

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it, vi } from 'vitest';
-import { evaluateAgent } from '../../api/agent-eval.js';
-import { type TraverseOptions, traverseServer } from '../../api/agent-traverse.js';
+import { evaluateAgent } from '../../api/agent/evaluate.js';
+import { type TraverseOptions, traverseServer } from '../../api/agent/traverse.js';
 import { jsonLines } from '../../src/base/json.js';
 import { measureFidelity } from '../../suites/mcp-persona/traverse/fidelity.js';
 import { type Probe, permittedTools, probeServer } from '../../suites/mcp-persona/traverse/probe.js';

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, it } from 'vitest';
-import { analyzeChains, analyzeCoverage, analyzeDrift } from '../../api/analyze.js';
-import { importData } from '../../api/import.js';
+import { importData } from '../../api/data/import.js';
+import { analyzeChains, analyzeCoverage, analyzeDrift } from '../../api/studies/analyze.js';
 import { writeSample } from '../../src/trace/sample/index.js';
 import { omni, omniJson, readJson, readLines, scratch, TEST_DATA } from '../support/omni.js';
 import { type Script, startServer, type TestServer } from '../support/server.js';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { analyzeCoverage, analyzeDrift } from '../../api/analyze.js';
+import { analyzeCoverage, analyzeDrift } from '../../api/studies/analyze.js';
 import { seeded } from '../../src/base/random.js';
 import { type Item, learnInterests } from '../../src/text/interests.js';
 import { hour, record, type Traces, video, writeTraces } from '../support/traces.js';

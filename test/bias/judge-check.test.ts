@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readLabels } from '../../analyses/bias/labels.js';
-import { checkJudge } from '../../api/judge-check.js';
+import { checkJudge } from '../../api/results/judge-check.js';
 import { omni, omniJson, ROOT, readJson, scratch, TEST_DATA } from '../support/omni.js';
 import { startServer } from '../support/server.js';
 

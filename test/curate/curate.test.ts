@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { type CurateOptions, curate } from '../../api/curate.js';
-import { importData } from '../../api/import.js';
-import { curateReport } from '../../reports/curate.js';
-import { renderTerminal } from '../../reports/terminal.js';
+import { type CurateOptions, curate } from '../../api/data/curate.js';
+import { importData } from '../../api/data/import.js';
+import { curateReport } from '../../reports/data/curate.js';
+import { renderTerminal } from '../../reports/render/terminal.js';
 import { pick, seeded } from '../../src/base/random.js';
 import { openDataset } from '../../src/store/open.js';
 import { writeSample } from '../../src/trace/sample/index.js';

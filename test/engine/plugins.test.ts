@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { evaluate } from '../../api/evaluate.js';
+import { evaluate } from '../../api/evaluation/evaluate.js';
 import { pluginHash } from '../../src/simulators/plugins/files.js';
 import { scratch } from '../support/omni.js';
 import { startServer } from '../support/server.js';

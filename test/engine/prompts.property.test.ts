@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { get_encoding } from 'tiktoken';
 import { expect, test } from 'vitest';
-import { withDataset } from '../../api/data.js';
-import { eachPrompt } from '../../api/prompt.js';
+import { withDataset } from '../../api/data/open.js';
+import { eachPrompt } from '../../api/evaluation/prompt.js';
+import { setUp } from '../../api/evaluation/setup.js';
 import { memories } from '../../api/registry.js';
-import { setUp } from '../../api/setup.js';
 import { pick, type Random, seeded } from '../../src/base/random.js';
 import { planCases } from '../../src/tasks/plan.js';
 import { hour, record, writeTraces } from '../support/traces.js';

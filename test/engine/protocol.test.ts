@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { listTargets } from '../../api/targets.js';
+import { listTargets } from '../../api/evaluation/targets.js';
 import { seeded } from '../../src/base/random.js';
 import { pythonRandom } from '../../src/tasks/python-random.js';
 import { splitOf } from '../../src/tasks/split.js';

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { evaluate } from '../../api/evaluate.js';
-import { mergeShards } from '../../api/merge.js';
-import { predict } from '../../api/predict.js';
-import { showPrompt } from '../../api/prompt.js';
+import { evaluate } from '../../api/evaluation/evaluate.js';
+import { mergeShards } from '../../api/evaluation/merge.js';
+import { predict } from '../../api/evaluation/predict.js';
+import { showPrompt } from '../../api/evaluation/prompt.js';
 import { differences } from '../../src/runs/differences.js';
 import { readNumber } from '../../src/simulators/language/read-answer.js';
 import { readReply } from '../../src/simulators/language/read-reply.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { evaluate } from '../../api/evaluate.js';
-import { importData } from '../../api/import.js';
+import { importData } from '../../api/data/import.js';
+import { evaluate } from '../../api/evaluation/evaluate.js';
 import { baselines, memories } from '../../api/registry.js';
 import { drawFor } from '../../src/base/hash.js';
 import { omniJson, scratch, TEST_DATA } from '../support/omni.js';

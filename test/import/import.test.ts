@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { type ImportOptions, importData } from '../../api/import.js';
+import { type ImportOptions, importData } from '../../api/data/import.js';
 import { seeded } from '../../src/base/random.js';
 import { openDatabase } from '../../src/store/database.js';
 import { openDataset } from '../../src/store/open.js';

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
-import { evaluatePersona } from '../../api/persona.js';
-import { buildPersonaSet, type PersonaBuildOptions } from '../../api/persona-build.js';
-import { countVotes, writeBallot } from '../../api/persona-votes.js';
+import { buildPersonaSet, type PersonaBuildOptions } from '../../api/persona/build.js';
+import { evaluatePersona } from '../../api/persona/evaluate.js';
+import { countVotes, writeBallot } from '../../api/persona/votes.js';
 import { hashOf } from '../../src/base/hash.js';
 import { readTable } from '../../src/store/tables/small.js';
 import { fleissKappa } from '../../suites/persona-feedback/votes.js';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
-import { evaluatePersona, type PersonaOptions } from '../../api/persona.js';
-import { comparePersonaRuns, scorePersonaFolder } from '../../api/persona-runs.js';
+import { evaluatePersona, type PersonaOptions } from '../../api/persona/evaluate.js';
+import { comparePersonaRuns, scorePersonaFolder } from '../../api/persona/runs.js';
 import { omni, omniJson, ROOT, scratch, TEST_DATA } from '../support/omni.js';
 import { startServer, type TestServer } from '../support/server.js';
 import { firstIsBetter, folderOf, killAt, SAMPLE, tagged } from './support.js';

@@ -5,9 +5,9 @@ import stringWidth from 'string-width';
 import { describe, expect, it } from 'vitest';
 import { distributionChart, intervalChart } from '../../reports/charts.js';
 import { formatBudget, formatFigure, formatNumber } from '../../reports/format.js';
+import { renderTerminal } from '../../reports/render/terminal.js';
+import { writeFigures, writeReport } from '../../reports/render/write.js';
 import type { Cell, Report } from '../../reports/report.js';
-import { renderTerminal } from '../../reports/terminal.js';
-import { writeFigures, writeReport } from '../../reports/write.js';
 import { scratch } from '../support/omni.js';
 import { exampleReport, SECRET } from './example.js';
 

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { writeReport } from '../../reports/write.js';
+import { writeReport } from '../../reports/render/write.js';
 import { accessibilityFaults, CHROMIUM, chartsDrawn, launchBrowser, openReport } from '../support/browser.js';
 import { scratch } from '../support/omni.js';
 import { entry, exampleReport, HOSTILE } from './example.js';

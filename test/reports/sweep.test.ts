@@ -1,10 +1,10 @@
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeAll, describe, expect, it } from 'vitest';
-import { evaluate } from '../../api/evaluate.js';
-import { gridPoints } from '../../api/grid.js';
-import { report } from '../../api/report.js';
-import { type SweepOptions, sweep } from '../../api/sweep.js';
+import { evaluate } from '../../api/evaluation/evaluate.js';
+import { report } from '../../api/results/report.js';
+import { gridPoints } from '../../api/sweep/grid.js';
+import { type SweepOptions, sweep } from '../../api/sweep/sweep.js';
 import { loadRun } from '../../src/runs/load.js';
 import { omni, omniJson, ROOT, readJson, scratch } from '../support/omni.js';
 import { startServer, type TestServer } from '../support/server.js';

@@ -1,12 +1,12 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { check, saveReference } from '../../api/check.js';
-import { estimate } from '../../api/estimate.js';
-import { evaluate } from '../../api/evaluate.js';
-import { importData } from '../../api/import.js';
-import { predict } from '../../api/predict.js';
-import { rank } from '../../api/rank.js';
+import { importData } from '../../api/data/import.js';
+import { evaluate } from '../../api/evaluation/evaluate.js';
+import { predict } from '../../api/evaluation/predict.js';
+import { check, saveReference } from '../../api/results/check.js';
+import { estimate } from '../../api/results/estimate.js';
+import { rank } from '../../api/results/rank.js';
 import { seeded } from '../../src/base/random.js';
 import { omni, omniJson, readJson, scratch } from '../support/omni.js';
 import { startServer } from '../support/server.js';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { compareRuns } from '../../analyses/compare.js';
-import { comparisonReport } from '../../reports/compare.js';
+import { comparisonReport } from '../../reports/comparison/compare.js';
 import { answersOf, casesOf, marksOf, runOf } from './sheets.js';
 
 const cases = casesOf(30, 12);

@@ -4,7 +4,7 @@ import { estimateReal } from '../../analyses/estimate.js';
 import { paperDifferences } from '../../analyses/paper.js';
 import { agreementOf } from '../../analyses/rank.js';
 import { scoreRun, scoreSheet } from '../../analyses/scores.js';
-import { scoresReport } from '../../reports/scores.js';
+import { scoresReport } from '../../reports/run/scores.js';
 import { readPredictions } from '../../src/scoring/predictions/read.js';
 import { writeScratch } from '../support/tables.js';
 import { answersOf, casesOf, marksOf, questions, rowOf, runOf, taxonomy } from './sheets.js';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { scoreRun, scoreSheet } from '../../analyses/scores.js';
-import { scoresReport } from '../../reports/scores.js';
-import { renderTerminal } from '../../reports/terminal.js';
+import { renderTerminal } from '../../reports/render/terminal.js';
+import { scoresReport } from '../../reports/run/scores.js';
 import { judgeRequests, readMarks } from '../../src/scoring/judge.js';
 import { PAPER } from '../../src/scoring/paper.js';
 import { loadTemplates } from '../../src/text/templates.js';

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { importData } from '../../api/import.js';
+import { importData } from '../../api/data/import.js';
 import { scratch } from './omni.js';
 
 export function writeScratch(name: string, text: string): string {

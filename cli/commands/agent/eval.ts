@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { AgentEvalOptions } from '../../../api/agent-eval.js';
+import type { AgentEvalOptions } from '../../../api/agent/evaluate.js';
 import { tell, withFeedback } from '../../feedback.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf } from '../../model-flags.js';
 import { list, positiveInteger, positiveNumber, wholeNumber } from '../../parse.js';
@@ -40,21 +40,21 @@ async function run(
   tasks: string | undefined,
   flags: Flags<AgentEvalOptions> & { task?: string[]; guideFile?: string },
 ): Promise<void> {
-  const { evaluateAgent } = await import('../../../api/agent-eval.js');
+  const { evaluateAgent } = await import('../../../api/agent/evaluate.js');
   const chosen = { tasks, ids: flags.task, apps: flags.app, guide: flags.guideFile ?? flags.guide };
   const result = await withFeedback((feedback) =>
     evaluateAgent({ ...flags, ...chosen, ...feedback, agent: endpointOf(flags), command: commandLine() }),
   );
   const { run, scores, estimate } = result;
   if (estimate) {
-    const { agentDryRun } = await import('../../../reports/agent-dry-run.js');
+    const { agentDryRun } = await import('../../../reports/agent/dry-run.js');
     const { data, report } = agentDryRun(
       estimate,
       "This counts one round for each call of a task's own solution. An agent that explores, up to its limit of rounds, may use several times as much.",
     );
     await print(flags.json, data, () => report);
   } else if (run && scores) {
-    const { agentReport } = await import('../../../reports/agent-run.js');
+    const { agentReport } = await import('../../../reports/agent/run.js');
     await print(flags.json, scores, () => agentReport(run, scores));
     if (flags.report) tell(`Transcripts are in ${result.folder}/report.html`);
   }

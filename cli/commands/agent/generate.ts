@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { GenerateOptions } from '../../../api/agent-generate.js';
+import type { GenerateOptions } from '../../../api/agent/generate.js';
 import { withFeedback } from '../../feedback.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf } from '../../model-flags.js';
 import { positiveInteger, wholeNumber } from '../../parse.js';
@@ -25,13 +25,13 @@ export function addGenerate(agent: Command): void {
 }
 
 async function run(flags: Flags<GenerateOptions> & { out: string }): Promise<void> {
-  const { generateAgentTasks } = await import('../../../api/agent-generate.js');
+  const { generateAgentTasks } = await import('../../../api/agent/generate.js');
   const generation = await withFeedback((feedback) =>
     generateAgentTasks({ ...flags, ...feedback, model: endpointOf(flags), command: commandLine() }),
   );
   const { wording } = generation;
   if (flags.dryRun) {
-    const { agentDryRun } = await import('../../../reports/agent-dry-run.js');
+    const { agentDryRun } = await import('../../../reports/agent/dry-run.js');
     const { data, report } = agentDryRun(
       wording?.estimate ?? {},
       'Each wording is then checked by a second request of about its size, which is not counted here.',
@@ -39,7 +39,7 @@ async function run(flags: Flags<GenerateOptions> & { out: string }): Promise<voi
     return print(flags.json, data, () => report);
   }
   if (wording && wording.state !== 'done') return endJob(wording);
-  const { summarizeTasks, tasksReport } = await import('../../../reports/agent-tasks.js');
+  const { summarizeTasks, tasksReport } = await import('../../../reports/agent/tasks.js');
   const summary = summarizeTasks(flags.out, generation.tasks, wording);
   await print(flags.json, summary, () => tasksReport(summary, generation.tasks));
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { AgentScoreOptions } from '../../../api/agent-score.js';
+import type { AgentScoreOptions } from '../../../api/agent/score.js';
 import { tell, withFeedback } from '../../feedback.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf } from '../../model-flags.js';
 import { commandLine, endJob, print, printEstimate } from '../../print.js';
@@ -19,7 +19,7 @@ export function addScore(agent: Command): void {
 }
 
 async function run(tasks: string, results: string | undefined, flags: Flags<AgentScoreOptions>): Promise<void> {
-  const { scoreAgentResults } = await import('../../../api/agent-score.js');
+  const { scoreAgentResults } = await import('../../../api/agent/score.js');
   // The judge is this command's only model, so the plain model flags are its own too.
   const plain = endpointOf({ ...flags, model: flags.judge });
   const judge = plain && { ...plain, ...endpointOf(flags, 'judge') };
@@ -27,7 +27,7 @@ async function run(tasks: string, results: string | undefined, flags: Flags<Agen
     scoreAgentResults({ ...flags, ...feedback, tasks, results, judge, apps: flags.app, command: commandLine() }),
   );
   if (job?.estimate) return printEstimate(flags.json, job.estimate);
-  const { authorsReport } = await import('../../../reports/agent-authors.js');
+  const { authorsReport } = await import('../../../reports/agent/authors.js');
   await print(flags.json, scores, () => authorsReport(scores));
   if (!job) return;
   tell(`The verdicts are in ${job.folder}/verdicts.jsonl`);

@@ -1,0 +1,63 @@
+import { basename, resolve } from 'node:path';
+import { type Comparison, leaderboard } from '../../analyses/leaderboard.js';
+import { agentReport } from '../../reports/agent/run.js';
+import { agentRunsReport } from '../../reports/agent/runs.js';
+import type { Report } from '../../reports/report.js';
+import { at } from '../../src/base/collections.js';
+import { counted } from '../../src/base/strings.js';
+import { onCommonTasks } from '../../suites/mcp-persona/run/common.js';
+import { measuresOf } from '../../suites/mcp-persona/run/measures.js';
+import { type AgentRun, describeSettings, loadAgentRun } from '../../suites/mcp-persona/run/run.js';
+import { markedOf, scoreAgentRun } from '../../suites/mcp-persona/run/scores.js';
+
+interface Ranking {
+  /** `success` unless given. */
+  metric?: string;
+}
+
+function namesOf(runs: readonly AgentRun[]): string[] {
+  const names = runs.map(({ folder }) => basename(resolve(folder)));
+  return new Set(names).size === names.length ? names : runs.map(({ folder }) => folder);
+}
+
+function rank(runs: readonly AgentRun[], { metric = 'success' }: Ranking): Comparison {
+  const common = onCommonTasks(runs);
+  const names = namesOf(runs);
+  const tasks = counted(at(common, 0).results.length, 'task');
+  const entrants = runs.map((run, index) => ({
+    name: at(names, index),
+    folder: run.folder,
+    measures: measuresOf(markedOf(at(common, index).results)),
+    coverage: scoreAgentRun(run).coverage,
+    details: describeSettings(run.settings),
+  }));
+  const leavesOut = runs.some((run, index) => run.results.length > at(common, index).results.length);
+  const notices = leavesOut ? [`This compares only what every run answered: ${tasks}.`] : [];
+  return leaderboard(entrants, {
+    metric,
+    unit: 'world',
+    subject: `MCP-Persona, ${tasks}`,
+    synthetic: true,
+    digits: 1,
+    notices,
+  });
+}
+
+/** A leaderboard of agents' runs, paired by person. */
+export function compareAgentRuns(folders: readonly string[], options: Ranking = {}): Comparison {
+  return rank(folders.map(loadAgentRun), options);
+}
+
+/** One run with its transcripts, or several side by side. */
+export function agentFoldersReport(folders: readonly string[], options: Ranking = {}): Report {
+  const runs = folders.map(loadAgentRun);
+  if (runs.length === 1) return agentReport(at(runs, 0), scoreAgentRun(at(runs, 0)));
+  const [names, common] = [namesOf(runs), onCommonTasks(runs)];
+  const entries = runs.map((run, index) => ({
+    name: at(names, index),
+    run,
+    whole: scoreAgentRun(run),
+    common: scoreAgentRun(at(common, index)),
+  }));
+  return agentRunsReport(rank(runs, options), entries);
+}

@@ -1,0 +1,70 @@
+import { once } from 'node:events';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import type { Tool } from '@modelcontextprotocol/sdk/types.js';
+import type { Feedback } from '../../src/base/feedback.js';
+import { writeJson } from '../../src/base/files.js';
+import type { JsonObject } from '../../src/base/json.js';
+import { loadTemplates } from '../../src/text/templates.js';
+import { settingOf } from '../../suites/mcp-persona/agents/briefing.js';
+import { listen } from '../../suites/mcp-persona/mcp/http.js';
+import { type Accounts, serverFor } from '../../suites/mcp-persona/mcp/server.js';
+import { loadApps } from '../../suites/mcp-persona/simulators/app-file.js';
+import { openWorld } from '../../suites/mcp-persona/world/world.js';
+
+interface AgentWorldOptions {
+  /** One seed is one person; 1 unless given. */
+  seed?: number;
+  /** Simulators that join the world. */
+  apps?: readonly string[];
+}
+
+interface ServeOptions extends AgentWorldOptions, Feedback {
+  /** Serves over HTTP on this loopback port, where 0 is any free one, in place of stdio. */
+  port?: number;
+  /** A file that is kept up to date with the calls made, and the changes to the accounts. */
+  record?: string;
+  onListening?: (url: string) => void;
+}
+
+interface WorldView {
+  seed: number;
+  name: string;
+  now: string;
+  tools: readonly Tool[];
+  accounts: JsonObject[];
+}
+
+/** A world as it starts, for whoever writes tasks for it. */
+export async function describeWorld({ seed = 1, apps }: AgentWorldOptions = {}): Promise<WorldView> {
+  const { tools, tree } = openWorld({ seed, joined: await loadApps(apps) });
+  return { seed, ...settingOf(seed), tools, accounts: tree.nested() };
+}
+
+/** Offers a world as an MCP server, until the signal aborts or a stdio client leaves. */
+export async function serveWorld({
+  seed = 1,
+  apps,
+  port,
+  record,
+  signal,
+  onListening,
+}: ServeOptions = {}): Promise<void> {
+  const world = openWorld({ seed, joined: await loadApps(apps) });
+  const save = (): void => {
+    if (record) writeJson(record, { version: 1, seed, calls: world.calls, changes: world.changes() });
+  };
+  save();
+  const accounts: Accounts = { tools: world.tools, call: (tool, input) => world.call(tool, input).finally(save) };
+  const instructions = loadTemplates('agent', 'en').render('agent-system', settingOf(seed));
+  const stopped = signal?.aborted ? Promise.resolve() : once(signal ?? new EventTarget(), 'abort');
+  if (port !== undefined) {
+    const { url, close } = await listen(accounts, port, instructions);
+    onListening?.(url);
+    await stopped;
+    return close();
+  }
+  const server = serverFor(accounts, instructions);
+  await server.connect(new StdioServerTransport());
+  // At the end of the input the server is left open, so that calls under way are still answered.
+  await Promise.race([once(process.stdin, 'end'), stopped.then(() => server.close())]);
+}

@@ -1,0 +1,193 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { z } from 'zod';
+import { curateReport } from '../../reports/data/curate.js';
+import { checkReportFile, writeReport } from '../../reports/render/write.js';
+import { InputError } from '../../src/base/errors.js';
+import { hashOf } from '../../src/base/hash.js';
+import { cachePath } from '../../src/base/paths.js';
+import { parseWith } from '../../src/base/read.js';
+import { type Account, MODEL_TASKS, type ModelTask, STEPS, type Step } from '../../src/curate/account.js';
+import { type Plan, planCuration, type Settings, writeCurated } from '../../src/curate/curate.js';
+import { saltFrom } from '../../src/curate/pseudonyms.js';
+import type { RecordSteps } from '../../src/curate/records.js';
+import { gatherVerdicts, type ModelSteps, verdictsIn } from '../../src/curate/verdicts.js';
+import { readWordList } from '../../src/curate/word-list.js';
+import type { Endpoint, Log } from '../../src/models/types.js';
+import { usageOf } from '../../src/models/usage.js';
+import { recordable } from '../../src/runs/endpoint.js';
+import { type JobOptions, type JobResult, runJob } from '../../src/runs/job.js';
+import { openDatabase } from '../../src/store/database.js';
+import type { Dataset } from '../../src/store/types.js';
+import { checkReplaceable } from '../../src/store/write.js';
+import { loadTemplates } from '../../src/text/templates.js';
+import { exportData } from './export.js';
+import { type DataOptions, withDataset } from './open.js';
+
+export interface CurateOptions extends DataOptions, JobOptions {
+  /** The new dataset's folder. */
+  out: string;
+  skip?: readonly Step[];
+  /** Amounts above this percentile are outliers. 99.9 unless given. */
+  percentile?: number;
+  /** Keeps this many representative users. */
+  users?: number;
+  seed?: number;
+  /** A file of words and phrases. A record that holds one is dropped. */
+  harmfulWords?: string;
+  /** Holds the salt for new ids, and is made if it is missing. Without it the salt is never kept. */
+  saltFile?: string;
+  /** Leaves out hidden columns and unknown fields. */
+  dropExtra?: boolean;
+  model?: Endpoint;
+  /** What the model does: all of `text`, `names` and `harm` unless given. */
+  modelFor?: readonly ModelTask[];
+  /** A local model that finds names. */
+  ner?: string;
+  /** Drops the records that the model gave no answer for. Without it they leave the job unfinished. */
+  dropUnchecked?: boolean;
+  prompts?: string;
+  /** Also writes the account as a report, by extension. */
+  report?: string;
+  /** Also writes the data as OmniBehavior JSON: one `.json` file, or a folder with a file for each user. */
+  omnibehavior?: string;
+}
+
+/** `account` is absent after a dry run, and while a model's work is unfinished: `job` then says why. */
+interface Curation {
+  account?: Account;
+  job?: JobResult;
+}
+
+const Choices = z.object({
+  skip: z.array(z.enum(STEPS)).default([]),
+  percentile: z.number().gt(50).max(100).default(99.9),
+  users: z.number().int().positive().optional(),
+  seed: z.number().int().default(42),
+  dropExtra: z.boolean().default(false),
+  modelFor: z.array(z.enum(MODEL_TASKS)).optional(),
+});
+
+function realPath(path: string): string {
+  const full = resolve(path);
+  return existsSync(full) ? realpathSync(full) : join(realPath(dirname(full)), relative(dirname(full), full));
+}
+
+function checkPaths(dataset: Dataset, { data, out, report, omnibehavior, saltFile }: CurateOptions): void {
+  const isWithin = (path: string, folder: string): boolean =>
+    `${realPath(path)}${sep}`.startsWith(`${realPath(folder)}${sep}`);
+  for (const [flag, path] of Object.entries({
+    '--out': out,
+    '--report': report,
+    '--omnibehavior': omnibehavior,
+    '--salt-file': saltFile,
+  })) {
+    if (path === undefined) continue;
+    if ([dataset.folder, data ?? dataset.folder].some((input) => isWithin(path, input))) {
+      throw new InputError(`${flag} ${path} is in the input, which is never changed. Choose another path.`);
+    }
+    if (flag !== '--out' && isWithin(path, out))
+      throw new InputError(`${flag} ${path} is inside --out, which holds the dataset alone. Choose another path.`);
+  }
+  if (saltFile !== undefined && omnibehavior !== undefined && isWithin(saltFile, omnibehavior))
+    throw new InputError(
+      `--salt-file ${saltFile} is inside --omnibehavior, and would be shared with it. Keep it apart.`,
+    );
+  checkReplaceable(out);
+  if (report !== undefined) checkReportFile(report);
+}
+
+function modelStepsOf(
+  { manifest }: Dataset,
+  options: CurateOptions,
+  { skip, modelFor }: z.infer<typeof Choices>,
+): ModelSteps {
+  const { model, ner } = options;
+  const needs: Partial<Record<ModelTask, Step>> = { text: 'text', names: 'details' };
+  const isSkipped = (task: ModelTask): boolean => skip.some((step) => step === needs[task]);
+  if (modelFor && !model) throw new InputError('--model-for needs --model. Name one, such as openai:NAME.');
+  const clash = [...(modelFor ?? []), ...(ner ? (['names'] as const) : [])].find(isSkipped);
+  if (clash)
+    throw new InputError(`--skip ${needs[clash]} leaves out the step that a model was named for. Drop one of the two.`);
+  const tasks = model ? MODEL_TASKS.filter((task) => (modelFor ?? MODEL_TASKS).includes(task) && !isSkipped(task)) : [];
+  return { model, tasks, ner, templates: loadTemplates('curate', manifest.language, options.prompts) };
+}
+
+/** The journal holds names that were removed, so it is in the cache and never beside the output. */
+async function askModels(
+  dataset: Dataset,
+  plan: Plan,
+  steps: RecordSteps,
+  models: ModelSteps,
+  options: CurateOptions,
+): Promise<{ job: JobResult; journal?: Log }> {
+  const { model, tasks, ner, templates } = models;
+  const settings = {
+    data: dataset.manifest.hash,
+    model: model && recordable(model),
+    tasks,
+    ner,
+    prompts: templates.hash,
+  };
+  let journal: Log | undefined;
+  const job = await runJob(
+    { kind: 'curate', folder: cachePath('curation', hashOf(settings).slice(0, 16)), settings },
+    options,
+    (work) => gatherVerdicts(work, plan.rows(), plan.total, steps, models),
+    (log) => {
+      journal = log;
+    },
+  );
+  if (job.state === 'done' || (job.state === 'failed' && options.dropUnchecked))
+    return { job: { ...job, state: 'done' }, journal };
+  const advice =
+    job.state === 'failed' ? ' Try another --model, or leave those records out with --drop-unchecked.' : '';
+  return { job: { ...job, reason: job.reason && job.reason + advice } };
+}
+
+async function curateDataset(dataset: Dataset, options: CurateOptions): Promise<Curation> {
+  const choices = parseWith(Choices, options, 'The options');
+  const settings: Settings = { users: undefined, ...choices };
+  checkPaths(dataset, options);
+  const models = modelStepsOf(dataset, options, choices);
+  const runs = (step: Step): boolean => !choices.skip.includes(step);
+  const steps: RecordSteps = {
+    taxonomy: dataset.manifest.taxonomy,
+    details: runs('details'),
+    clean: runs('text'),
+    isListed: options.harmfulWords === undefined ? undefined : readWordList(options.harmfulWords),
+    salt: saltFrom(options.dryRun ? undefined : options.saltFile),
+    ids: runs('ids') ? new Set((await dataset.people()).map(({ id }) => id)) : undefined,
+  };
+  if (options.dryRun && !models.model) return { job: { folder: options.out, state: 'dry-run', estimate: {} } };
+  const db = await openDatabase({ memoryLimit: '512MiB' });
+  try {
+    const plan = await planCuration(db, dataset, settings);
+    const asked = models.model || models.ner ? await askModels(dataset, plan, steps, models, options) : undefined;
+    if (asked && !asked.journal) return { job: asked.job };
+    const journal = asked?.journal;
+    const account = await writeCurated(dataset, options.out, plan, {
+      ...options,
+      steps: { ...steps, verdictOf: journal && verdictsIn(journal, models) },
+      models,
+      usage: journal ? usageOf(journal) : {},
+    });
+    if (options.report !== undefined) await writeReport(curateReport(account), options.report);
+    if (options.omnibehavior !== undefined) {
+      await exportData({
+        data: options.out,
+        out: options.omnibehavior,
+        format: 'omnibehavior',
+        signal: options.signal,
+      });
+    }
+    return { account, ...(asked && { job: asked.job }) };
+  } finally {
+    db.close();
+  }
+}
+
+/** Writes a cleaned copy of a dataset, with personal details replaced, and an account of what each step changed. */
+export function curate(options: CurateOptions): Promise<Curation> {
+  return withDataset(options, (dataset) => curateDataset(dataset, options));
+}

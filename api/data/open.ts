@@ -1,0 +1,31 @@
+import { sumBy } from '../../src/base/collections.js';
+import type { Feedback } from '../../src/base/feedback.js';
+import { counted } from '../../src/base/strings.js';
+import { openDataset } from '../../src/store/open.js';
+import type { Dataset } from '../../src/store/types.js';
+
+export interface DataOptions extends Feedback {
+  /** An imported dataset, or OmniBehavior JSON as a file or a folder. Left out, the sample. */
+  data?: string;
+  skipBad?: boolean;
+}
+
+/** Opens the data for some work, and closes it after. */
+export async function withDataset<T>(options: DataOptions, work: (dataset: Dataset) => Promise<T>): Promise<T> {
+  const { data, skipBad, onNotice, onProgress, signal } = options;
+  const dataset = await openDataset(data, { skipBad, onNotice, onProgress, signal });
+  try {
+    const skipped = skippedNote(dataset);
+    if (skipped) onNotice?.(skipped);
+    return await work(dataset);
+  } finally {
+    dataset.close();
+  }
+}
+
+export function skippedNote({ manifest }: Dataset): string | undefined {
+  const reasons = Object.entries(manifest.skipped);
+  const count = sumBy(reasons, ([, records]) => records);
+  if (count === 0) return undefined;
+  return `${counted(count, 'bad record')} skipped: ${reasons.map(([reason, records]) => `${reason} (${records})`).join('; ')}.`;
+}

@@ -1,0 +1,47 @@
+import type { RecordBatch } from 'apache-arrow';
+import type { JsonObject } from '../../src/base/json.js';
+import { parseExact } from '../../src/store/exact-json.js';
+import { queryError, resultOf } from '../../src/store/export/result.js';
+import { jsonRows } from '../../src/store/export/text.js';
+import { openViews, type SourceOptions } from './views.js';
+
+interface QueryResult {
+  synthetic: boolean;
+  columns: readonly { name: string; type: string }[];
+  /** Times are text, in UTC, and so is an integer that a double cannot hold. */
+  rows: JsonObject[];
+  /** There were more rows than `limit`. */
+  truncated: boolean;
+}
+
+/** Runs one SELECT on the views of a dataset or a run. */
+export async function query(sql: string, options: SourceOptions & { limit?: number } = {}): Promise<QueryResult> {
+  const { db, names, synthetic } = await openViews(options);
+  const { limit = Infinity } = options;
+  try {
+    const result = await resultOf(db, sql);
+    const rows: JsonObject[] = [];
+    for await (const lines of jsonRows(result)) {
+      rows.push(...lines.map((line) => parseExact(line) as JsonObject));
+      if (rows.length > limit) break;
+    }
+    return { synthetic, columns: result.columns, rows: rows.slice(0, limit), truncated: rows.length > limit };
+  } catch (error) {
+    throw queryError(error, names);
+  } finally {
+    db.close();
+  }
+}
+
+/** Streams the rows of one SELECT as Arrow record batches, holding one at a time. */
+export async function* queryBatches(sql: string, options: SourceOptions = {}): AsyncIterable<RecordBatch> {
+  const { arrowBatches } = await import('../../src/store/export/arrow.js');
+  const { db, names, synthetic } = await openViews(options);
+  try {
+    yield* arrowBatches(await resultOf(db, sql), { synthetic: String(synthetic) });
+  } catch (error) {
+    throw queryError(error, names);
+  } finally {
+    db.close();
+  }
+}

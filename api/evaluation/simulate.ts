@@ -1,0 +1,118 @@
+import { ledger } from '../../memory-strategies/ledger.js';
+import type { Log } from '../../src/models/types.js';
+import { answerCases, checkBudget, type Sideline } from '../../src/runs/answering.js';
+import { basisSideline } from '../../src/runs/calibration/index.js';
+import type { JobSpec } from '../../src/runs/claim.js';
+import type { Engine } from '../../src/runs/engine.js';
+import { defaultFolder, readHeader } from '../../src/runs/folder.js';
+import { type Job, type JobOptions, type JobResult, runJob } from '../../src/runs/job.js';
+import { runOf } from '../../src/runs/load.js';
+import { readPlan, writePlan } from '../../src/runs/plan-records.js';
+import { FREE_RECORDS, RECORD } from '../../src/runs/records.js';
+import type { Run, RunSettings } from '../../src/runs/run.js';
+import { adaptive } from '../../src/simulators/baselines/adaptive.js';
+import type { Plan } from '../../src/tasks/plan.js';
+import { skippedNote } from '../data/open.js';
+import { openEngine } from './engine.js';
+import type { Setup } from './setup.js';
+import { toolsOf } from './tools.js';
+
+export interface RunOptions extends JobOptions {
+  /** The run's folder. Left out, one in `runs/` that is named from the settings. */
+  out?: string;
+  /** With false, no report.html is written. */
+  report?: boolean;
+  /** The command line to record, for a reader who wants to repeat the run. */
+  command?: string;
+}
+
+/** Where an evaluation and a prediction differ. */
+interface Simulation {
+  kind: 'eval' | 'predict';
+  plan(job: Job): Promise<Plan>;
+  sidelines?: readonly Sideline[];
+  /** Called before anything is spent. The step that it gives runs after the answers are in. */
+  afterwards?(job: Job): Promise<((plan: Plan) => Promise<void>) | undefined>;
+  /** Writes what is derived, from as much as was done. */
+  finish(run: Run): Promise<void>;
+}
+
+export const SETTING_FLAGS = {
+  data: 'DATA',
+  scenarios: '--scenario',
+  periods: '--history, --test or --history-share',
+  shard: '--shard',
+  modelOptions: '--model-option',
+  memoryOptions: '--memory-option or --window-step',
+  prompts: 'the templates of --prompts',
+  summarizer: '--summarizer',
+  embedder: '--embedder',
+  'calibrate.targets': '--calibrate-targets',
+  'simulator.extra': '--extra',
+  plugins: "a plug-in's files",
+};
+
+export function jobSpecOf(kind: string, settings: RunSettings, { out, command }: RunOptions): JobSpec {
+  const { data, simulator, memory, budget, shard } = settings;
+  const size = budget % 1000 === 0 ? `${budget / 1000}k` : budget;
+  const short = (name: string): string => name.replace(/^\w+:/, '').replace(/.*[/\\]/, '');
+  const parts = [
+    data.name,
+    short(simulator.model),
+    short(memory),
+    size,
+    shard ? `shard${shard.index}of${shard.count}` : '',
+  ];
+  const folder = out ?? defaultFolder(kind === 'eval' ? parts : [kind, ...parts], settings);
+  return { kind, folder, settings, command, flags: SETTING_FLAGS, free: FREE_RECORDS };
+}
+
+async function calibrationSidelines(job: Job, setup: Setup, engine: Engine): Promise<Sideline[]> {
+  const { calibrate, periods } = setup.settings;
+  if (!calibrate) return [];
+  if ('historyShare' in periods && periods.historyShare < 1) {
+    job.note(
+      "History is a share of each user's timeline, so the shared correction can rest on other users' history that is later than a target.",
+    );
+  }
+  const tools = { ...toolsOf({ job, setup, pieces: engine.pieces }, 'memory'), options: {} };
+  const baseline = { memory: await ledger(tools), simulator: await adaptive(tools) };
+  return [basisSideline(engine, job.journal, baseline)];
+}
+
+/** Puts a plan's cases to the simulator, in a folder that resumes. */
+export async function simulate(setup: Setup, options: RunOptions, simulation: Simulation): Promise<JobResult> {
+  const { dataset, settings } = setup;
+  const spec = jobSpecOf(simulation.kind, settings, options);
+  let engine: Engine | undefined;
+
+  async function work(job: Job): Promise<void> {
+    // A batch brings the work round again, and a memory starts each round afresh.
+    await engine?.close();
+    engine = await openEngine(job, setup, options);
+    const afterwards = await simulation.afterwards?.(job);
+    const stored = readPlan(job.journal);
+    const plan = stored ?? (await simulation.plan(job));
+    checkBudget(engine, [...plan.cases, ...plan.practice]);
+    if (!stored) writePlan(job.journal, dataset.manifest.taxonomy, plan);
+    const skipped = skippedNote(dataset);
+    if (skipped) job.note(skipped);
+    const calibration = await calibrationSidelines(job, setup, engine);
+    await answerCases(job, engine, plan.practice, { isPractice: true, sidelines: calibration });
+    await answerCases(job, engine, plan.cases, {
+      isPractice: false,
+      sidelines: [...(simulation.sidelines ?? []), ...calibration],
+    });
+    await afterwards?.(plan);
+  }
+
+  async function finish(journal: Log): Promise<void> {
+    if (journal.get(RECORD.plan, '')) await simulation.finish(runOf(spec.folder, readHeader(spec.folder), journal));
+  }
+
+  try {
+    return await runJob(spec, options, work, finish);
+  } finally {
+    await engine?.close();
+  }
+}

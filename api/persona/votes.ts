@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { shuffle } from 'simple-statistics';
+import { InputError } from '../../src/base/errors.js';
+import { writeAtomic } from '../../src/base/files.js';
+import { DEFAULT_SEED, seeded } from '../../src/base/random.js';
+import { readText } from '../../src/base/read.js';
+import { ballotOf, readBallots } from '../../suites/persona-feedback/ballots.js';
+import { PAIRS_FILE } from '../../suites/persona-feedback/layouts.js';
+import type { PairSet } from '../../suites/persona-feedback/pairs.js';
+import { type ReadOptions, readPairs } from '../../suites/persona-feedback/read.js';
+import { decided } from '../../suites/persona-feedback/votes.js';
+import { CANDIDATES_FILE, refuseToReplace, type SetSummary, writeSet } from '../../suites/persona-feedback/write.js';
+
+/** People label all that a build made, and not only what its judges agreed on. */
+function pairsToLabel(data: string | undefined, options: ReadOptions): Promise<PairSet> {
+  const candidates = data && join(data, CANDIDATES_FILE);
+  return readPairs(candidates && existsSync(candidates) ? candidates : data, options);
+}
+
+/** Writes a set's pairs as a CSV file for one person to fill in, and gives their number. */
+export async function writeBallot(
+  data: string | undefined,
+  options: ReadOptions & { out: string; pairs?: number; seed?: number },
+): Promise<number> {
+  const { out, pairs: most, seed = DEFAULT_SEED } = options;
+  if (!/\.csv$/i.test(out)) throw new InputError(`A ballot is a CSV file. End ${out} with .csv.`);
+  if (existsSync(out)) throw new InputError(`${out} exists, and may hold votes. Remove it, or choose another --out.`);
+  const set = await pairsToLabel(data, options);
+  const pairs = shuffle([...set.pairs], seeded('pairs', seed)).slice(0, most);
+  writeAtomic(out, ballotOf(set, pairs));
+  return pairs.length;
+}
+
+interface VotesSummary extends SetSummary {
+  raters: number;
+  /** Of the pairs that have an earlier label too: how many, and on how many people agree with it. */
+  earlier: { pairs: number; agreed: number };
+}
+
+/** Reads filled ballots, and writes the set as people labelled it. */
+export async function countVotes(
+  data: string | undefined,
+  ballots: readonly string[],
+  options: ReadOptions & { out: string },
+): Promise<VotesSummary> {
+  const { out } = options;
+  refuseToReplace(out);
+  const set = await pairsToLabel(data, options);
+  const { voted, raters } = await readBallots(ballots, set, options);
+  const byPeople = voted.flatMap((one) => decided(one, 'people') ?? []);
+  if (byPeople.length === 0)
+    throw new InputError(
+      'No pair has two votes or more with a clear majority. Give the ballots of at least two people.',
+    );
+  const labelled = data && set.name === CANDIDATES_FILE ? await labelsIn(data, options) : set.pairs;
+  const before = new Map(labelled.filter(({ labels }) => labels !== 'none').map(({ id, chosen }) => [id, chosen]));
+  const both = byPeople.filter(({ id }) => before.has(id));
+  const earlier = { pairs: both.length, agreed: both.filter(({ id, chosen }) => before.get(id) === chosen).length };
+  return { ...writeSet(out, set.personas, voted, 'people'), raters, earlier };
+}
+
+/** A build whose judges agreed on nothing has an empty file of pairs. */
+async function labelsIn(data: string, options: ReadOptions): Promise<PairSet['pairs']> {
+  const file = join(data, PAIRS_FILE);
+  return existsSync(file) && readText(file).trim() ? (await readPairs(file, options)).pairs : [];
+}

@@ -1,0 +1,94 @@
+import { join } from 'node:path';
+import { type CompareOptions, compareRuns } from '../../analyses/compare.js';
+import { type Scores, scoreRun } from '../../analyses/scores.js';
+import { tradeoffOf } from '../../analyses/tradeoff.js';
+import { withoutText } from '../../reports/blocks.js';
+import { runsReport } from '../../reports/comparison/runs.js';
+import { type WriteOptions, writeReport } from '../../reports/render/write.js';
+import type { Report } from '../../reports/report.js';
+import { runReport } from '../../reports/run/run.js';
+import { at } from '../../src/base/collections.js';
+import { InputError } from '../../src/base/errors.js';
+import { readHeader } from '../../src/runs/folder.js';
+import { loadRun } from '../../src/runs/load.js';
+import type { Run } from '../../src/runs/run.js';
+import { distinctFolders, sharesName } from '../../src/runs/several.js';
+import { sweepFolderReport } from '../sweep/folder.js';
+
+export { checkReportFile, reportJson, writeFigures, writeReport } from '../../reports/render/write.js';
+
+interface ReportOptions extends CompareOptions, WriteOptions {}
+
+/** Shorter ids, such as `12`, turn up in names by chance. */
+const SHORTEST_TELLING_ID = 4;
+
+/** One user's file gives its name to its dataset and its runs, and that name is often the user's id. */
+function shareable(runs: Run[], { noText }: WriteOptions): Run[] {
+  if (!noText) return runs;
+  return runs.map((run, index) => {
+    const { data } = run.settings;
+    const users = [...new Set(run.cases.map(({ user }) => user))];
+    const bare = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-');
+    const tells = (name: string): boolean =>
+      users.some((user) => name === user || (user.length >= SHORTEST_TELLING_ID && bare(name).includes(bare(user))));
+    const settings = tells(data.name) ? { ...run.settings, data: { ...data, name: 'unnamed data' } } : run.settings;
+    // Runs of one name are told apart by their whole paths.
+    return { ...run, settings, name: tells(run.name) || sharesName(run, runs) ? `run ${index + 1}` : run.name };
+  });
+}
+
+function evaluationsReport(folders: readonly string[], options: ReportOptions): Report {
+  const runs = shareable(folders.map(loadRun), options);
+  if (runs.length > 1) {
+    const comparison = compareRuns(runs, options);
+    return runsReport(runs, comparison, tradeoffOf(runs, comparison));
+  }
+  if (options.metric || options.question) {
+    throw new InputError(
+      "--metric and --question rank several runs, and one run's report has every score. Leave them out.",
+    );
+  }
+  return runReport(at(runs, 0), scoreRun(at(runs, 0)), options);
+}
+
+function oneSweepReport([folder = '', another]: readonly string[], options: ReportOptions): Report {
+  if (another) throw new InputError('A report takes one sweep. To join two, name the runs inside their folders.');
+  return sweepFolderReport(folder, options, (runs) => shareable(runs, options));
+}
+
+/** By the kind that a job's folder records. */
+const REPORTERS: Readonly<
+  Record<string, (folders: readonly string[], options: ReportOptions) => Report | Promise<Report>>
+> = {
+  eval: evaluationsReport,
+  sweep: oneSweepReport,
+  agent: async (folders, options) => (await import('../agent/compare.js')).agentFoldersReport(folders, options),
+  persona: async (folders) => (await import('../persona/runs.js')).personaRunsReport(folders),
+};
+
+/** The report of one run, of several side by side, or of a sweep. It reads only their folders, and calls no model. */
+export async function report(folders: readonly string[], options: ReportOptions = {}): Promise<Report> {
+  const [kind, ...kinds] = folders.map((folder) => readHeader(folder).kind);
+  if (kind === undefined) throw new InputError('A report needs a run. Name its folder.');
+  const stray = kinds.findIndex((other) => other !== kind);
+  if (stray >= 0) {
+    throw new InputError(
+      `${folders[0]} is a run of "${kind}" and ${folders[stray + 1]} one of "${kinds[stray]}". Report each kind apart.`,
+    );
+  }
+  const reporter = Object.hasOwn(REPORTERS, kind) ? REPORTERS[kind] : undefined;
+  if (!reporter) {
+    throw new InputError(
+      `${folders[0]} is a run of "${kind}", which has no report. Name one of: ${Object.keys(REPORTERS).join(', ')}.`,
+    );
+  }
+  const made = await reporter(distinctFolders(folders), options);
+  return options.noText ? withoutText(made) : made;
+}
+
+/** Writes `report.html` in a run's folder, and gives its path. */
+export async function writeRunReport(run: Run, scores: Scores, options: WriteOptions = {}): Promise<string> {
+  const file = join(run.folder, 'report.html');
+  await writeReport(runReport(at(shareable([run], options), 0), scores), file, options);
+  return file;
+}

@@ -1,0 +1,125 @@
+import { basename } from 'node:path';
+import { partOf, type Scores, scoreSheet } from '../../analyses/scores.js';
+import { InputError } from '../../src/base/errors.js';
+import { hashOf } from '../../src/base/hash.js';
+import type { Endpoint, Log } from '../../src/models/types.js';
+import { floorsOf } from '../../src/runs/floors.js';
+import { defaultFolder, isJobFolder } from '../../src/runs/folder.js';
+import { type JobOptions, type JobResult, runJob } from '../../src/runs/job.js';
+import { openJudge } from '../../src/runs/judging.js';
+import { answerKey, type JudgeRecord, marksKey, RECORD } from '../../src/runs/records.js';
+import { runUsage } from '../../src/runs/usage.js';
+import { readPredictions } from '../../src/scoring/predictions/read.js';
+import type { Marked, Marks, Sheet } from '../../src/scoring/sheet.js';
+import { openDataset } from '../../src/store/open.js';
+import type { Manifest } from '../../src/store/types.js';
+import { planCases } from '../../src/tasks/plan.js';
+import { resolveSelection } from '../../src/tasks/resolve.js';
+import type { SelectionOptions } from '../../src/tasks/selection.js';
+import { loadTemplates } from '../../src/text/templates.js';
+
+interface ScoreOptions extends SelectionOptions, JobOptions {
+  /** Leaves out bad records of the data, and predictions that match no target. */
+  skipBad?: boolean;
+  /** Marks the messages, in place of any marks in the file. */
+  judge?: Endpoint;
+  /** A folder of templates that override the judge's. */
+  prompts?: string;
+  /** The folder that keeps the judge's marks. */
+  out?: string;
+  command?: string;
+}
+
+interface Scored {
+  /** Absent after a dry run. */
+  scores?: Scores;
+  /** The judge's work, where there was one. */
+  job?: JobResult;
+}
+
+/** Scores answers that were made elsewhere: our JSON Lines, a table, or the authors' results file. */
+export async function scorePredictions(
+  data: string | undefined,
+  file: string,
+  options: ScoreOptions = {},
+): Promise<Scored> {
+  if (data !== undefined && isJobFolder(data)) {
+    throw new InputError(`${data} is a run. Leave out --predictions to score it, or name its data.`);
+  }
+  const dataset = await openDataset(data, options);
+  try {
+    const { manifest } = dataset;
+    const { name, synthetic, taxonomy } = manifest;
+    const selection = resolveSelection(manifest, options);
+    const { questions, cases } = await planCases(dataset, selection, { signal: options.signal });
+    const given = await readPredictions(file, { questions, cases, taxonomy }, options);
+    const { judge } = options;
+    const judged = judge && (await judgeSheet({ questions, cases, predictions: given }, manifest, judge, options));
+    if (judged?.job.state === 'dry-run') return { job: judged.job };
+    const scores = scoreSheet(
+      { questions, cases, predictions: judged?.predictions ?? given },
+      {
+        floors: await floorsOf(dataset, selection, cases),
+        subject: {
+          name: basename(file),
+          data: name,
+          synthetic,
+          protocol: selection.protocol,
+          part: partOf(selection),
+          judge: judge?.model,
+        },
+      },
+    );
+    return { scores: { ...scores, usage: judged?.usage ?? null }, job: judged?.job };
+  } finally {
+    dataset.close();
+  }
+}
+
+/** Runs an evaluation's own judging step over the answers, as a job that can stop and resume. */
+async function judgeSheet(
+  { cases, predictions }: Sheet,
+  { name, hash, language }: Manifest,
+  judge: Endpoint,
+  options: ScoreOptions,
+): Promise<{ job: JobResult; predictions?: Map<string, Marked>; usage?: Scores['usage'] }> {
+  const answered = cases.flatMap((target) => {
+    const answers = predictions.get(target.id)?.answers;
+    return answers && target.questions.some(({ kind }) => kind === 'text') ? [{ target, answers }] : [];
+  });
+  const settings = { data: hash, predictions: hashOf(answered.map(({ target, answers }) => [target.id, answers])) };
+  const folder = options.out ?? defaultFolder([name, 'judged'], settings);
+  const templates = loadTemplates('judge', language, options.prompts);
+  let results: { predictions?: Map<string, Marked>; usage?: Scores['usage'] } = {};
+  const job = await runJob(
+    { kind: 'score', folder, settings, command: options.command, free: [RECORD.answer, RECORD.judge] },
+    options,
+    async (work) => {
+      const mark = await openJudge(work, judge, templates);
+      for (const { target, answers } of answered) {
+        await work.once(RECORD.answer, answerKey(target.id, 0), () => ({ answers }));
+      }
+      await mark(
+        answered.map(({ target }) => target),
+        1,
+      );
+    },
+    (journal) => {
+      results = { predictions: withMarks(predictions, journal), usage: runUsage(journal) };
+    },
+  );
+  return { job, ...results };
+}
+
+function withMarks(predictions: Sheet['predictions'], journal: Log): Map<string, Marked> {
+  const identity = journal.get<JudgeRecord>(RECORD.judge, '')?.identity ?? '';
+  return new Map(
+    [...predictions].map(([id, prediction]) => {
+      const marks = Object.keys(prediction.answers).flatMap((question) => {
+        const given = journal.get<Marks | null>(RECORD.marks, marksKey(identity, id, 0, question));
+        return given ? [[question, given] as const] : [];
+      });
+      return [id, { ...prediction, marks: Object.fromEntries(marks) }];
+    }),
+  );
+}

@@ -1,0 +1,110 @@
+import type { JudgeCheck } from '../../analyses/bias/checks.js';
+import type { Homogenization } from '../../analyses/bias/homogenization.js';
+import type { Rates } from '../../analyses/bias/rates.js';
+import type { Bias, RunBias } from '../../analyses/bias/study.js';
+import { counted } from '../../src/base/strings.js';
+import { formatFigure, formatNumber, listed, percentOf } from '../format.js';
+import type { Figure } from '../report.js';
+
+/** Enough decimals to tell a rare action's rate from none. */
+export function rateOf(share: number): Figure {
+  return percentOf(share, share > 0 && share < 0.01 ? 2 : 1);
+}
+
+/** One sentence for each of the three biases. */
+export function biasVerdict(bias: RunBias): string[] {
+  return [activitySentence(bias), toneSentence(bias), spreadSentence(bias)].filter((sentence) => sentence !== '');
+}
+
+function compared({ real, simulated, ratio, interval }: Rates): string {
+  const rates = `${formatFigure(rateOf(simulated))} against people's ${formatFigure(rateOf(real))}`;
+  return ratio ? `${rates}, a ratio of ${formatFigure({ value: ratio, interval })}` : rates;
+}
+
+function activitySentence({ overall: { positive, negative }, hyperactivity, draws, calibrated }: RunBias): string {
+  const parts: string[] = [];
+  if (positive) {
+    const lead = {
+      higher: 'The simulator is hyperactive',
+      lower: 'The simulator is too inactive',
+      none: 'No overall hyperactivity was found',
+      unclear: 'Its gap in activity could be chance',
+      untested: 'There are too few users to test for hyperactivity',
+    }[positive.finding];
+    parts.push(`${lead}: its rate of positive actions is ${compared(positive)}.`);
+    for (const [finding, words] of [
+      ['higher', 'too active'],
+      ['lower', 'too inactive'],
+    ] as const) {
+      const scenarios = Object.keys(hyperactivity).filter((scenario) => hyperactivity[scenario]?.finding === finding);
+      if (finding !== positive.finding && scenarios.length > 0) parts.push(`It is ${words} in ${listed(scenarios)}.`);
+    }
+    for (const [how, other] of [
+      ['With answers drawn from its probabilities', draws],
+      ['After calibration', calibrated],
+    ] as const) {
+      const ratio = other?.overall.positive?.ratio;
+      if (typeof ratio === 'number') parts.push(`${how}, the ratio is ${formatNumber(ratio)}.`);
+    }
+  }
+  if (negative?.finding === 'lower' || negative?.finding === 'higher') {
+    parts.push(
+      `It takes negative actions too ${negative.finding === 'lower' ? 'seldom' : 'often'}: ${compared(negative)}.`,
+    );
+  }
+  return parts.join(' ');
+}
+
+function toneSentence({ sentiment, politeness, judge, words }: Bias): string {
+  if (sentiment.real === null) {
+    const wrote = judge !== null || words.real.length + words.simulated.length > 0;
+    return wrote ? `Utopian bias was ${sentiment.note}` : '';
+  }
+  const lead = {
+    higher: 'Its messages show utopian bias',
+    lower: "Its messages are more negative than people's",
+    none: 'No utopian bias was found in sentiment',
+    unclear: 'Its gap in sentiment could be chance',
+    untested: 'There are too few users to test for utopian bias',
+  }[sentiment.finding];
+  const checked = judge?.checks.some(({ scale }) => scale === 'sentiment');
+  const marker =
+    judge?.model === 'lexicon'
+      ? "a word list that misses much of people's anger"
+      : checked
+        ? judge?.model
+        : `${judge?.model}, which is unchecked`;
+  const politer = Object.values(politeness).filter(({ finding }) => finding === 'higher').length;
+  const manners =
+    politer > 0 ? ` It is more polite on ${politer} of ${counted(Object.keys(politeness).length, 'scale')}.` : '';
+  return `${lead}: a mean sentiment of ${formatNumber(sentiment.simulated)} against people's ${formatNumber(sentiment.real)}, marked by ${marker}.${manners}`;
+}
+
+function spreadSentence({ homogenization, draws }: Bias): string {
+  const { spreadKept, finding, features, note } = homogenization;
+  if (features.length === 0) return '';
+  if (spreadKept === null) return `Homogenization could not be tested. ${note}`;
+  const kept = (one: Homogenization): string => formatFigure(percentOf(one.spreadKept, 0, one.spreadKeptInterval));
+  const lead = {
+    lower: 'Its users are too alike',
+    higher: 'Its users differ more than people do',
+    none: 'No homogenization was found',
+    unclear: 'It is unclear whether its users differ as much as people do',
+    untested: 'There are too few users to test for homogenization',
+  }[finding];
+  const drawn =
+    typeof draws?.homogenization.spreadKept === 'number'
+      ? ` Draws keep ${formatFigure(percentOf(draws.homogenization.spreadKept, 0))}.`
+      : '';
+  return `${lead}: it keeps ${kept(homogenization)} of the real variance between users.${drawn}`;
+}
+
+/** How a judge did on one labelled file. */
+export function checkSentence({ judge, file, scale, marked, spearman, negative, note }: JudgeCheck): string {
+  if (spearman.value === null && note) return `On ${file}, ${scale} was ${note}`;
+  const agreement = `On ${counted(marked, 'message')} of ${file}, the rank correlation of ${judge} with people's ${scale} labels is ${formatFigure(spearman)}.`;
+  const anger =
+    negative &&
+    `It calls ${formatFigure(percentOf(negative.judge, 0))} of them negative, and people ${formatFigure(percentOf(negative.people, 0))}.`;
+  return [agreement, anger, note].filter(Boolean).join(' ');
+}

@@ -1,0 +1,154 @@
+import type { Comparison, Gap, Standing } from '../../analyses/leaderboard.js';
+import { at } from '../../src/base/collections.js';
+import { counted } from '../../src/base/strings.js';
+import { MIN_CLUSTERS, tooFew } from '../../src/scoring/inference.js';
+import { SYNTHETIC_NOTICE } from '../blocks.js';
+import { intervalChart } from '../charts.js';
+import { formatFigure, formatNumber, listed } from '../format.js';
+import type { Block, Cell, Figure, Report, Table } from '../report.js';
+import { baselineName, coverageCell, publishedSection, STANDINGS } from '../run/scores.js';
+
+/** More runs than this are counted in a sentence, not named. */
+const MOST_NAMED = 3;
+
+/** With `details`, every pair and every score is shown in a terminal too. */
+export function comparisonReport(comparison: Comparison, { details = false } = {}): Report {
+  const { subject, synthetic, metric, unit, clusters, common, standings, paperDifferences } = comparison;
+  const leftOut = Math.max(...standings.map((standing) => standing.leftOut));
+  const more = [scoresTable(comparison), pairsTable(comparison), settingsTable(standings)]
+    .filter(({ rows, columns }) => rows.length > 0 && columns.length > 1)
+    .map((table) => ({ ...table, detail: !details }));
+  return {
+    title: `Leaderboard on ${subject}`,
+    verdict: verdictOf(comparison),
+    notices: [
+      synthetic && SYNTHETIC_NOTICE,
+      clusters < MIN_CLUSTERS && tooFew(clusters, unit),
+      leftOut > 0 &&
+        `Only the ${counted(common ?? 0, 'question')} that every run answered are compared. That leaves out up to ${counted(leftOut, 'answer')} of a run.`,
+      ...comparison.notices,
+    ].filter((notice) => typeof notice === 'string'),
+    sections: [
+      {
+        title: `Ranked by ${metric} (${counted(clusters, unit)})`,
+        blocks: [mainTable(comparison), chart(comparison), ...more],
+      },
+      ...(paperDifferences ? [publishedSection(paperDifferences)] : []),
+    ],
+  };
+}
+
+function gapFigure({ difference, interval }: Gap, digits: number): Figure {
+  return { value: difference, interval, digits, style: 'signed' };
+}
+
+/** In words where `higher` is the better side, whichever way the metric runs. */
+function sideOf({ outcome }: Gap, { lowerIsBetter }: Comparison): Gap['outcome'] {
+  if (!lowerIsBetter || outcome === 'tie' || outcome === 'untested') return outcome;
+  return outcome === 'higher' ? 'lower' : 'higher';
+}
+
+function named(standings: readonly Standing[]): string {
+  return standings.length > MOST_NAMED ? counted(standings.length, 'run') : listed(standings.map(({ name }) => name));
+}
+
+function verdictOf(comparison: Comparison): string[] {
+  const { metric, unit, digits, standings, floor } = comparison;
+  const [leader, ...others] = [at(standings, 0), ...standings.slice(1)];
+  const having = (outcome: Gap['outcome']): Standing[] =>
+    others.filter(({ behind }) => behind && sideOf(behind, comparison) === outcome);
+  const [beaten, tied] = [having('lower'), having('tie')];
+  const nearest = tied[0]?.behind;
+  const short = standings.filter(({ againstFloor: gap }) => gap && ['tie', 'lower'].includes(sideOf(gap, comparison)));
+  const baseline =
+    floor && `the best simple baseline (${baselineName(floor.name)}, ${formatNumber(floor.value, { digits })})`;
+  return [
+    `${leader.name} has the best ${metric} score: ${formatFigure({ ...leader, digits })}.`,
+    beaten.length > 0 && `It is better than ${named(beaten)} by more than chance.`,
+    tied.length > 0 && `It cannot be told apart from ${named(tied)}.`,
+    nearest?.toSettle &&
+      `If its lead over ${tied[0]?.name} is real, about ${counted(nearest.toSettle, unit)} would show it.`,
+    short.length === standings.length
+      ? `No run is shown to beat ${baseline}.`
+      : short.length > 0 && `Not shown to beat ${baseline}: ${named(short)}.`,
+  ].filter((sentence) => typeof sentence === 'string');
+}
+
+const AGAINST_LEADER = { higher: 'better', lower: 'worse', tie: 'tie', untested: 'untested' } as const;
+
+function mainTable(comparison: Comparison): Table {
+  const { digits, standings, floor, unit, pairs } = comparison;
+  const hasLeftOut = standings.some(({ leftOut }) => leftOut > 0);
+  const rows = standings.map(({ name, value, interval, behind, againstFloor, coverage, leftOut }): Cell[] => [
+    name,
+    { value, interval, digits, strong: !behind },
+    behind ? gapFigure(behind, digits) : '',
+    behind ? AGAINST_LEADER[sideOf(behind, comparison)] : 'leader',
+    ...(againstFloor ? [STANDINGS[sideOf(againstFloor, comparison)]] : []),
+    coverageCell(coverage),
+    ...(hasLeftOut ? [leftOut] : []),
+  ]);
+  return {
+    kind: 'table',
+    columns: [
+      'Run',
+      'Score',
+      'Gap to leader',
+      'Result',
+      ...(floor ? ['Floor'] : []),
+      'Coverage',
+      ...(hasLeftOut ? ['Left out'] : []),
+    ],
+    rows: floor
+      ? [...rows, [`${baselineName(floor.name)} (floor)`, { value: floor.value, interval: floor.interval, digits }]]
+      : rows,
+    note: `Intervals are 95%, and gaps are paired by ${unit}.${pairs.length > 1 ? ` Results are corrected for ${pairs.length} comparisons (Holm), so a gap whose own interval leaves out 0 can still be a tie.` : ''}${comparison.lowerIsBetter ? ' Lower is better.' : ''}`,
+  };
+}
+
+function chart({ standings, floor, metric, digits }: Comparison): Block {
+  return intervalChart({
+    id: 'leaderboard',
+    title: `Runs by ${metric}`,
+    caption: `Each run with its 95% interval.${floor ? ` The dashed line is the best simple baseline, ${floor.name}.` : ''}`,
+    axis: { title: metric },
+    points: standings.map(({ name, value, interval }) => ({ label: name, value, interval, digits })),
+    reference: floor?.value,
+  });
+}
+
+function scoresTable({ standings, metric, digits }: Comparison): Table {
+  const names = Object.entries(at(standings, 0).scores).flatMap(([name, { value }]) => (value === null ? [] : [name]));
+  return {
+    kind: 'table',
+    title: 'Every score, on the shared questions',
+    columns: ['Run', ...names],
+    rows: standings.map(({ name, scores }) => [
+      name,
+      ...names.map((key) => ({ value: scores[key]?.value ?? null, digits: key === metric ? digits : 2 })),
+    ]),
+  };
+}
+
+function pairsTable({ pairs, digits, unit }: Comparison): Table {
+  return {
+    kind: 'table',
+    title: 'Every pair',
+    columns: ['First', 'Second', 'First less second', 'Corrected p', `To settle a tie (${unit}s)`],
+    rows: pairs.map((pair) => [
+      pair.first,
+      pair.second,
+      gapFigure(pair, digits),
+      { value: pair.adjustedP, digits: 4 },
+      pair.toSettle ?? '',
+    ]),
+  };
+}
+
+function settingsTable(standings: readonly Standing[]): Table {
+  const keys = [...new Set(standings.flatMap(({ details = {} }) => Object.keys(details)))].filter(
+    (key) => new Set(standings.map(({ details }) => details?.[key])).size > 1,
+  );
+  const rows = standings.map(({ name, details }) => [name, ...keys.map((key) => details?.[key] ?? '')]);
+  return { kind: 'table', title: 'How the runs differ', columns: ['Run', ...keys], rows };
+}

@@ -1,0 +1,68 @@
+import { sumBy } from '../../src/base/collections.js';
+import { counted, shorten } from '../../src/base/strings.js';
+import type { ImportSummary, QuestionSummary } from '../../src/store/tables/summary.js';
+import { SYNTHETIC_NOTICE } from '../blocks.js';
+import type { Block, Cell, Report } from '../report.js';
+
+const KINDS = { binary: 'yes or no', number: 'number', text: 'text' } as const;
+const ROWS_SHOWN = 20;
+
+function meanCell({ kind, mean }: QuestionSummary): Cell {
+  return kind === 'binary'
+    ? { value: mean === null ? null : 100 * mean, style: 'percent', digits: 1 }
+    : { value: mean };
+}
+
+function sceneBlocks({ scenarios, hidden }: ImportSummary): Block[] {
+  const rows = scenarios.map(({ key, events, fields }) => {
+    const shown = fields.map((field) => (field.role ? `${field.key} (${field.role})` : field.key));
+    return [key, events, shown.join(', ') || 'nothing but the time'];
+  });
+  const note = hidden.length > 0 ? { note: `Kept, and never shown to a simulator: ${hidden.join(', ')}.` } : {};
+  return [{ kind: 'table', columns: ['Scenario', 'Events', 'What a simulator sees'], rows, ...note }];
+}
+
+function skippedBlocks({ skipped, skippedRows }: ImportSummary): Block[] {
+  const total = sumBy(Object.values(skipped), Number);
+  if (total === 0) return [];
+  const reasons: Block = { kind: 'table', columns: ['Reason', 'Rows'], rows: Object.entries(skipped) };
+  if (skippedRows.length === 0) return [reasons];
+  const lines = skippedRows
+    .slice(0, ROWS_SHOWN)
+    .map(({ place, reason, value }) => `${place}: ${reason}${value === undefined ? '' : ` ("${shorten(value, 40)}")`}`);
+  if (total > lines.length)
+    lines.push(`… and ${counted(total - lines.length, 'more row')}; --json lists up to 10,000.`);
+  return [reasons, { kind: 'code', text: lines.join('\n'), private: true }];
+}
+
+export function importReport(summary: ImportSummary): Report {
+  const { users, events, from, to, questions, folder } = summary;
+  const moment = (time: string): string => time.slice(0, 16).replace('T', ' ');
+  const constant = questions.filter(({ kind, mean }) => kind === 'binary' && (mean === 0 || mean === 1));
+  const asked: Block = {
+    kind: 'table',
+    columns: ['Question', 'Scenario', 'Kind', 'Known', 'Rate or mean'],
+    rows: questions.map((each) => [each.key, each.scenario, KINDS[each.kind], each.known, meanCell(each)]),
+    ...(constant.length > 0 && { note: `Always the same answer: ${constant.map(({ key }) => key).join(', ')}.` }),
+  };
+  const sections = [
+    { title: 'Scenes', blocks: sceneBlocks(summary) },
+    { title: 'Questions', blocks: [asked] },
+    { title: 'Left out', blocks: skippedBlocks(summary) },
+    {
+      title: 'Next',
+      blocks: [
+        {
+          kind: 'code',
+          text: `omni eval ${/^[\w./-]+$/.test(folder) ? folder : `'${folder.replaceAll("'", `'\\''`)}'`}`,
+        } as const,
+      ],
+    },
+  ];
+  return {
+    title: `Imported ${summary.name}`,
+    verdict: [`${counted(users, 'user')} and ${counted(events, 'event')}, from ${moment(from)} to ${moment(to)} UTC.`],
+    notices: summary.synthetic ? [SYNTHETIC_NOTICE] : [],
+    sections: sections.filter(({ blocks }) => blocks.length > 0),
+  };
+}

@@ -1,0 +1,43 @@
+import * as vega from 'vega';
+import * as vegaLite from 'vega-lite';
+import { oneLine } from '../../src/base/strings.js';
+import { PAPER } from '../page/theme.js';
+import { drawView } from '../page/view.js';
+import type { Chart } from '../report.js';
+import { widthOf } from './terminal-text.js';
+
+/** Scaled to the text of a one-column paper, 5.5 inches, labels come to about 8 points. */
+const FIGURE_WIDTH = 600;
+
+interface TextItem {
+  fontSize?: number;
+}
+
+/** With no canvas Vega takes each character as 0.8 em, which leaves wide margins and cuts labels that would fit. */
+function estimateWidth({ fontSize = 11 }: TextItem, text: unknown): number {
+  const label = String(text ?? '');
+  const narrow = label.replace(/[^ijltfr .,:;'()-]/g, '').length;
+  const broad = label.replace(/[^A-Zmw%]/g, '').length;
+  return fontSize * (0.56 * widthOf(label) - 0.26 * narrow + 0.18 * broad);
+}
+
+/** A figure for a paper: dark on white, with text as text, and no title, since the paper has its own caption. */
+export async function renderSvg(chart: Chart, remark?: string): Promise<string> {
+  const { textMetrics } = vega as unknown as { textMetrics: { width: typeof estimateWidth } };
+  const measure = textMetrics.width;
+  textMetrics.width = estimateWidth;
+  try {
+    const title = remark && { text: remark, orient: 'bottom', anchor: 'end', fontSize: 10, fontWeight: 'normal' };
+    // XML cannot hold control characters, which labels from users' data may.
+    const spec = JSON.parse(
+      JSON.stringify({ ...chart.spec, background: 'white', ...(title && { title }) }),
+      (_, part) => (typeof part === 'string' ? oneLine(part) : part),
+    );
+    const view = await drawView({ vega, vegaLite }, spec, { width: FIGURE_WIDTH, palette: PAPER });
+    const svg = await view.toSVG();
+    view.finalize();
+    return `${svg}\n`;
+  } finally {
+    textMetrics.width = measure;
+  }
+}

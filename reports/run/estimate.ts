@@ -1,0 +1,96 @@
+import type { Estimation, RealEstimate } from '../../analyses/estimate.js';
+import { counted, shorten } from '../../src/base/strings.js';
+import { MIN_CLUSTERS } from '../../src/scoring/inference.js';
+import { SYNTHETIC_NOTICE } from '../blocks.js';
+import { formatFigure } from '../format.js';
+import type { Cell, Figure, Report, Table } from '../report.js';
+
+const DIGITS = 3;
+
+export function estimateReport(estimation: Estimation): Report {
+  const { run, users, realUsers, rehearsal, synthetic, calibrated, estimates, differences, unanswered } = estimation;
+  const note =
+    'Intervals are 95%, over users. Worth is how many real users would be as precise with no simulator. The simulator alone has all its bias.';
+  const outcomes = differences.map(({ outcome }) => outcome);
+  return {
+    title: `Real figures from ${run}`,
+    subtitle: `${counted(users, 'simulated user')}, with the truth for ${realUsers}`,
+    verdict: verdictOf(estimation),
+    notices: [
+      synthetic && SYNTHETIC_NOTICE,
+      rehearsal
+        ? `This is a rehearsal: the run holds everyone’s truth, and the estimates use only that of ${counted(realUsers, 'user')}. See --real-users.`
+        : 'The intervals hold only if the real users were drawn at random from the simulated ones.',
+      estimation.unlikeTheRest &&
+        'The simulator finds the real users unlike the rest. If they were not drawn at random, the estimates are biased.',
+      calibrated && 'These rest on the calibrated answers. Add --raw for the simulator’s own.',
+      estimates.some((each) => each.realUsers < MIN_CLUSTERS) &&
+        `A figure with fewer than ${MIN_CLUSTERS} real users has no interval, and is theirs alone.`,
+      unanswered > 0 && `The simulator’s mean answer stands in for ${counted(unanswered, 'unanswered question')}.`,
+    ].filter((notice) => typeof notice === 'string'),
+    sections: [
+      { title: 'Rates and means', blocks: [{ ...tableOf(estimates, estimation), note }] },
+      ...(differences.length ? [{ title: 'Differences', blocks: [tableOf(differences, estimation, outcomes)] }] : []),
+    ],
+  };
+}
+
+function verdictOf({ estimates, differences }: Estimation): string[] {
+  const [only] = differences.length === 1 ? differences : estimates.length === 1 ? estimates : [];
+  if (only) {
+    const { question, estimate: value, interval, worth, realUsers, less } = only;
+    const what = less === undefined ? `The real mean of ${question}` : `The real difference in ${question}`;
+    const stated = `${what} is estimated at ${formatFigure({ value, interval, digits: DIGITS })}.`;
+    if (worth === null) return [stated];
+    return [
+      stated,
+      worth > realUsers
+        ? `With the simulator, ${counted(realUsers, 'real user')} are as good as ${worth}: it is worth ${worth - realUsers} more.`
+        : 'The simulator is worth no real user here, so the estimate is no better than theirs alone.',
+    ];
+  }
+  const gains = estimates.flatMap(({ worth, realUsers }) => (worth === null ? [] : [worth - realUsers]));
+  const helped = gains.filter((gain) => gain > 0);
+  if (gains.length === 0) return ['There are too few real users for an interval.'];
+  if (helped.length === 0) return ['The simulator is worth no real user on any figure.'];
+  return [
+    `The simulator narrows ${helped.length} of ${counted(gains.length, 'interval')}. At best it is worth ${counted(Math.max(...helped), 'more real user')}.`,
+  ];
+}
+
+function tableOf(rows: readonly RealEstimate[], { by, rehearsal }: Estimation, outcomes?: readonly string[]): Table {
+  const figure = (value: number | undefined, interval?: Figure['interval']): Figure => ({
+    value: value ?? null,
+    interval,
+    digits: Math.abs(value ?? 0) < 10 ? DIGITS : 1,
+    style: outcomes && 'signed',
+  });
+  const groupOf = ({ group = '', less }: RealEstimate): string =>
+    shorten(group, 24) + (less === undefined ? '' : ` − ${shorten(less, 24)}`);
+  return {
+    kind: 'table',
+    private: by !== undefined,
+    columns: [
+      'Question',
+      ...(by ? [by] : []),
+      'Estimate',
+      'Real users alone',
+      'Simulator',
+      ...(outcomes ? [] : ['Users']),
+      'Worth',
+      ...(rehearsal ? ['Everyone'] : []),
+      ...(outcomes ? ['Result'] : []),
+    ],
+    rows: rows.map((row, index): Cell[] => [
+      row.question,
+      ...(by ? [groupOf(row)] : []),
+      { ...figure(row.estimate, row.interval), strong: true },
+      figure(row.realOnly.value, row.realOnly.interval),
+      figure(row.simulated),
+      ...(outcomes ? [] : [row.realUsers]),
+      row.worth,
+      ...(rehearsal ? [figure(row.everyone)] : []),
+      ...(outcomes ? [outcomes[index] ?? ''] : []),
+    ]),
+  };
+}

@@ -1,0 +1,52 @@
+import { biasOfRun } from '../../analyses/bias/study.js';
+import { paperDifferences } from '../../analyses/paper.js';
+import type { Scores } from '../../analyses/scores.js';
+import { counted } from '../../src/base/strings.js';
+import type { Run } from '../../src/runs/run.js';
+import { grade } from '../../src/scoring/grade.js';
+import { biasSections } from '../bias/bias.js';
+import { biasVerdict } from '../bias/verdict.js';
+import { folds } from '../blocks.js';
+import { formatBudget } from '../format.js';
+import type { Report } from '../report.js';
+import { usageTables } from '../usage.js';
+import { explorerSection } from './explorer.js';
+import { reliabilitySection } from './reliability.js';
+import { remarksSection } from './score-details.js';
+import { publishedSection, scoresReport } from './scores.js';
+import { notesSection, settingsSection, warningsNotice } from './settings.js';
+
+/** All that is known of one evaluation. */
+export function runReport(run: Run, scores: Scores, { paper = false } = {}): Report {
+  const { data, protocol, budget, simulator, memory } = run.settings;
+  const scored = scoresReport({ ...scores, paperDifferences: undefined }, { remarks: false });
+  const [headline = { title: '', blocks: [] }, ...details] = scored.sections;
+  const chartsFirst = headline.blocks.toSorted((a, b) => Number(b.kind === 'chart') - Number(a.kind === 'chart'));
+  const remarks = remarksSection({ ...scores, notes: [], warnings: [] });
+  const bias = biasOfRun(run);
+  const graded = grade(run);
+  const sheets = new Map([['Raw', graded]]);
+  if (run.calibrated) sheets.set('Calibrated', grade({ ...run, predictions: run.calibrated }));
+  const published = paper || protocol === 'official' ? [publishedSection(paperDifferences([run]))] : [];
+  const subtitle = [
+    `${data.name}${data.synthetic ? ' (synthetic)' : ''}`,
+    `${protocol} protocol`,
+    counted(scores.users, 'user'),
+    counted(scores.targets, 'target'),
+    `${formatBudget(budget)} budget`,
+  ];
+  return {
+    title: `${simulator.model} with ${memory === 'none' ? 'no' : memory} memory`,
+    subtitle: subtitle.join(' · '),
+    verdict: [scored.verdict.join(' '), ...biasVerdict(bias)].filter(Boolean),
+    notices: [...scored.notices, ...warningsNotice([run])],
+    sections: [
+      { title: 'Scores', blocks: [...chartsFirst, ...folds([...details, ...published])] },
+      ...biasSections(bias),
+      reliabilitySection(sheets, protocol),
+      explorerSection(run, graded),
+      { ...remarks, blocks: [...remarks.blocks, ...usageTables(run.usage), ...notesSection([run]).blocks] },
+      settingsSection([run]),
+    ],
+  };
+}

@@ -1,0 +1,201 @@
+import type { Scores } from '../../analyses/scores.js';
+import { counted, withCommas } from '../../src/base/strings.js';
+import type { Floor } from '../../src/scoring/floors.js';
+import type { Coverage } from '../../src/scoring/headline.js';
+import { MIN_CLUSTERS, tooFew } from '../../src/scoring/inference.js';
+import { PAPER } from '../../src/scoring/paper.js';
+import type { SheetScores } from '../../src/scoring/scores.js';
+import { SYNTHETIC_NOTICE } from '../blocks.js';
+import { type IntervalChart, intervalChart } from '../charts.js';
+import { formatFigure, listed } from '../format.js';
+import type { Block, Cell, Chart, Report, Section, Table } from '../report.js';
+import { detailSections, remarksSection } from './score-details.js';
+
+/** `details` shows the tables of questions and slices in a terminal too. `remarks` adds the run's usage and notes. */
+export function scoresReport(scores: Scores, { details = false, remarks = true } = {}): Report {
+  const { subject } = scores;
+  const what = subject?.model ? `${subject.model} with ${subject.memory} memory` : subject?.name;
+  const where = subject && `${subject.data}${subject.synthetic ? ' (synthetic)' : ''}, ${subject.protocol} protocol`;
+  const blocks: Block[] = [scoreTable(scores), scoreChart(scores), ...calibratedTable(scores), ...repeatsTable(scores)];
+  const size = `${counted(scores.users, 'user')}, ${counted(scores.targets, 'target')}`;
+  return {
+    title: subject ? `${what} on ${where}` : 'Scores',
+    verdict: verdictOf(scores),
+    notices: noticesOf(scores),
+    sections: [
+      { title: `Scores (${size})`, blocks },
+      ...paperSection(scores),
+      ...detailSections(scores, !details),
+      ...(remarks ? [remarksSection(scores)] : []),
+    ],
+  };
+}
+
+function linesOf({ components, behavior, overall }: SheetScores): [string, number | null][] {
+  // With no judged component, and none missing, the two means are one.
+  return Object.entries({ ...components, behavior, ...(overall === behavior && overall !== null ? {} : { overall }) });
+}
+
+export function coverageCell({ asked, answered }: Coverage): Cell {
+  // Rounded down, so that 100% means every question.
+  return asked ? { value: Math.floor((1000 * answered) / asked) / 10, digits: 1, style: 'percent' } : null;
+}
+
+export const STANDINGS = { higher: 'beats it', lower: 'below it', tie: 'no clear gap', untested: 'untested' } as const;
+
+function scoreTable(scores: SheetScores): Table {
+  const hasFloors = Object.keys(scores.floors).length > 0;
+  const rows = linesOf(scores).map(([name, value]): Cell[] => {
+    const floor = scores.floors[name];
+    const coverage = scores.coverage.components[name];
+    const against: Cell[] = floor
+      ? [{ value: floor.score }, floor.baseline.replace('baseline:', ''), STANDINGS[floor.outcome]]
+      : [null, '', ''];
+    const score = { value, interval: scores.intervals[name], strong: !coverage };
+    return [name, score, coverageCell(coverage ?? scores.coverage), ...(hasFloors ? against : [])];
+  });
+  return {
+    kind: 'table',
+    columns: ['Component', 'Score', 'Coverage', ...(hasFloors ? ['Floor', 'Set by', 'Simulator'] : [])],
+    rows,
+    note: `Scores run from 0 to 100, with 95% intervals over users. behavior is the mean of the components that need no judge.${hasFloors ? ' The floor is the best simple baseline on the same questions.' : ''}`,
+  };
+}
+
+function scoreChart(scores: Scores): Chart {
+  const pointsOf = (each: SheetScores, series: string): IntervalChart['points'] =>
+    linesOf(each).map(([label, value]) => ({ label, value, interval: each.intervals[label], series }));
+  const floors = Object.entries(scores.floors).map(([label, { score }]) => ({ label, value: score, series: 'Floor' }));
+  return intervalChart({
+    id: 'scores',
+    title: 'Scores by component',
+    caption: 'Each score with its 95% interval over users, beside the best simple baseline on the same questions.',
+    axis: { title: 'Score', domain: [0, 100] },
+    points: [
+      ...pointsOf(scores, 'Simulator'),
+      ...(scores.calibrated ? pointsOf(scores.calibrated, 'Calibrated') : []),
+      ...floors,
+    ],
+  });
+}
+
+function calibratedTable({ calibrated, ...raw }: Scores): Table[] {
+  if (!calibrated) return [];
+  const before = new Map(linesOf(raw));
+  const rows = linesOf(calibrated).map(([name, value]): Cell[] => {
+    const floor = calibrated.floors[name];
+    return [
+      name,
+      { value: before.get(name) ?? null, interval: raw.intervals[name] },
+      { value, interval: calibrated.intervals[name] },
+      floor ? STANDINGS[floor.outcome] : '',
+    ];
+  });
+  const columns = ['Component', 'Raw', 'Calibrated', 'Against the floor'];
+  return [{ kind: 'table', title: 'Raw and calibrated', columns, rows }];
+}
+
+function repeatsTable({ repeats }: Scores): Table[] {
+  if (!repeats) return [];
+  const rows = Object.entries(repeats.scores).map(([name, { values, mean, standardDeviation }]): Cell[] => [
+    name,
+    ...[mean, standardDeviation, Math.min(...values), Math.max(...values)].map((value) => ({ value })),
+  ]);
+  const agreement =
+    repeats.agreement === null
+      ? ''
+      : ` They all agree on ${(100 * repeats.agreement).toFixed(1)}% of yes-or-no answers.`;
+  return [
+    {
+      kind: 'table',
+      title: `Spread over ${repeats.count} repeats`,
+      columns: ['Component', 'Mean', 'Std. deviation', 'Lowest', 'Highest'],
+      rows,
+      note: `The other tables show the first repeat.${agreement}`,
+    },
+  ];
+}
+
+/** As `--model` takes it. */
+export function baselineName(name: string): string {
+  return name.includes(':') ? name : `baseline:${name}`;
+}
+
+function floorSentence(who: string, { baseline, score, difference, interval, outcome }: Floor): string {
+  const floor = `the best simple baseline (${baselineName(baseline)}, ${score.toFixed(2)})`;
+  const gap = formatFigure({ value: difference, interval, style: 'signed' });
+  if (outcome === 'higher') return `${who} beats ${floor} by ${gap}.`;
+  if (difference <= 0) return `${who} does not beat ${floor}: the gap is ${gap}.`;
+  if (outcome === 'tie') return `${who} does not clearly beat ${floor}: the gap of ${gap} could be chance.`;
+  return `${who} is ${gap} above ${floor}, with too few users to tell that from chance.`;
+}
+
+function verdictOf(scores: Scores): string[] {
+  const { overall, behavior, intervals, floors, calibrated, components } = scores;
+  const stated = (name: string, value: number | null): string[] =>
+    value === null ? [] : [`The ${name} score is ${formatFigure({ value, interval: intervals[name] })}.`];
+  const unbeaten = Object.keys(components).filter((name) => {
+    const floor = floors[name];
+    return floor && (floor.outcome === 'untested' ? floor.difference <= 0 : floor.outcome !== 'higher');
+  });
+  const after = calibrated?.floors.behavior;
+  return [
+    ...(overall === behavior ? [] : stated('overall', overall)),
+    ...stated('behavior', behavior),
+    ...(floors.behavior ? [floorSentence('The simulator', floors.behavior)] : []),
+    ...(unbeaten.length && Object.keys(components).length > 1
+      ? [`It is not shown to beat the floor on ${listed(unbeaten)}.`]
+      : []),
+    ...(after ? [floorSentence(`Calibrated, it scores ${calibrated.behavior?.toFixed(2)} and`, after)] : []),
+    ...(scores.coverage.answered === 0 ? ['No question was answered, so there is no score.'] : []),
+  ];
+}
+
+function noticesOf({ subject, users, coverage, judging, components, intervals }: Scores): string[] {
+  const unanswered = coverage.asked - coverage.answered;
+  const names = Object.keys(components);
+  const thin = names.filter((name) => components[name] !== null && !intervals[name]);
+  const unjudged = judging.due - judging.judged;
+  const needsJudge = judging.due > 0 && judging.judged === 0 && !subject?.judge;
+  const empty = names.filter((name) => components[name] === null && !(needsJudge && judging.components.includes(name)));
+  const rerun = subject?.model ? 'run the same omni eval command' : 'run the same command';
+  return [
+    subject?.synthetic && SYNTHETIC_NOTICE,
+    subject?.part && `These scores are of a part of the data: ${subject.part}.`,
+    subject?.complete === false && 'The run is unfinished. Run its omni eval command again to resume it.',
+    unanswered > 0 &&
+      `${counted(unanswered, 'question')} of ${withCommas(coverage.asked)} went unanswered. The scores leave them out.`,
+    users < MIN_CLUSTERS
+      ? tooFew(users)
+      : thin.length > 0 && `No interval for ${listed(thin)}: it rests on fewer than ${MIN_CLUSTERS} users.`,
+    needsJudge
+      ? `${listed([...judging.components, 'overall'])} need a judge. To get them, ${rerun} with --judge MODEL, such as --judge openai:gpt-4o.`
+      : unjudged > 0 &&
+        `${counted(unjudged, 'message')} of ${judging.due} got no usable marks, and the scores leave them out.`,
+    empty.length > 0 && `Nothing could be scored for ${listed(empty)}, so there is no overall score.`,
+  ].filter((notice) => typeof notice === 'string');
+}
+
+function paperSection({ paperDifferences }: Scores): Section[] {
+  return paperDifferences ? [publishedSection(paperDifferences)] : [];
+}
+
+/** The paper's table, and why it cannot be read as a like-for-like comparison. */
+export function publishedSection(differences: readonly string[]): Section {
+  const { models, source } = PAPER.leaderboard;
+  const table: Table = {
+    kind: 'table',
+    columns: [
+      'Model (published)',
+      ...Object.keys(models[0]?.components ?? {}).map((name) => name.replace('_binary', '')),
+      'overall',
+    ],
+    rows: models.map(({ model, components, overall }) => [
+      model,
+      ...[...Object.values(components), overall].map((value) => ({ value })),
+    ]),
+    note: `${source}. ${PAPER.credit}`,
+  };
+  const rows = differences.map((difference) => [difference]);
+  return { title: 'Published figures', blocks: [table, { kind: 'table', columns: ['Differences that remain'], rows }] };
+}
