@@ -16,7 +16,7 @@ test('the exports are these, and none may go', async () => {
   expect(await names('index')).toMatchInlineSnapshot(
     `"InputError OmniError analyzeChains analyzeCoverage analyzeDrift analyzeStats buildPersonaSet cacheState check checkJudge compare countVotes curate estimate evaluate evaluatePersona exportData importData listTargets loadRun measureBias mergeShards predict pruneCache query queryBatches rank report saveReference score scorePredictions showPrompt sweep writeBallot writeFigures writeReport"`,
   );
-  expect(await names('agent')).toMatchInlineSnapshot(
+  expect(await names('agent/index')).toMatchInlineSnapshot(
     `"describeWorld evaluateAgent generateAgentTasks scoreAgentResults serveWorld traverseServer"`,
   );
 });
