@@ -2,7 +2,7 @@ import { at } from '../src/base/collections.js';
 import { choose, InputError } from '../src/base/errors.js';
 import { canonicalJson } from '../src/base/json.js';
 import type { Run } from '../src/runs/run.js';
-import { sharesName } from '../src/runs/several.js';
+import { judgeKey, sharesName } from '../src/runs/several.js';
 import { type Graded, grade, haveSameTruths, inCommon, type Row, unjudged } from '../src/scoring/grade.js';
 import { coverageOf } from '../src/scoring/headline.js';
 import type { Measure } from '../src/scoring/measure.js';
@@ -31,7 +31,7 @@ export function compareRuns(given: readonly Run[], options: CompareOptions = {})
     );
   }
   const entries = runs.flatMap((run) => entriesOf(run, runs));
-  const hasOneJudge = runs.every(({ judge }) => judge?.model === first.judge?.model);
+  const hasOneJudge = runs.every((run) => judgeKey(run) === judgeKey(first));
   const sheets = inCommon(entries.map(({ sheet }) => (hasOneJudge ? sheet : unjudged(sheet))));
   const shared = at(sheets, 0);
   const common = coverageOf(shared).answered;

@@ -4,6 +4,7 @@ import { writeAtomic } from '../src/base/files.js';
 import { hashOf } from '../src/base/hash.js';
 import { checkVersion, parseJson, parseWith, readText } from '../src/base/read.js';
 import type { Run } from '../src/runs/run.js';
+import { judgeKey } from '../src/runs/several.js';
 import { type Asked, type Graded, grade, type Row } from '../src/scoring/grade.js';
 import { PROTOCOLS } from '../src/tasks/selection.js';
 import { BiasTallies, biasTallies } from './bias/tallies.js';
@@ -14,7 +15,7 @@ const FORMAT_VERSION = 1;
 export interface Reference {
   data: { hash: string; synthetic: boolean };
   protocol: string;
-  /** A hash of its name. */
+  /** A hash of its settings and prompts. */
   judge?: string;
   sheet: readonly Graded[];
   biases: BiasTallies;
@@ -31,7 +32,7 @@ export function referenceOf(run: Run): Reference {
   return {
     data: { hash: data.hash, synthetic: data.synthetic },
     protocol,
-    judge: run.judge && hashOf(run.judge.model).slice(0, 16),
+    judge: judgeKey(run),
     sheet: grade({ ...run, cases }).map((question) => ({
       ...question,
       rows: question.rows.map(hidden),

@@ -9,9 +9,10 @@ import type { Sheet } from '../src/scoring/sheet.js';
 import type { Selection } from '../src/tasks/selection.js';
 import { paperDifferences } from './paper.js';
 
-/** What was scored. */
+/** What was scored. It never names a run's folder, so that equal runs have equal scores. */
 interface Subject {
-  name: string;
+  /** For a file of predictions: its name. */
+  file?: string;
   data: string;
   synthetic: boolean;
   protocol: string;
@@ -59,10 +60,10 @@ export function scoreSheet(sheet: Sheet, options: { floors?: FloorAnswers; subje
   return { version: 1, subject: options.subject, ...sheetScores(sheet, options.floors), usage: null };
 }
 
-function subjectOf({ name, settings, judge, complete }: Run): Subject {
+function subjectOf({ settings, judge, complete }: Run): Subject {
   const { data, protocol, simulator, memory } = settings;
   const { synthetic } = data;
-  const about = { name, data: data.name, synthetic, protocol, part: partOf(settings) };
+  const about = { data: data.name, synthetic, protocol, part: partOf(settings) };
   return { ...about, model: simulator.model, memory, judge: judge?.model, complete };
 }
 

@@ -7,7 +7,7 @@ import { cachePath } from '../src/base/paths.js';
 import { PRECISION_MS } from '../src/trace/event.js';
 
 /** For each kind, how many folders down its entries lie. Nothing else in the cache's folder is ever touched. */
-const DEPTHS = { replies: 2, embeddings: 1, datasets: 1, 'judge-checks': 2, tokenizers: 1, models: 1 };
+const DEPTHS = { replies: 2, embeddings: 1, datasets: 1, curation: 1, 'judge-checks': 2, tokenizers: 1, models: 1 };
 
 interface CacheSize {
   entries: number;

@@ -1,5 +1,7 @@
 import type { Scores } from '../analyses/scores.js';
 import type { Report } from '../reports/report.js';
+import { shellWord } from '../src/base/shell.js';
+import { withBareAddresses } from '../src/runs/endpoint.js';
 import type { JobResult } from '../src/runs/job.js';
 import { tell } from './feedback.js';
 
@@ -45,9 +47,5 @@ export function endJob({ state, reason, folder }: Pick<JobResult, 'state' | 'rea
 
 /** This command as a shell would take it again, without any password or query in a server's address. */
 export function commandLine(): string {
-  const bare = (word: string): string =>
-    word.replace(/(https?:\/\/)[^/@]*@/, '$1').replace(/(https?:\/\/[^?\s]*)\?\S*/, '$1');
-  const quoted = (word: string): string =>
-    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-  return ['omni', ...process.argv.slice(2).map(bare).map(quoted)].join(' ');
+  return ['omni', ...process.argv.slice(2).map(withBareAddresses).map(shellWord)].join(' ');
 }

@@ -10,6 +10,7 @@ import { runOf } from '../../src/runs/load.js';
 import { readPlan, writePlan } from '../../src/runs/plan-records.js';
 import { FREE_RECORDS, RECORD } from '../../src/runs/records.js';
 import type { Run, RunSettings } from '../../src/runs/run.js';
+import { evaluationShapes } from '../../src/runs/shapes.js';
 import { adaptive } from '../../src/simulators/baselines/adaptive.js';
 import type { Plan } from '../../src/tasks/plan.js';
 import { skippedNote } from '../data/open.js';
@@ -64,7 +65,7 @@ export function jobSpecOf(kind: string, settings: RunSettings, { out, command }:
     shard ? `shard${shard.index}of${shard.count}` : '',
   ];
   const folder = out ?? defaultFolder(kind === 'eval' ? parts : [kind, ...parts], settings);
-  return { kind, folder, settings, command, flags: SETTING_FLAGS, free: FREE_RECORDS };
+  return { kind, folder, settings, command, flags: SETTING_FLAGS, free: FREE_RECORDS, shapes: evaluationShapes };
 }
 
 async function calibrationSidelines(job: Job, setup: Setup, engine: Engine): Promise<Sideline[]> {

@@ -15,7 +15,7 @@ function simulatorOf(settings: object): object {
   const { data, simulator, modelOptions, memory, memoryOptions, sameScenario, budget } = settings as RunSettings;
   const { ask, prompts, plugins, summarizer, embedder } = settings as RunSettings;
   return {
-    data: data.hash,
+    data: data?.hash,
     simulator,
     modelOptions,
     memory,

@@ -4,8 +4,8 @@ import type { Feedback } from '../../src/base/feedback.js';
 import { drawFor } from '../../src/base/hash.js';
 import { DEFAULT_SEED } from '../../src/base/random.js';
 import { shorten } from '../../src/base/strings.js';
-import { readHeader, readJob } from '../../src/runs/folder.js';
-import { loadRun, runOf } from '../../src/runs/load.js';
+import { readHeader } from '../../src/runs/folder.js';
+import { loadRun, readRun, runOf } from '../../src/runs/load.js';
 import { MIN_CLUSTERS } from '../../src/scoring/inference.js';
 import { sceneNameOf } from '../../src/tasks/new-scenes.js';
 import type { Question } from '../../src/trace/taxonomy.js';
@@ -67,7 +67,7 @@ async function newScenes(folder: string, options: EstimateOptions): Promise<Sour
   if (options.by !== undefined && options.by !== 'scene') {
     throw new InputError('New scenes are estimated one by one. Leave out --by, and pick scenes with --groups.');
   }
-  const { header, journal } = readJob(folder);
+  const { header, journal } = readRun(folder, 'predict');
   const run = runOf(folder, header, journal);
   const questions = measurable(run.questions, options.question);
   const users = new Set(run.cases.map(({ user }) => user));

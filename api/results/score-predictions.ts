@@ -7,10 +7,11 @@ import { floorsOf } from '../../src/runs/floors.js';
 import { defaultFolder, isJobFolder } from '../../src/runs/folder.js';
 import { type JobOptions, type JobResult, runJob } from '../../src/runs/job.js';
 import { openJudge } from '../../src/runs/judging.js';
-import { answerKey, type JudgeRecord, marksKey, RECORD } from '../../src/runs/records.js';
+import { answerKey, type JudgeRecord, RECORD, storedMarks } from '../../src/runs/records.js';
+import { evaluationShapes } from '../../src/runs/shapes.js';
 import { runUsage } from '../../src/runs/usage.js';
 import { readPredictions } from '../../src/scoring/predictions/read.js';
-import type { Marked, Marks, Sheet } from '../../src/scoring/sheet.js';
+import type { Marked, Sheet } from '../../src/scoring/sheet.js';
 import { openDataset } from '../../src/store/open.js';
 import type { Manifest } from '../../src/store/types.js';
 import { planCases } from '../../src/tasks/plan.js';
@@ -61,7 +62,7 @@ export async function scorePredictions(
       {
         floors: await floorsOf(dataset, selection, cases),
         subject: {
-          name: basename(file),
+          file: basename(file),
           data: name,
           synthetic,
           protocol: selection.protocol,
@@ -92,7 +93,14 @@ async function judgeSheet(
   const templates = loadTemplates('judge', language, options.prompts);
   let results: { predictions?: Map<string, Marked>; usage?: Scores['usage'] } = {};
   const job = await runJob(
-    { kind: 'score', folder, settings, command: options.command, free: [RECORD.answer, RECORD.judge] },
+    {
+      kind: 'score',
+      folder,
+      settings,
+      command: options.command,
+      free: [RECORD.answer, RECORD.judge],
+      shapes: evaluationShapes,
+    },
     options,
     async (work) => {
       const mark = await openJudge(work, judge, templates);
@@ -112,14 +120,11 @@ async function judgeSheet(
 }
 
 function withMarks(predictions: Sheet['predictions'], journal: Log): Map<string, Marked> {
-  const identity = journal.get<JudgeRecord>(RECORD.judge, '')?.identity ?? '';
+  const judge = journal.get<JudgeRecord>(RECORD.judge, '');
   return new Map(
-    [...predictions].map(([id, prediction]) => {
-      const marks = Object.keys(prediction.answers).flatMap((question) => {
-        const given = journal.get<Marks | null>(RECORD.marks, marksKey(identity, id, 0, question));
-        return given ? [[question, given] as const] : [];
-      });
-      return [id, { ...prediction, marks: Object.fromEntries(marks) }];
-    }),
+    [...predictions].map(([id, prediction]) => [
+      id,
+      { ...prediction, marks: judge && storedMarks(journal, judge, id, 0, prediction.answers) },
+    ]),
   );
 }

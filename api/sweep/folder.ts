@@ -6,8 +6,8 @@ import { sweepReport } from '../../reports/comparison/sweep.js';
 import type { Report } from '../../reports/report.js';
 import { InputError } from '../../src/base/errors.js';
 import { parseWith } from '../../src/base/read.js';
-import { HEADER_FILE, isJobFolder, readHeader, readJob } from '../../src/runs/folder.js';
-import { runOf } from '../../src/runs/load.js';
+import { HEADER_FILE, isJobFolder, readHeader } from '../../src/runs/folder.js';
+import { readRun, runOf } from '../../src/runs/load.js';
 import { readPlan } from '../../src/runs/plan-records.js';
 import type { Run } from '../../src/runs/run.js';
 
@@ -24,7 +24,7 @@ export function begunRuns(folder: string, runs: SweepSettings['runs']): Run[] {
   return runs.flatMap(({ name, folder: inner }) => {
     const path = join(folder, inner);
     if (!isJobFolder(path)) return [];
-    const { header, journal } = readJob(path, 'eval');
+    const { header, journal } = readRun(path);
     return readPlan(journal) ? [{ ...runOf(path, header, journal), name }] : [];
   });
 }

@@ -26,7 +26,7 @@ export function register(program: Command): void {
     .option('--older-than <days>', 'those not used for this many days', (text) => amount(text.replace(/d$/, '')))
     .option('--max-size <size>', 'the least recently used, down to a size such as 2GB', bytes)
     .option('--all', 'every entry')
-    .option('--kind <names>', 'only replies, embeddings, datasets, judge-checks, tokenizers or models', list)
+    .option('--kind <names>', 'only replies, embeddings, datasets, curation, judge-checks, tokenizers or models', list)
     .option('--dry-run', 'remove nothing; say what would go')
     .option('--json', 'print JSON')
     .action(async (_: unknown, command: Command) => {

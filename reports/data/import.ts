@@ -1,4 +1,5 @@
 import { sumBy } from '../../src/base/collections.js';
+import { shellWord } from '../../src/base/shell.js';
 import { counted, shorten } from '../../src/base/strings.js';
 import type { ImportSummary, QuestionSummary } from '../../src/store/tables/summary.js';
 import { SYNTHETIC_NOTICE } from '../blocks.js';
@@ -54,7 +55,7 @@ export function importReport(summary: ImportSummary): Report {
       blocks: [
         {
           kind: 'code',
-          text: `omni eval ${/^[\w./-]+$/.test(folder) ? folder : `'${folder.replaceAll("'", `'\\''`)}'`}`,
+          text: `omni eval ${shellWord(folder)}`,
         } as const,
       ],
     },

@@ -14,7 +14,7 @@ import { detailSections, remarksSection } from './score-details.js';
 /** `details` shows the tables of questions and slices in a terminal too. `remarks` adds the run's usage and notes. */
 export function scoresReport(scores: Scores, { details = false, remarks = true } = {}): Report {
   const { subject } = scores;
-  const what = subject?.model ? `${subject.model} with ${subject.memory} memory` : subject?.name;
+  const what = subject?.model ? `${subject.model} with ${subject.memory} memory` : subject?.file;
   const where = subject && `${subject.data}${subject.synthetic ? ' (synthetic)' : ''}, ${subject.protocol} protocol`;
   const blocks: Block[] = [scoreTable(scores), scoreChart(scores), ...calibratedTable(scores), ...repeatsTable(scores)];
   const size = `${counted(scores.users, 'user')}, ${counted(scores.targets, 'target')}`;

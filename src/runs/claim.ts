@@ -6,6 +6,7 @@ import { VERSION } from '../base/paths.js';
 import { CHARGE, type Charge } from '../models/usage.js';
 import { differences } from './differences.js';
 import { HEADER_FILE, type Header, isJobFolder, JOURNAL_FILE, RUN_FORMAT, readHeader } from './folder.js';
+import type { Shapes } from './journal.js';
 import { type Journal, openJournal, readJournal } from './journal.js';
 import { lockFolder } from './lock.js';
 
@@ -22,6 +23,7 @@ export interface JobSpec {
   command?: string;
   /** Types of record that cost nothing to make again. A folder with only these is not yet bound to its settings. */
   free?: readonly string[];
+  shapes?: Shapes;
 }
 
 interface Claim {
@@ -41,7 +43,7 @@ export async function claimFolder(spec: JobSpec, dryRun: boolean): Promise<Claim
   const { folder } = spec;
   const journalPath = join(folder, JOURNAL_FILE);
   if (dryRun) {
-    return { journal: readJournal(folder && resumes(spec) ? journalPath : ''), release: () => {} };
+    return { journal: readJournal(folder && resumes(spec) ? journalPath : '', spec.shapes), release: () => {} };
   }
   const existed = existsSync(folder);
   const unlock = await lockFolder(folder);
@@ -50,7 +52,7 @@ export async function claimFolder(spec: JobSpec, dryRun: boolean): Promise<Claim
       rmSync(journalPath, { force: true });
       writeJson(join(folder, HEADER_FILE), headerOf(spec));
     }
-    const journal = openJournal(journalPath);
+    const journal = openJournal(journalPath, spec.shapes);
     const release = (discard: boolean): void => {
       const unused = discard && !holdsResults(journal, spec);
       try {

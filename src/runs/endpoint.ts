@@ -1,13 +1,11 @@
 import type { Endpoint } from '../models/types.js';
 
+/** A text with no password or query in any address that it holds. */
+export function withBareAddresses(text: string): string {
+  return text.replace(/(:\/\/)[^/\s]*@/g, '$1').replace(/(:\/\/[^?#\s]*)[?#]\S*/g, '$1');
+}
+
 /** An endpoint as a run may store it: what shapes its replies, and nothing that could hold a key. */
 export function recordable({ keyEnv: _, baseUrl, ...endpoint }: Endpoint): Endpoint {
-  if (baseUrl === undefined) return endpoint;
-  return {
-    ...endpoint,
-    baseUrl: baseUrl
-      .replace(/\/\/[^/]*@/, '//')
-      .replace(/[?#].*/, '')
-      .replace(/\/+$/, ''),
-  };
+  return baseUrl === undefined ? endpoint : { ...endpoint, baseUrl: withBareAddresses(baseUrl).replace(/\/+$/, '') };
 }

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { InputError } from '../base/errors.js';
 import { hashOf } from '../base/hash.js';
 import { readStored } from '../base/read.js';
+import type { Shapes } from './journal.js';
 import { type Journal, readJournal } from './journal.js';
 
 export const RUN_FORMAT = 1;
@@ -35,12 +36,12 @@ export function readHeader(folder: string): Header {
 }
 
 /** A job's folder, to read. With `kind`, another kind is refused. */
-export function readJob(folder: string, kind?: string): { header: Header; journal: Journal } {
+export function readJob(folder: string, kind?: string, shapes?: Shapes): { header: Header; journal: Journal } {
   const header = readHeader(folder);
   if (kind !== undefined && header.kind !== kind) {
     throw new InputError(`${folder} is a run of "${header.kind}", and this needs one of "${kind}". Name another.`);
   }
-  return { header, journal: readJournal(join(folder, JOURNAL_FILE)) };
+  return { header, journal: readJournal(join(folder, JOURNAL_FILE), shapes) };
 }
 
 /** `runs/<parts>-<hash of the settings>`: the same command finds it again, and another never does. */

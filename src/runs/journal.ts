@@ -1,8 +1,11 @@
 import { closeSync, existsSync, fdatasyncSync, ftruncateSync, openSync, readSync, writeSync } from 'node:fs';
+import { z } from 'zod';
 import { remembered } from '../base/collections.js';
+import { InputError } from '../base/errors.js';
 import { fileError } from '../base/files.js';
 import { isObject } from '../base/json.js';
 import type { Log } from '../models/types.js';
+import { CHARGE, SENT } from '../models/usage.js';
 
 const CHUNK_BYTES = 2 ** 22;
 const NEWLINE = 10;
@@ -17,17 +20,20 @@ export interface Journal extends Log {
   close(): void;
 }
 
+/** By type of record, what its value must look like. Other types are taken as they are. */
+export type Shapes = () => Readonly<Record<string, z.ZodType>>;
+
 type Records = Map<string, Map<string, unknown>>;
 
 /** A view that never writes: what is put stays in memory. It is safe beside a running job. */
-export function readJournal(path: string): Journal {
-  const { records, damaged } = scan(path);
+export function readJournal(path: string, shapes?: Shapes): Journal {
+  const { records, damaged } = scan(path, shapes);
   return indexed(records, damaged, { append: () => {}, close: () => {} });
 }
 
 /** For the one process that holds the folder's lock. A torn last line is cut off. */
-export function openJournal(path: string): Journal {
-  const { records, damaged, wholeBytes } = scan(path);
+export function openJournal(path: string, shapes?: Shapes): Journal {
+  const { records, damaged, wholeBytes } = scan(path, shapes);
   let size = wholeBytes;
   let syncedAt = Date.now();
   let file: number;
@@ -79,16 +85,45 @@ function indexed(records: Records, damaged: number, file: { append(line: string)
   };
 }
 
-function scan(path: string): { records: Records; damaged: number; wholeBytes: number } {
+function scan(path: string, shapes?: Shapes): { records: Records; damaged: number; wholeBytes: number } {
   const found = { records: new Map() as Records, damaged: 0, wholeBytes: 0 };
+  let known: Map<string, z.ZodType> | undefined;
+  let number = 0;
   for (const line of wholeLines(path)) {
+    number += 1;
     found.wholeBytes += line.length + 1;
     const text = line.toString().trim();
     const record = parseRecord(text);
-    if (record) remembered(found.records, record.type, () => new Map()).set(record.key, record.value);
-    else if (text) found.damaged += 1;
+    if (!record) {
+      if (text) found.damaged += 1;
+      continue;
+    }
+    known ??= new Map(Object.entries({ ...modelShapes(), ...shapes?.() }));
+    const issue = known.get(record.type)?.safeParse(record.value).error?.issues[0];
+    if (issue) {
+      throw new InputError(
+        `${path}, line ${number}, at ${['value', ...issue.path].join('.')}: ${issue.message}. Correct that line, or remove it and run the command in run.json again to redo its work.`,
+      );
+    }
+    remembered(found.records, record.type, () => new Map()).set(record.key, record.value);
   }
   return found;
+}
+
+/** The records that any job's usage is summed from. */
+function modelShapes(): ReturnType<Shapes> {
+  const amount = z.number().optional();
+  return {
+    [CHARGE]: z.object({
+      role: z.string(),
+      model: z.string(),
+      state: z.enum(['held', 'paid', 'free', 'cached']),
+      usage: z.object({ input: amount, cacheRead: amount, cacheWrite: amount, output: amount }).optional(),
+      cost: amount,
+      held: amount,
+    }),
+    [SENT]: z.object({ role: z.string() }),
+  };
 }
 
 function parseRecord(text: string): { type: string; key: string; value: unknown } | undefined {

@@ -61,7 +61,11 @@ export async function openJudge(
 
   return async (cases, repeats) => {
     if (journal.get<JudgeRecord>(RECORD.judge, '')?.identity !== identity) {
-      journal.put(RECORD.judge, '', { endpoint: recordable(endpoint), identity } satisfies JudgeRecord);
+      journal.put(RECORD.judge, '', {
+        endpoint: recordable(endpoint),
+        prompts: templates.hash.slice(0, 12),
+        identity,
+      } satisfies JudgeRecord);
     }
     const open = cases
       .flatMap((target) => Array.from({ length: repeats }, (_, repeat) => requestsOf(target, repeat)).flat())

@@ -1,22 +1,31 @@
-import { basename, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { sumBy } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
+import { parseWith } from '../base/read.js';
 import type { Log } from '../models/types.js';
 import { sentOf } from '../models/usage.js';
-import type { Marked, Marks } from '../scoring/sheet.js';
+import type { Marked } from '../scoring/sheet.js';
 import type { Response } from '../simulators/types.js';
 import type { Case } from '../tasks/target.js';
 import { calibrate } from './calibration/index.js';
 import { byBaseline, type TargetFloors } from './floors.js';
-import { type Header, readJob } from './folder.js';
+import { HEADER_FILE, type Header, readJob } from './folder.js';
 import { readPlan } from './plan-records.js';
-import { answerKey, isSettled, type JudgeRecord, marksKey, RECORD } from './records.js';
+import { answerKey, isSettled, type JudgeRecord, RECORD, storedMarks } from './records.js';
 import type { Run, RunSettings, Shown } from './run.js';
+import { evaluationShapes, settingsShape } from './shapes.js';
 import { runUsage } from './usage.js';
+
+/** A run's header and journal, both checked. */
+export function readRun(folder: string, kind: 'eval' | 'predict' = 'eval'): ReturnType<typeof readJob> {
+  const job = readJob(folder, kind, evaluationShapes);
+  parseWith(settingsShape(), job.header.settings, `${join(folder, HEADER_FILE)}, in settings`);
+  return job;
+}
 
 /** Reads an evaluation from its folder. It needs no dataset, and is safe while the run is still going. */
 export function loadRun(folder: string): Run {
-  const { header, journal } = readJob(folder, 'eval');
+  const { header, journal } = readRun(folder);
   return runOf(folder, header, journal);
 }
 
@@ -35,21 +44,10 @@ export function runOf(folder: string, header: Header, journal: Log): Run {
   function marked(target: Case, repeat: number): [string, Marked][] {
     const response = responseTo(target, repeat);
     if (!response) return [];
-    const marks = (judge ? target.questions : []).flatMap(({ key }) => {
-      const found = judge && journal.get<Marks | null>(RECORD.marks, marksKey(judge.identity, target.id, repeat, key));
-      return found ? [[key, found] as const] : [];
-    });
     const { answers, probabilities } = response;
-    return [
-      [
-        target.id,
-        {
-          answers,
-          ...(probabilities && { probabilities }),
-          ...(marks.length > 0 && { marks: Object.fromEntries(marks) }),
-        },
-      ],
-    ];
+    const marks = judge ? storedMarks(journal, judge, target.id, repeat, answers) : {};
+    const hasMarks = Object.keys(marks).length > 0;
+    return [[target.id, { answers, ...(probabilities && { probabilities }), ...(hasMarks && { marks }) }]];
   }
 
   function shownTo(target: Case): [string, Shown][] {
@@ -63,6 +61,9 @@ export function runOf(folder: string, header: Header, journal: Log): Run {
   );
   const isDone = (target: Case, repeat: number): boolean =>
     target.questions.length === 0 || isSettled(responseTo(target, repeat));
+  // A lost line would lower the floors, and so flatter the simulator.
+  const hasFloors = ({ id, questions: asked }: Case): boolean =>
+    header.kind !== 'eval' || asked.length === 0 || journal.get(RECORD.floors, id) !== undefined;
   return {
     folder,
     name: basename(resolve(folder)),
@@ -77,13 +78,14 @@ export function runOf(folder: string, header: Header, journal: Log): Run {
     ...calibrate(journal, settings, plan, repeats[0] ?? new Map()),
     floors: byBaseline(journal.all<TargetFloors>(RECORD.floors)),
     shown: new Map(cases.flatMap(shownTo)),
-    judge: judge?.endpoint,
+    judge: judge && { ...judge.endpoint, prompts: judge.prompts },
     usage: runUsage(journal, settings.simulator.model),
     sent: sentOf(journal),
     cachedAnswers: sumBy(cases, (each) => responseTo(each)?.cached ?? 0),
     notes: [...journal.all('note').keys()],
     warnings: [...journal.all('warning').keys()],
     complete:
+      cases.every(hasFloors) &&
       practice.every((each) => isDone(each, 0)) &&
       repeats.every((_, repeat) => cases.every((each) => isDone(each, repeat))),
   };

@@ -1,6 +1,7 @@
-import type { Endpoint } from '../models/types.js';
+import type { Endpoint, Log } from '../models/types.js';
+import type { Marks } from '../scoring/sheet.js';
 import type { Response } from '../simulators/types.js';
-import type { Case } from '../tasks/target.js';
+import type { Answers, Case } from '../tasks/target.js';
 import type { Question, Taxonomy } from '../trace/taxonomy.js';
 
 /** The types of record in an evaluation's journal. docs/runs.md lists their keys and values. */
@@ -39,7 +40,9 @@ export interface PlanRecord {
 
 export interface JudgeRecord {
   endpoint: Endpoint;
-  /** Of the endpoint and the judge's templates. It leads each key of its marks, so two judges never mix. */
+  /** The hash of its templates. */
+  prompts: string;
+  /** Of those two. It leads each key of its marks, so two judges never mix. */
   identity: string;
 }
 
@@ -58,4 +61,21 @@ export function marksKey(identity: string, id: string, repeat: number, question:
 
 export function isSettled(response: Response | undefined): boolean {
   return response !== undefined && response.failure === undefined;
+}
+
+/** By question: the marks that a judge gave some answers. */
+export function storedMarks(
+  journal: Log,
+  { identity }: JudgeRecord,
+  id: string,
+  repeat: number,
+  answers: Answers,
+): Record<string, Marks> {
+  const found = Object.keys(answers).flatMap((question) => {
+    const marks =
+      typeof answers[question] === 'string' &&
+      journal.get<Marks | null>(RECORD.marks, marksKey(identity, id, repeat, question));
+    return marks ? [[question, marks] as const] : [];
+  });
+  return Object.fromEntries(found);
 }

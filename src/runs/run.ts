@@ -73,8 +73,8 @@ export interface Run extends Sheet {
   /** By simple baseline: its answers from each target's whole past. */
   readonly floors: Readonly<Record<string, ReadonlyMap<string, Prediction>>>;
   readonly shown: ReadonlyMap<string, Shown>;
-  /** The judge whose marks the answers carry. */
-  readonly judge?: Endpoint;
+  /** The judge whose marks the answers carry, with the hash of its templates. */
+  readonly judge?: Endpoint & { prompts: string };
   readonly usage: RunUsage;
   /** By role: the parameters really sent, after any that a server refused. */
   readonly sent?: ReturnType<typeof sentOf>;

@@ -1,5 +1,8 @@
 // Telling several runs apart.
+
 import { realpathSync } from 'node:fs';
+import { hashOf } from '../base/hash.js';
+import type { Run } from './run.js';
 
 /** Each folder once, however its path is spelt. */
 export function distinctFolders(folders: readonly string[]): string[] {
@@ -9,4 +12,9 @@ export function distinctFolders(folders: readonly string[]): string[] {
 /** Whether another of the runs has this one's name, so that only its folder tells it apart. */
 export function sharesName(run: { name: string }, all: readonly { name: string }[]): boolean {
   return all.some((other) => other !== run && other.name === run.name);
+}
+
+/** Marks compare only where this is the same. It covers the judge's settings and prompts, wherever it was served. */
+export function judgeKey({ judge }: Pick<Run, 'judge'>): string | undefined {
+  return judge && hashOf({ ...judge, baseUrl: undefined }).slice(0, 16);
 }

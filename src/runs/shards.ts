@@ -2,9 +2,9 @@ import { InputError, OmniError } from '../base/errors.js';
 import type { Log } from '../models/types.js';
 import { CHARGE } from '../models/usage.js';
 import { differences } from './differences.js';
-import { type Header, readHeader, readJob } from './folder.js';
+import { type Header, readHeader } from './folder.js';
 import { isJudged } from './judging.js';
-import { runOf } from './load.js';
+import { readRun, runOf } from './load.js';
 import { type JudgeRecord, type PlanRecord, RECORD } from './records.js';
 import type { RunSettings } from './run.js';
 
@@ -60,7 +60,7 @@ export function checkShards(
 /** Refuses shards that are unfinished, or were not judged alike. It holds one journal at a time. */
 export function checkFinished(shards: readonly Shard[]): void {
   const judges = shards.map(({ folder, header, index }) => {
-    const { journal } = readJob(folder);
+    const { journal } = readRun(folder);
     const run = journal.get(RECORD.plan, '') ? runOf(folder, header, journal) : undefined;
     if (run?.complete && isJudged(run, journal)) return journal.get<JudgeRecord>(RECORD.judge, '')?.identity;
     throw new OmniError(`Shard ${index} in ${folder} is not finished. Resume it first: ${header.command}`);
@@ -76,7 +76,7 @@ export function checkFinished(shards: readonly Shard[]): void {
 export function joinShards(shards: readonly Shard[], whole: Log): void {
   let plan: PlanRecord | undefined;
   for (const { folder, index } of shards) {
-    const { journal } = readJob(folder);
+    const { journal } = readRun(folder);
     for (const type of journal.types().filter((each) => each !== RECORD.plan)) {
       for (const [key, value] of journal.all(type)) {
         const name = type === CHARGE ? `${key}-shard${index}` : key;

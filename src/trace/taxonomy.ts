@@ -46,7 +46,7 @@ const questionBase = {
   funnel: z.enum(['intent', 'conversion']).optional(),
 };
 
-const Question = z.discriminatedUnion('kind', [
+export const Question = z.discriminatedUnion('kind', [
   z.strictObject({
     ...questionBase,
     kind: z.literal('binary'),

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { evaluate } from '../../api/evaluation/evaluate.js';
 import { mergeShards } from '../../api/evaluation/merge.js';
 import { drawFor } from '../../src/base/hash.js';
-import { omni, readJson, scratch } from '../support/omni.js';
+import { omni, scratch } from '../support/omni.js';
 import { startServer } from '../support/server.js';
 import { grid, importRows, START, writeScratch } from '../support/tables.js';
 
@@ -121,11 +121,9 @@ test('merged shards are exactly one whole run, calibration included, and a bad s
   const shards: string[] = [];
   for (const index of [3, 1, 2]) shards.push((await run({ ...options, shard: { index, count: 3 } })).folder);
   const { folder } = await mergeShards(shards, { out: scratch(), report: false });
-  for (const file of ['predictions.jsonl', 'predictions.calibrated.jsonl', 'calibration.json']) {
+  for (const file of ['predictions.jsonl', 'predictions.calibrated.jsonl', 'calibration.json', 'scores.json']) {
     expect(readFileSync(join(folder, file), 'utf8')).toBe(readFileSync(join(whole.folder, file), 'utf8'));
   }
-  const scoresIn = (home: string) => ({ ...readJson(join(home, 'scores.json')), subject: undefined });
-  expect(scoresIn(folder)).toEqual(scoresIn(whole.folder));
 
   expect(await omni(['merge', shards[0]!, shards[1]!, '--out', 'all'])).toMatchObject({
     code: 2,

@@ -56,13 +56,17 @@ describe('a leaderboard', () => {
   });
 
   it('ranks by overall only under one judge', () => {
-    const judged = (run: typeof good, model: string) => ({
+    const judged = (run: typeof good, model: string, rest = {}) => ({
       ...run,
-      judge: { model },
+      judge: { model, prompts: 'p', ...rest },
       predictions: new Map([...run.predictions].map(([id, each]) => [id, { ...each, marks: { remark: marksOf(5) } }])),
     });
     expect(compareRuns([judged(good, 'a'), judged(poor, 'a')]).metric).toBe('overall');
     expect(compareRuns([judged(good, 'a'), judged(poor, 'b')]).metric).toBe('behavior');
+    for (const other of [{ revision: 'tuned' }, { prompts: 'kinder' }, { temperature: 1 }]) {
+      expect(compareRuns([judged(good, 'a'), judged(poor, 'a', other)]).metric).toBe('behavior');
+    }
+    expect(compareRuns([judged(good, 'a'), judged(poor, 'a', { baseUrl: 'http://moved' })]).metric).toBe('overall');
   });
 
   it('says what makes a comparison less than it seems', () => {
