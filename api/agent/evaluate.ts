@@ -6,6 +6,7 @@ import { writeAtomic, writeJson } from '../../src/base/files.js';
 import { hashOf } from '../../src/base/hash.js';
 import { jsonLines } from '../../src/base/json.js';
 import { readText } from '../../src/base/read.js';
+import { withoutSecrets } from '../../src/base/secrets.js';
 import type { Endpoint } from '../../src/models/types.js';
 import { headerOf } from '../../src/runs/claim.js';
 import { recordable } from '../../src/runs/endpoint.js';
@@ -24,7 +25,6 @@ import {
   TRY,
 } from '../../suites/mcp-persona/run/run.js';
 import { type AgentScores, scoreAgentRun } from '../../suites/mcp-persona/run/scores.js';
-import { withoutSecrets } from '../../suites/mcp-persona/secrets.js';
 import { loadApps } from '../../suites/mcp-persona/simulators/app-file.js';
 import { flawIn, solve } from '../../suites/mcp-persona/tasks/prove.js';
 import { BUILT_IN_TASKS, readTasks, type Task } from '../../suites/mcp-persona/tasks/task.js';

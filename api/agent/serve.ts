@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { Tool } from '@modelcontextprotocol/sdk/types.js';
+import { InputError } from '../../src/base/errors.js';
 import type { Feedback } from '../../src/base/feedback.js';
 import { writeJson } from '../../src/base/files.js';
 import type { JsonObject } from '../../src/base/json.js';
@@ -8,6 +8,7 @@ import { loadTemplates } from '../../src/text/templates.js';
 import { settingOf } from '../../suites/mcp-persona/agents/briefing.js';
 import { listen } from '../../suites/mcp-persona/mcp/http.js';
 import { type Accounts, serverFor } from '../../suites/mcp-persona/mcp/server.js';
+import { stdioTransport } from '../../suites/mcp-persona/mcp/stdio.js';
 import { loadApps } from '../../suites/mcp-persona/simulators/app-file.js';
 import { openWorld } from '../../suites/mcp-persona/world/world.js';
 
@@ -64,7 +65,10 @@ export async function serveWorld({
     return close();
   }
   const server = serverFor(accounts, instructions);
-  await server.connect(new StdioServerTransport());
+  const refused = new Promise((_, reject) => {
+    const refuse = (): void => reject(new InputError('The client sent over the limit of 16 MB in one message.'));
+    server.connect(stdioTransport(refuse)).catch(reject);
+  });
   // At the end of the input the server is left open, so that calls under way are still answered.
-  await Promise.race([once(process.stdin, 'end'), stopped.then(() => server.close())]);
+  await Promise.race([once(process.stdin, 'end'), stopped.then(() => server.close()), refused]);
 }

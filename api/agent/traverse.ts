@@ -6,7 +6,7 @@ import { InputError } from '../../src/base/errors.js';
 import { writeAtomic, writeJson } from '../../src/base/files.js';
 import { hashOf } from '../../src/base/hash.js';
 import { jsonLines } from '../../src/base/json.js';
-import { parseWith } from '../../src/base/read.js';
+import { readRecords } from '../../src/base/records.js';
 import type { Endpoint } from '../../src/models/types.js';
 import { defaultFolder } from '../../src/runs/folder.js';
 import { type Job, type JobOptions, type JobResult, runJob } from '../../src/runs/job.js';
@@ -16,7 +16,6 @@ import { loadTokenizer } from '../../src/text/tokenizer.js';
 import { userMessage } from '../../src/text/user-message.js';
 import type { Language } from '../../src/trace/event.js';
 import { jsonValue } from '../../suites/mcp-persona/json-value.js';
-import { readRecords } from '../../suites/mcp-persona/records.js';
 import { APP_NAME, APP_VERSION, type AppFile } from '../../suites/mcp-persona/simulators/app-file.js';
 import { measureFidelity } from '../../suites/mcp-persona/traverse/fidelity.js';
 import { DOCUMENTATION, type Recording, recordingIn, recordProbes } from '../../suites/mcp-persona/traverse/record.js';
@@ -64,9 +63,7 @@ export async function traverseServer(options: TraverseOptions): Promise<Traversa
     throw new InputError(`--passes ${passes} is out of range. Use 2 to ${MAX_PASSES}, as the last is held out.`);
   if (name !== undefined && !APP_NAME.test(name))
     throw new InputError(`--name ${name} will not do. Use up to 24 small letters, digits and hyphens.`);
-  const seeds = options.seeds
-    ? readRecords(options.seeds).map(({ value, place }) => parseWith(seedCall, value, place))
-    : [];
+  const seeds = options.seeds ? readRecords(options.seeds, seedCall) : [];
   const templates = loadTemplates('agent', options.language ?? 'en', options.prompts);
   // The command may hold a key, so only its hash is kept. The model is no setting: one transcript may serve several.
   const settings = {

@@ -1,10 +1,10 @@
 import { at } from '../../src/base/collections.js';
 import { InputError } from '../../src/base/errors.js';
-import { writeJson } from '../../src/base/files.js';
+import { isFolder, writeJson } from '../../src/base/files.js';
 import { parseWith, readJson } from '../../src/base/read.js';
 import { importOmniBehavior } from '../../src/store/omnibehavior/import.js';
 import { type ImportedTable, importTable, type TableOptions } from '../../src/store/tables/import.js';
-import { isFolder, tableFiles } from '../../src/store/tables/open.js';
+import { tableFiles } from '../../src/store/tables/open.js';
 import { Recipe } from '../../src/store/tables/recipe.js';
 import { type ImportSummary, summaryOf } from '../../src/store/tables/summary.js';
 import { Taxonomy } from '../../src/trace/taxonomy.js';

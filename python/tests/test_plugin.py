@@ -46,7 +46,7 @@ def test_an_exception_stops_the_run_and_keeps_its_answers(plugin, evaluate):
         "--model", plugin("serve_simulator(lambda s: {'clicked': 1 / (s.scene.context['n'] - 15) > 0})")
     )
     assert done.returncode == 1
-    assert "Its last words: ZeroDivisionError" in done.stderr
+    assert 'It said: "ZeroDivisionError' in done.stderr
     assert len(rows) >= 5
 
 

@@ -1,13 +1,25 @@
 import { type ChildProcessWithoutNullStreams, type SpawnOptionsWithoutStdio, spawn } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { withoutSecrets } from './secrets.js';
+import { oneLine, shorten } from './strings.js';
 
 interface ProcessGroup {
   child: ChildProcessWithoutNullStreams;
   /** Signals the program and all that it started. */
   kill(signal?: NodeJS.Signals): void;
+  /** Ends its input, and gives it this long to exit by itself before it is made to. */
+  close(waitMs: number): Promise<void>;
+  /** The telling line of its stderr, as a sentence to follow another. Empty if it printed nothing. */
+  lastWords(): string;
 }
+
+/** A shell's exit codes for a command that it cannot run or find. */
+export const NOT_STARTED: readonly unknown[] = [126, 127];
 
 const HAS_GROUPS = process.platform !== 'win32';
 const LAST_OUTPUT_MS = 500;
+const TERMINATION_MS = 1000;
+const KEPT_STDERR = 8000;
 
 const running = new Set<() => void>();
 process.on('exit', () => {
@@ -42,6 +54,30 @@ export function startGroup(command: string, args: readonly string[], options: Sp
     };
     setTimeout(() => setImmediate(letGo), LAST_OUTPUT_MS).unref();
   });
-  child.on('close', () => running.delete(kill));
-  return { child, kill };
+  const closed = new Promise((resolve) => child.on('close', () => resolve(running.delete(kill))));
+  const closedOrAfter = (milliseconds: number): Promise<unknown> =>
+    Promise.race([closed, sleep(milliseconds, undefined, { ref: false })]);
+  let stderr = '';
+  child.stderr.setEncoding('utf8').on('data', (text: string) => {
+    stderr = (stderr + text).slice(-KEPT_STDERR);
+  });
+  return {
+    child,
+    kill,
+    async close(waitMs) {
+      child.stdin.end();
+      await closedOrAfter(waitMs);
+      kill('SIGTERM');
+      await closedOrAfter(TERMINATION_MS);
+      kill();
+      await closed;
+    },
+    lastWords() {
+      const lines = withoutSecrets(stderr)
+        .trim()
+        .split(/[\r\n]/);
+      const line = lines.findLast((each) => /^\S*error\b/i.test(each)) ?? lines.at(-1);
+      return line ? ` It said: "${shorten(oneLine(line).trim(), 200)}".` : '';
+    },
+  };
 }

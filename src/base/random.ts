@@ -33,10 +33,10 @@ export function between(low: number, high: number, random: Random): number {
   return low + Math.floor(random() * (high - low + 1));
 }
 
-/** The first `count` of a shuffle, so that a larger sample holds a smaller one. */
+/** The first `count` of a shuffle, so that a larger sample holds a smaller one. All of them, if there are fewer. */
 export function drawn<T>(items: readonly T[], count: number, random: Random): T[] {
   const pool = [...items];
-  for (let place = 0; place < count; place++) {
+  for (let place = 0; place < Math.min(count, pool.length); place++) {
     const other = place + Math.floor(random() * (pool.length - place));
     [pool[place], pool[other]] = [at(pool, other), at(pool, place)];
   }

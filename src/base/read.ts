@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import { type ZodType, z } from 'zod';
+import { type ZodError, type ZodType, z } from 'zod';
 import { codeOf, InputError, messageOf } from './errors.js';
 import { fileError } from './files.js';
 import { isTooDeep, MAX_JSON_DEPTH } from './json.js';
-import { oneLine } from './strings.js';
+import { oneLine, shorten } from './strings.js';
 
 /** For files read whole: settings, predictions, tasks. Logs stream through the store and have no such limit. */
 export const MAX_WHOLE_FILE_BYTES = 500 * 2 ** 20;
@@ -39,13 +39,20 @@ export function readText(path: string): string {
   }
 }
 
+/** The first fault that a schema found, such as `at usage.cost: Too small`. */
+export function faultIn({ issues: [issue] }: ZodError): string {
+  return oneLine(
+    `${issue?.path.length ? `at ${shorten(issue.path.join('.'), 200)}: ` : ''}${shorten(issue?.message ?? '', 500)}`,
+  );
+}
+
 /** Checks outside input against its schema. `place` names the file, and the line if there is one. */
 export function parseWith<T>(schema: ZodType<T>, value: unknown, place: string): T {
-  const result = schema.safeParse(value);
-  if (result.success) return result.data;
-  const [issue] = result.error.issues;
-  const field = issue?.path.length ? `, at ${issue.path.join('.')}` : '';
-  throw new InputError(`${place}${field}: ${issue?.message}. Correct it and try again.`);
+  const { success, data, error } = schema.safeParse(value);
+  if (success) return data;
+  throw new InputError(
+    `${place}${error.issues[0]?.path.length ? ',' : ':'} ${faultIn(error)}. Correct it and try again.`,
+  );
 }
 
 export function parseJson(text: string, place: string): unknown {
@@ -62,16 +69,6 @@ export function parseJson(text: string, place: string): unknown {
 
 export function readJson<T>(path: string, schema: ZodType<T>): T {
   return parseWith(schema, parseJson(readText(path), path), path);
-}
-
-/** The rows of a JSON Lines file, each with its line number. Blank lines are passed over. */
-export function readJsonLines<T>(path: string, schema: ZodType<T>): { line: number; row: T }[] {
-  return readText(path)
-    .split('\n')
-    .flatMap((text, index) => {
-      const place = `${path}, line ${index + 1}`;
-      return text.trim() ? [{ line: index + 1, row: parseWith(schema, parseJson(text, place), place) }] : [];
-    });
 }
 
 /** Refuses a stored file from a later release, which this one could misread. */

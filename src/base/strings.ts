@@ -24,6 +24,11 @@ export function shorten(text: string, length: number): string {
   return text.length <= length ? text : `${cutText(text, length - 1)}…`;
 }
 
+/** A pattern that matches this text alone. */
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+}
+
 /** Such as `1,200`, whatever the machine's locale. */
 export function withCommas(count: number): string {
   return count.toLocaleString('en-US');

@@ -1,3 +1,5 @@
+import { escapeRegExp } from '../base/strings.js';
+
 export const DETAIL_KINDS = ['name', 'phone', 'email', 'id', 'card', 'link', 'address', 'account'] as const;
 export type DetailKind = (typeof DETAIL_KINDS)[number];
 
@@ -38,7 +40,7 @@ export function replaceSpans(text: string, spans: readonly Span[]): string {
 export function wholeWord(word: string): string {
   const isSpaced = (letter = ''): boolean => /[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\d]/u.test(letter);
   const letter = String.raw`[a-zA-Z\d\u00c0-\u024f\u0370-\u04ff]`;
-  const body = word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+');
+  const body = escapeRegExp(word).replace(/\s+/g, '\\s+');
   return `${isSpaced(word[0]) ? `(?<!${letter})` : ''}${body}${isSpaced(word.at(-1)) ? `(?!${letter})` : ''}`;
 }
 

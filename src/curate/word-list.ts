@@ -1,5 +1,6 @@
 import { InputError } from '../base/errors.js';
 import { readText } from '../base/read.js';
+import { escapeRegExp } from '../base/strings.js';
 import { wholeWord } from './spans.js';
 
 const WORDS_PER_PATTERN = 500;
@@ -29,7 +30,7 @@ export function readWordList(path: string): (text: string) => boolean {
   }
   // Looking behind at every place is slow, so the words' bare starts are looked for first.
   const starts = new RegExp(
-    [...new Set(words.map((word) => word.split(/\s/)[0]?.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')))].sort().join('|'),
+    [...new Set(words.map((word) => escapeRegExp(word.replace(/\s.*/s, ''))))].sort().join('|'),
   );
   return (given) => {
     const text = plain(given);

@@ -1,5 +1,6 @@
 import { remembered } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
+import { timerMs } from '../base/timers.js';
 import { openAccount } from './account.js';
 import { type Address, keyFor } from './address.js';
 import type { Route } from './channel.js';
@@ -16,8 +17,6 @@ import { DEFAULT_RETRIES, retrier } from './wrappers/retrying.js';
 import { type Limiter, slots } from './wrappers/slots.js';
 
 const DEFAULT_TIMEOUT_S = 600;
-/** The longest that a timer can run. */
-const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** Gives each role its route. Roles share one ledger, and those on one server share its limits. */
 interface Routes {
@@ -44,7 +43,7 @@ function checkLimits({ concurrency, retries, rpm, tpm, timeout, maxCost }: Gatew
 export function openRoutes(options: GatewayOptions, halt: Halt): Routes {
   checkLimits(options);
   const { log, maxCost, dryRun, notice, concurrency = DEFAULT_CONCURRENCY, retries = DEFAULT_RETRIES } = options;
-  const timeoutMs = Math.min(Math.ceil((options.timeout ?? DEFAULT_TIMEOUT_S) * 1000), LONGEST_TIMEOUT_MS);
+  const timeoutMs = timerMs(options.timeout ?? DEFAULT_TIMEOUT_S);
   const priceOf = priceBook(options.prices);
   const ledger = openLedger(log, maxCost, halt);
   const limiters = new Map<string, Limiter>();

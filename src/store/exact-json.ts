@@ -1,7 +1,6 @@
 // The closing quote is optional: a match that could fail would start again from each escaped quote.
 const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"?`;
 const STRING_OR_NUMBER = new RegExp(String.raw`${STRING}|-?\d[\d.eE+-]*`, 'g');
-const STRING_OR_NON_NUMBER = new RegExp(`${STRING}|NaN|-?Infinity`, 'g');
 
 /** Noncharacters, which no text holds. */
 const MARK = '\ufdd0\ufdd1';
@@ -32,9 +31,4 @@ export function rewriteJson(text: string, change: (value: unknown) => unknown): 
   return JSON.stringify(change(JSON.parse(quoteLongIntegers(text, MARK))))
     .replace(MARKED, '$1')
     .replace(/\\\\|\\ud[89a-f][\da-f]{2}/g, (escaped) => (escaped.length === 2 ? escaped : '\ufffd'));
-}
-
-/** Python writes `NaN` and `Infinity`, which JSON lacks. They mean that there is no value. */
-export function withoutNonNumbers(text: string): string {
-  return text.replace(STRING_OR_NON_NUMBER, (token) => (token.startsWith('"') ? token : 'null'));
 }

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../../src/base/errors.js';
-import { listFolder } from '../../src/base/files.js';
-import { isFolder } from '../../src/store/tables/open.js';
+import { isFolder, listFolder } from '../../src/base/files.js';
 import { KINDS, type Kind, TIERS, type Tier } from './pairs.js';
 
 export interface PairFile {

@@ -1,22 +1,17 @@
 import { basename, join } from 'node:path';
 import { z } from 'zod';
-import { isWithinDepth } from '../../src/base/depth.js';
 import { InputError } from '../../src/base/errors.js';
+import { isFolder } from '../../src/base/files.js';
 import { isObject, type Json } from '../../src/base/json.js';
-import { readJson, readJsonLines } from '../../src/base/read.js';
-import { isFolder } from '../../src/store/tables/open.js';
+import { parseWith, readJson } from '../../src/base/read.js';
+import { recordsIn } from '../../src/base/records.js';
+import { shorten } from '../../src/base/strings.js';
 import { namesIn } from './layouts.js';
 import { factsOf } from './memories.js';
-
-const MAX_DEPTH = 20;
 
 export const Persona = z
   .custom<Json>((value) => typeof value === 'string' || typeof value === 'object', {
     error: 'a persona is text or an object',
-    abort: true,
-  })
-  .refine((value) => isWithinDepth(value, MAX_DEPTH), {
-    error: `the persona is nested over the limit of ${MAX_DEPTH} levels`,
     abort: true,
   })
   .refine((value) => factsOf(value) !== '', 'the persona is empty');
@@ -35,23 +30,23 @@ export function readPersonas(path: string): Map<string, Json> {
     const names = namesIn(path).filter((name) => /\.json$/i.test(name));
     return new Map(names.map((name) => [idOf(name.slice(0, -5)), readJson(join(path, name), Persona)]));
   }
-  const rows = /\.json$/i.test(path)
-    ? readJson(path, z.array(Persona)).map((row, place) => ({ line: place + 1, row }))
-    : readJsonLines(path, Persona);
   // The published file is numbered by line, whatever its rows hold.
   const numbered = basename(path) === 'all_personas.jsonl';
   const personas = new Map<string, Json>();
-  for (const { line, row } of rows) {
-    const { user_id: given, ...rest } = isObject(row) ? row : { user_id: undefined };
-    const id = idOf(!numbered && (typeof given === 'string' || typeof given === 'number') ? given : line);
-    if (personas.has(id)) throw new InputError(`${path}, line ${line}: the persona "${id}" is given twice. Keep one.`);
-    const persona = !isObject(row)
-      ? row
-      : Object.keys(rest).length === 1 && row.persona !== undefined
-        ? row.persona
-        : rest;
-    if (factsOf(persona) === '') throw new InputError(`${path}, line ${line}: the persona is empty. Fill it in.`);
-    personas.set(id, persona);
+  for (const { place, number, parse } of recordsIn(path)) {
+    const { given, persona } = unwrapped(parse());
+    const id = idOf(!numbered && (typeof given === 'string' || typeof given === 'number') ? given : number);
+    if (personas.has(id)) throw new InputError(`${place}: the persona "${shorten(id, 60)}" is given twice. Keep one.`);
+    personas.set(id, parseWith(Persona, persona, place));
   }
+  // One object could as well be a map of personas by id.
+  if (/\.json$/i.test(path) && personas.size === 1)
+    readJson(path, z.array(z.unknown(), 'it must be a list of personas'));
   return personas;
+}
+
+function unwrapped(row: unknown): { given?: Json; persona: unknown } {
+  if (!isObject(row)) return { persona: row };
+  const { user_id: given, ...rest } = row;
+  return { given, persona: Object.keys(rest).join() === 'persona' ? rest.persona : rest };
 }

@@ -6,7 +6,8 @@ import type { Feedback } from '../../src/base/feedback.js';
 import { hashOf } from '../../src/base/hash.js';
 import { canonicalJson, isObject, type Json } from '../../src/base/json.js';
 import { packagePath } from '../../src/base/paths.js';
-import { parseJson, parseWith, readJson, readText } from '../../src/base/read.js';
+import { parseJson, parseWith } from '../../src/base/read.js';
+import { type FileRecord, recordsIn } from '../../src/base/records.js';
 import { counted, shorten } from '../../src/base/strings.js';
 import { languageOf } from '../../src/store/language.js';
 import { readTable } from '../../src/store/tables/small.js';
@@ -56,8 +57,7 @@ function tidied(row: unknown): unknown {
   );
 }
 
-/** Each row is parsed only when asked for, so that a broken one can be passed over. */
-async function rowsIn(path: string, feedback: Feedback): Promise<{ place: string; parse(): unknown }[]> {
+async function rowsIn(path: string, feedback: Feedback): Promise<Omit<FileRecord, 'number'>[]> {
   if (/\.(csv|tsv|parquet)(\.gz)?$/i.test(path)) {
     const texts = {
       persona: 'text',
@@ -78,17 +78,7 @@ async function rowsIn(path: string, feedback: Feedback): Promise<{ place: string
       }),
     }));
   }
-  const text = readText(path);
-  if (text.trimStart().startsWith('[')) {
-    return readJson(path, z.array(z.unknown())).map((row, index) => ({
-      place: `${path}, item ${index + 1}`,
-      parse: () => row,
-    }));
-  }
-  return text.split('\n').flatMap((line, index) => {
-    const place = `${path}, line ${index + 1}`;
-    return line.trim() ? [{ place, parse: () => parseJson(line, place) }] : [];
-  });
+  return recordsIn(path);
 }
 
 /** Reads either published layout, a built set or a plain file. With no path, the sample. */

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { evaluate } from '../../api/evaluation/evaluate.js';
 import { pluginHash } from '../../src/simulators/plugins/files.js';
 import { scratch } from '../support/omni.js';
@@ -52,6 +52,15 @@ test.each([
     state: 'stopped',
     reason: expect.stringMatching(reason),
   });
+});
+
+test('a key that a plug-in prints is in no message', async () => {
+  vi.stubEnv('SERVICE_KEY', 'a-made-up-key');
+  const notices: string[] = [];
+  const model = program('console.error("Error: refused " + process.env.SERVICE_KEY); process.exit(3)');
+  const { reason } = await run({ model, onNotice: (notice: string) => notices.push(notice) });
+  expect(reason).toContain('refused [SERVICE_KEY]');
+  expect(notices).toContain('Error: refused [SERVICE_KEY]');
 });
 
 test('a command that does not exist is bad usage', async () => {

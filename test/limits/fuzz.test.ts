@@ -1,4 +1,5 @@
 // Any input gives a result or a refusal in one line. A hang runs into the test's time limit.
+
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
@@ -7,7 +8,7 @@ import { readReference, referenceOf, writeReference } from '../../analyses/refer
 import { scoreSheet } from '../../analyses/scores.js';
 import { InputError, OmniError } from '../../src/base/errors.js';
 import { hashOf } from '../../src/base/hash.js';
-import { readJsonLines } from '../../src/base/read.js';
+import { readRecords } from '../../src/base/records.js';
 import { addressOf } from '../../src/models/address.js';
 import { jsonIn } from '../../src/models/json-reply.js';
 import { errorFor } from '../../src/models/providers/faults.js';
@@ -180,7 +181,7 @@ it('a batch’s results', async () => {
     lines({ custom_id: 'b', response: { status_code: 400 }, error: { code: 'x', message: 'The prompt is too long.' } }),
   ];
   const read = (text: string) =>
-    readJsonLines(saved(text), resultLine).map(({ row }) => {
+    readRecords(saved(text), resultLine).map((row) => {
       if (row.status !== 200) throw errorFor(address, row.status, row.body);
       return [hashOf(row), readReply(address, wire, row.body, {})];
     });

@@ -40,6 +40,10 @@ describe.each(PROVIDERS)('%s batches', (provider) => {
     expect(existsSync(join(run.folder, 'unsent'))).toBe(false);
   });
 
+  it('keeps a result that holds a Unicode line separator', async () => {
+    expect((await rounds(await setUp(() => 'a\u2028b', provider), many(1))).texts).toEqual(['a\u2028b']);
+  });
+
   it('leaves failures open, and remembers a prompt that is too long', async () => {
     const faults = {
       1: { status: 500 },

@@ -82,8 +82,8 @@ test.each([
   ['two personas for one id', JSON.stringify(row('ann', { persona: 'Other' })), /line 2: "ann" had another persona/],
   [
     'a persona nested too deep',
-    JSON.stringify(row('bo', { persona: JSON.parse(`${'['.repeat(99)}1${']'.repeat(99)}`) })),
-    /line 2.*20 levels/,
+    JSON.stringify(row('bo', { persona: JSON.parse(`${'['.repeat(200)}1${']'.repeat(200)}`) })),
+    /line 2.*200 levels/,
   ],
 ])('names %s by file and line, or leaves it out on request', async (_, line, message) => {
   const folder = folderOf({

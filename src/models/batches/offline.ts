@@ -4,13 +4,15 @@ import { groupBy } from '../../base/collections.js';
 import { Deferred, Failure, InputError, OmniError } from '../../base/errors.js';
 import { fileError, stagingPath, writeAtomic } from '../../base/files.js';
 import { hashOf } from '../../base/hash.js';
-import { readJsonLines } from '../../base/read.js';
+import { parseWith } from '../../base/read.js';
+import { type FileRecord, recordsIn } from '../../base/records.js';
 import { counted } from '../../base/strings.js';
 import type { Address } from '../address.js';
 import type { Send } from '../call.js';
 import type { Channel } from '../channel.js';
 import { resultLine } from '../providers/openai-wire.js';
 import { readingOf } from '../providers/reading.js';
+import type { BatchResult } from '../providers/types.js';
 import type { GatewayOptions } from '../types.js';
 import { refuseIfTooLong, takeResult } from './results.js';
 import { openSpool } from './spool.js';
@@ -31,10 +33,9 @@ export function openOffline({ requestsOut, resultsIn = [], batch, log, notice, w
   if (requestsOut && resultsIn.some((file) => resolve(file) === resolve(requestsOut))) {
     throw new InputError(`${requestsOut} holds results, which --requests-out would overwrite. Name another file.`);
   }
-  const results = groupBy(
-    resultsIn.flatMap((file) => readJsonLines(file, resultLine).map(({ row }) => row)),
-    ({ key }) => key,
-  );
+  // Kept as text until needed: parsed, results with log probabilities take several times the room.
+  const resultOf = ({ place, parse }: FileRecord): BatchResult => parseWith(resultLine, parse(), place);
+  const results = groupBy(resultsIn.flatMap(recordsIn), (record) => resultOf(record).key);
   const spool = requestsOut ? openSpool(stagingPath(requestsOut), requestsOut) : undefined;
   const written = new Set<string>();
   let unanswered = false;
@@ -59,7 +60,7 @@ export function openOffline({ requestsOut, resultsIn = [], batch, log, notice, w
       const form = shaper.form();
       const { body, sent } = shaper.build(call);
       let failure: OmniError | undefined;
-      for (const result of results.get(key) ?? []) {
+      for (const result of results.get(key)?.map(resultOf) ?? []) {
         matched = true;
         const tag = hashOf(result).slice(0, 12);
         const origin = {

@@ -1,15 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import Anthropic from '@anthropic-ai/sdk';
 import { sumBy } from '../../base/collections.js';
+import { BadReply } from '../errors.js';
 import { BULK_TIMEOUT_MS } from '../limits.js';
+import { resultLine } from './anthropic-wire.js';
+import { resultsIn } from './result-lines.js';
 import type { BatchResult, Client, Connection } from './types.js';
-
-/** A batch names an error by its type alone. */
-const STATUS_OF: Readonly<Record<string, number>> = {
-  invalid_request_error: 400,
-  billing_error: 402,
-  rate_limit_error: 429,
-};
 
 export function connect({ address, key, timeoutMs, signal, fetch, bulkFetch }: Connection): Client {
   const live = new Anthropic({
@@ -23,15 +19,13 @@ export function connect({ address, key, timeoutMs, signal, fetch, bulkFetch }: C
     timeout: timeoutMs,
     fetch,
   });
-  const { batches } = live.withOptions({ fetch: bulkFetch, timeout: BULK_TIMEOUT_MS }).messages;
+  const bulk = live.withOptions({ fetch: bulkFetch, timeout: BULK_TIMEOUT_MS });
 
-  async function* results(id: string): AsyncIterable<BatchResult> {
-    for await (const { custom_id: key, result } of await batches.results(id, {}, { signal })) {
-      if (result.type === 'succeeded') yield { key, status: 200, body: result.message };
-      else if (result.type === 'errored')
-        yield { key, status: STATUS_OF[result.error.error?.type] ?? 500, body: result.error };
-      else yield { key, status: 500, body: `The batch was ${result.type} before this request ran.` };
-    }
+  /** The SDK's own reader has no limit on a line, and gives up on all that follows a broken one. */
+  async function* results(url: string | null): AsyncIterable<BatchResult> {
+    if (!url) throw new BadReply('The batch has ended, and its results have no address yet.');
+    const response = await bulk.get(url, { headers: { accept: 'application/binary' }, signal }).asResponse();
+    yield* resultsIn(response, resultLine);
   }
 
   return {
@@ -42,7 +36,7 @@ export function connect({ address, key, timeoutMs, signal, fetch, bulkFetch }: C
         .trimEnd()
         .split('\n')
         .map((line) => JSON.parse(line));
-      return (await batches.create({ requests }, { signal })).id;
+      return (await bulk.messages.batches.create({ requests }, { signal })).id;
     },
     async *list() {
       for await (const { id, created_at, request_counts } of live.messages.batches.list({ limit: 100 }, { signal })) {
@@ -51,11 +45,15 @@ export function connect({ address, key, timeoutMs, signal, fetch, bulkFetch }: C
       }
     },
     async look(id) {
-      const { processing_status, request_counts: counts } = await live.messages.batches.retrieve(id, {}, { signal });
+      const {
+        processing_status,
+        request_counts: counts,
+        results_url,
+      } = await live.messages.batches.retrieve(id, {}, { signal });
       return {
         ended: processing_status === 'ended',
         done: counts.succeeded + counts.errored,
-        results: () => results(id),
+        results: () => results(results_url),
       };
     },
   };

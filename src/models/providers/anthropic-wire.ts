@@ -4,7 +4,7 @@ import { isObject, type Json, type JsonObject } from '../../base/json.js';
 import { jsonIn } from '../json-reply.js';
 import type { Message, Part, Reply, Request } from '../types.js';
 import { type Reading, tokenCount, usageFrom, wholeReply } from './reading.js';
-import type { Shape, Wire } from './types.js';
+import type { BatchResult, Shape, Wire } from './types.js';
 
 const MOST_MARKS = 4;
 const KEEP = { type: 'ephemeral' };
@@ -119,6 +119,23 @@ function read(response: unknown, reading: Reading): Reply {
     reading,
   );
 }
+
+/** A batch names an error by its type alone. */
+const STATUS_OF = new Map([
+  ['invalid_request_error', 400],
+  ['billing_error', 402],
+  ['rate_limit_error', 429],
+]);
+const errored = z.object({ error: z.object({ type: z.string() }) });
+
+/** A line of a batch's results. */
+export const resultLine = z
+  .object({ custom_id: z.string(), result: z.looseObject({ type: z.string() }) })
+  .transform(({ custom_id: key, result: { type, message, error } }): BatchResult => {
+    if (type === 'succeeded') return { key, status: 200, body: message };
+    const status = STATUS_OF.get(errored.safeParse(error).data?.error.type ?? '') ?? 500;
+    return { key, status, body: error ?? `The batch was ${type} before this request ran.` };
+  });
 
 export const wire: Wire = {
   body,

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
-import { isObject } from '../../base/json.js';
+import { isObject, isTooDeep, MAX_JSON_DEPTH, MAX_MESSAGE_SIZE } from '../../base/json.js';
 import type { Address } from '../address.js';
 import { BadReply } from '../errors.js';
 import { jsonIn } from '../json-reply.js';
@@ -9,7 +9,6 @@ import { jsonIn } from '../json-reply.js';
 // Importing it would parse its files twice.
 const { Agent, EnvHttpProxyAgent, request } = createRequire(import.meta.url)('undici') as typeof import('undici');
 
-const MAX_REPLY_BYTES = 16 * 2 ** 20;
 const BULK_SILENCE_MS = 300_000;
 
 /** The SDKs add headers from the environment, such as an organisation's id. Other servers get only these, and their key. */
@@ -34,10 +33,12 @@ async function readWhole(body: Dispatcher.ResponseData['body']): Promise<string>
   let size = 0;
   for await (const chunk of body) {
     size += chunk.length;
-    if (size > MAX_REPLY_BYTES) throw new BadReply('The reply was over the limit of 16 MB.');
+    if (size > MAX_MESSAGE_SIZE) throw new BadReply('The reply was over the limit of 16 MB.');
     chunks.push(chunk);
   }
-  return Buffer.concat(chunks).toString();
+  const text = Buffer.concat(chunks).toString();
+  if (isTooDeep(text)) throw new BadReply(`The reply was nested over the limit of ${MAX_JSON_DEPTH} levels.`);
+  return text;
 }
 
 /** The SDKs keep only an error in their own shape, and other servers have other shapes. */
@@ -79,7 +80,8 @@ export function openTransport(address: Address, key: string | undefined): Transp
       status,
       headers: Object.entries(response.headers).map(([name, value]): [string, string] => [name, String(value)]),
     };
-    if (bulk && status === 200) return new Response(Readable.toWeb(response.body) as ReadableStream, head);
+    if (bulk && method === 'GET' && status === 200)
+      return new Response(Readable.toWeb(response.body) as ReadableStream, head);
     const text = await readWhole(response.body);
     return new Response([204, 205, 304].includes(status) ? null : status < 300 ? text : errorBody(text), head);
   }

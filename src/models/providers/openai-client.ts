@@ -1,11 +1,8 @@
 import { openAsBlob } from 'node:fs';
-import { createInterface } from 'node:readline';
-import { Readable } from 'node:stream';
-import type { ReadableStream } from 'node:stream/web';
 import OpenAI from 'openai';
-import { jsonIn } from '../json-reply.js';
 import { BULK_TIMEOUT_MS } from '../limits.js';
 import { resultLine } from './openai-wire.js';
+import { resultsIn } from './result-lines.js';
 import type { BatchResult, Client, Connection } from './types.js';
 
 export function connect({ address, key, timeoutMs, signal, fetch, bulkFetch }: Connection): Client {
@@ -31,14 +28,7 @@ export function connect({ address, key, timeoutMs, signal, fetch, bulkFetch }: C
   }
 
   async function* results(files: readonly (string | null | undefined)[]): AsyncIterable<BatchResult> {
-    for (const file of files) {
-      const body = file ? (await bulk.files.content(file, { signal })).body : null;
-      if (!body) continue;
-      for await (const line of createInterface({ input: Readable.fromWeb(body as ReadableStream) })) {
-        const result = resultLine.safeParse(jsonIn(line));
-        if (result.success) yield result.data;
-      }
-    }
+    for (const file of files) if (file) yield* resultsIn(await bulk.files.content(file, { signal }), resultLine);
   }
 
   return {

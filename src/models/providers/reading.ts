@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isObject } from '../../base/json.js';
+import { isObject, jsonOrNothing } from '../../base/json.js';
 import { BadReply } from '../errors.js';
 import type { Reply, Request, Usage } from '../types.js';
 
@@ -19,14 +19,10 @@ const ERROR_OPENING =
 export function readsAsError(text: string): boolean {
   if (ERROR_OPENING.test(text)) return true;
   if (!/^\{\s*"(?:error|type|object)"/.test(text)) return false;
-  try {
-    const value: unknown = JSON.parse(text);
-    const fields = ['error', 'type', 'object', 'message', 'code', 'status', 'param', 'request_id'];
-    if (!isObject(value) || !Object.keys(value).every((field) => fields.includes(field))) return false;
-    return Boolean(value.error) || value.object === 'error';
-  } catch {
-    return false;
-  }
+  const value = jsonOrNothing(text);
+  const fields = ['error', 'type', 'object', 'message', 'code', 'status', 'param', 'request_id'];
+  if (!isObject(value) || !Object.keys(value).every((field) => fields.includes(field))) return false;
+  return Boolean(value.error) || value.object === 'error';
 }
 
 /** What of a request bears on the reading of its reply. */

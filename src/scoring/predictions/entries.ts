@@ -3,7 +3,8 @@ import { z } from 'zod';
 import { InputError } from '../../base/errors.js';
 import type { Feedback } from '../../base/feedback.js';
 import { isObject } from '../../base/json.js';
-import { MAX_WHOLE_FILE_BYTES, parseJson, parseWith, readText } from '../../base/read.js';
+import { MAX_WHOLE_FILE_BYTES, parseWith } from '../../base/read.js';
+import { recordsIn } from '../../base/records.js';
 import { readTable } from '../../store/tables/small.js';
 import type { Case } from '../../tasks/target.js';
 import type { Question, Taxonomy } from '../../trace/taxonomy.js';
@@ -29,7 +30,9 @@ export async function readEntries(
 ): Promise<Entry[]> {
   if (/\.(csv|tsv|parquet)(\.gz)?$/i.test(file)) return tableEntries(file, targets.questions, feedback);
   const isHuge = (statSync(file, { throwIfNoEntry: false })?.size ?? 0) > MAX_WHOLE_FILE_BYTES;
-  const records = isHuge ? numbered(file, await streamedRecords(file)) : recordsIn(file);
+  const records = isHuge
+    ? numbered(file, await streamedRecords(file))
+    : recordsIn(file).map(({ place, parse }) => ({ place, record: parse() }));
   if (records.length === 0) throw new InputError(`${file} holds no predictions. Write one line for each target.`);
   if (isAuthorsRecord(records[0]?.record)) return authorsEntries(records, targets.cases, targets.taxonomy);
   return records.map(({ place, record }) => {
@@ -43,25 +46,6 @@ export async function readEntries(
 
 function numbered(file: string, records: readonly unknown[]): { place: string; record: unknown }[] {
   return records.map((record, index) => ({ place: `${file}, record ${index + 1}`, record }));
-}
-
-function recordsIn(file: string): { place: string; record: unknown }[] {
-  const text = withoutNaN(readText(file));
-  if (text.trimStart().startsWith('[')) return numbered(file, parseJson(text, file) as unknown[]);
-  return text.split('\n').flatMap((line, index) => {
-    const place = `${file}, line ${index + 1}`;
-    return line.trim() ? [{ place, record: parseJson(line, place) }] : [];
-  });
-}
-
-/** Python writes a missing number as NaN, which is not JSON. */
-function withoutNaN(text: string): string {
-  if (!text.includes('NaN')) return text;
-  let isQuoted = false;
-  return text.replace(/\\.|["\n]|NaN/g, (token) => {
-    if (token === '"' || token === '\n') isQuoted = token === '"' && !isQuoted;
-    return token === 'NaN' && !isQuoted ? 'null' : token;
-  });
 }
 
 async function tableEntries(file: string, questions: readonly Question[], feedback: Feedback): Promise<Entry[]> {

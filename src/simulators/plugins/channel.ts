@@ -1,15 +1,15 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { InputError, interruption, Stop } from '../../base/errors.js';
-import { isObject, jsonOrNothing } from '../../base/json.js';
-import { startGroup } from '../../base/process-group.js';
+import { isObject, jsonOrNothing, MAX_MESSAGE_SIZE } from '../../base/json.js';
+import { lineSplitter } from '../../base/lines.js';
+import { NOT_STARTED, startGroup } from '../../base/process-group.js';
+import { faultIn } from '../../base/read.js';
+import { withoutSecrets } from '../../base/secrets.js';
 import { shorten } from '../../base/strings.js';
+import { timerMs } from '../../base/timers.js';
 
 const PROTOCOL = 1;
 export const DEFAULT_TIMEOUT_SECONDS = 600;
-/** Node fires a longer timer at once. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
-const MOST_LINE_BYTES = 64 * 2 ** 20;
 const LONGEST_NOTICE = 2000;
 /** After its input ends, a program has this long to exit by itself. */
 const EXIT_WAIT_MS = 3000;
@@ -54,74 +54,63 @@ export async function openChannel(
   const command = name.slice('exec:'.length).trim();
   if (!command) throw new InputError('exec: needs a command, such as "exec:python3 simulator.py".');
   const { timeout = DEFAULT_TIMEOUT_SECONDS, onNotice, signal } = options;
-  const { child, kill } = startGroup(command, [], { shell: true });
+  const group = startGroup(command, [], { shell: true });
+  const { child } = group;
   const waiting = new Map<number, { resolve(reply: unknown): void; reject(error: unknown): void }>();
   let fault: unknown;
-  let lastWords = '';
   let nextId = 0;
 
   function end(error: unknown): void {
     fault ??= error;
     for (const { reject } of waiting.values()) reject(fault);
     waiting.clear();
-    kill();
+    group.kill();
   }
   const fail = (what: string): void => end(new Stop(`The plug-in "${command}" ${what}`));
+
+  const shown = (line: string, length: number): string => shorten(withoutSecrets(line), length);
+  const log = (line: string): void => onNotice?.(shown(line, LONGEST_NOTICE));
 
   function take(line: string): void {
     const reply = jsonOrNothing(line);
     // Libraries print as they load, before a program can set its stdout aside.
     if (!isObject(reply) && waiting.has(0)) {
-      onNotice?.(shorten(line, LONGEST_NOTICE));
+      log(line);
       return;
     }
     // The reply to hello may leave its id out.
-    const id = isObject(reply) ? Number(reply.id ?? 0) : Number.NaN;
+    const id = isObject(reply) && typeof (reply.id ?? 0) !== 'object' ? Number(reply.id ?? 0) : Number.NaN;
     const asker = waiting.get(id);
     waiting.delete(id);
     if (asker) asker.resolve(reply);
     else if (reply === undefined)
-      fail(`wrote a line that is not JSON: ${shorten(line, 80)}. Keep stdout for the protocol, and log to stderr.`);
+      fail(`wrote a line that is not JSON: ${shown(line, 80)}. Keep stdout for the protocol, and log to stderr.`);
     else
       fail(
-        `wrote a line that answers no open message: ${shorten(line, 80)}. Reply once to each message that has an "id", with that id.`,
+        `wrote a line that answers no open message: ${shown(line, 80)}. Reply once to each message that has an "id", with that id.`,
       );
   }
 
-  let unfinished = '';
+  const replies = lineSplitter(MAX_MESSAGE_SIZE);
   child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
-    const lines = chunk.split('\n');
-    lines[0] = unfinished + lines[0];
-    unfinished = lines.pop() ?? '';
-    for (const line of lines) if (line.trim()) take(line);
-    if (unfinished.length > MOST_LINE_BYTES)
-      fail('wrote a line of over 64 MB. End each reply with a newline, and keep it under that.');
+    for (const line of replies(chunk)) {
+      if (line.length <= MAX_MESSAGE_SIZE) take(line);
+      else fail('wrote a line over the limit of 16 MB. End each reply with a newline, and keep it under that.');
+    }
   });
-  function log(line: string): void {
-    if (!line.trim()) return;
-    lastWords = line.trim();
-    onNotice?.(shorten(line, LONGEST_NOTICE));
-  }
-  let unlogged = '';
-  child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
-    const lines = (unlogged + chunk).split(/[\r\n]/);
-    // A progress bar may never end its line.
-    unlogged = (lines.pop() ?? '').slice(0, LONGEST_NOTICE + 1);
-    for (const line of lines) log(line);
-  });
-  child.stderr.on('end', () => log(unlogged));
+  const logged = lineSplitter(2 * LONGEST_NOTICE);
+  // A progress bar ends its lines with a carriage return.
+  child.stderr.on('data', (chunk: string) => logged(chunk.replaceAll('\r', '\n')).forEach(log));
+  child.stderr.on('end', () => logged('\n').forEach(log));
   child.on('error', (error) => fail(`could not start (${error.message}). Check the command.`));
-  const closed = new Promise<void>((resolve) => {
-    child.on('close', (code, killer) => {
-      const said = lastWords ? ` Its last words: ${shorten(lastWords, 200)}` : '';
-      if (code === 126 || code === 127)
-        end(new InputError(`The plug-in "${command}" could not start. Check the command.${said}`));
-      else
-        fail(
-          `ended early (${killer ? `signal ${killer}` : `exit code ${code}`}). It must run until its input ends.${said}`,
-        );
-      resolve();
-    });
+  child.on('close', (code, killer) => {
+    const said = group.lastWords();
+    if (NOT_STARTED.includes(code))
+      end(new InputError(`The plug-in "${command}" could not start. Check the command.${said}`));
+    else
+      fail(
+        `ended early (${killer ? `signal ${killer}` : `exit code ${code}`}). It must run until its input ends.${said}`,
+      );
   });
   const onAbort = (): void => end(interruption());
   signal?.addEventListener('abort', onAbort);
@@ -135,7 +124,7 @@ export async function openChannel(
     const id = nextId++;
     const timer = setTimeout(
       () => fail(`gave no reply in ${timeout} s. Flush stdout after each line, or raise --timeout.`),
-      Math.min(timeout * 1000, LONGEST_TIMER_MS),
+      timerMs(timeout),
     );
     const reply = await new Promise((resolve, reject) => {
       waiting.set(id, { resolve, reject });
@@ -143,18 +132,13 @@ export async function openChannel(
     }).finally(() => clearTimeout(timer));
     const checked = schema.safeParse(reply);
     if (checked.success) return checked.data;
-    const [issue] = checked.error.issues;
-    fail(
-      `gave a bad reply, at ${issue?.path.join('.') || 'its top'}: ${issue?.message}. docs/plugins.md has the protocol.`,
-    );
+    fail(`gave a bad reply, ${faultIn(checked.error)}. docs/plugins.md has the protocol.`);
     throw fault;
   }
 
-  async function close(): Promise<void> {
+  function close(): Promise<void> {
     signal?.removeEventListener('abort', onAbort);
-    child.stdin.end();
-    await Promise.race([closed, sleep(EXIT_WAIT_MS, undefined, { ref: false })]);
-    kill();
+    return group.close(EXIT_WAIT_MS);
   }
 
   try {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { remembered } from '../../base/collections.js';
 import { Deferred, Stop } from '../../base/errors.js';
+import { faultIn } from '../../base/read.js';
 import type { Event } from '../../trace/event.js';
 import { Figure } from '../figures.js';
 import type { Cue, Memory, Recall, Tools } from '../types.js';
@@ -27,12 +28,7 @@ function recallChecker(name: string): (given: unknown, cue: Cue) => Recall {
       new Stop(`The plug-in ${name} gave a bad recall for target ${target.id}: ${what}.`);
     for (const { index } of past.slice(places.size)) places.set(index, places.size);
     const checked = Recalled.safeParse(given);
-    if (!checked.success) {
-      const [issue] = checked.error.issues;
-      throw bad(
-        `${[issue?.path.join('.'), issue?.message].filter(Boolean).join(': ')}. Give {events, notes?, figures?}`,
-      );
-    }
+    if (!checked.success) throw bad(`${faultIn(checked.error)}. Give {events, notes?, figures?}`);
     const chosen = [...new Set(checked.data.events)].map((index) => {
       const place = places.get(index);
       if (place === undefined)

@@ -1,8 +1,11 @@
+import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Deferred, InputError, interruption, messageOf, OmniError, Stop } from '../../base/errors.js';
-import { DEFAULT_TIMEOUT_SECONDS, LONGEST_TIMER_MS, type PluginOptions } from './channel.js';
+import { withoutSecrets } from '../../base/secrets.js';
+import { timerMs } from '../../base/timers.js';
+import { DEFAULT_TIMEOUT_SECONDS, type PluginOptions } from './channel.js';
 import { pluginHash } from './files.js';
 
 /** Where in its own file a plug-in threw, as `, at sim.mjs:12`. */
@@ -25,31 +28,22 @@ export async function guarded<T>(path: string, options: PluginOptions, call: () 
     const cutOff = new Promise<never>((_, reject) => {
       const hung = (): void =>
         reject(new Stop(`The plug-in ${path} gave no result in ${timeout} s. Mend it, or raise --timeout.`));
-      timer = setTimeout(hung, Math.min(timeout * 1000, LONGEST_TIMER_MS));
+      timer = setTimeout(hung, timerMs(timeout));
       onAbort = () => reject(interruption());
-      if (signal) listenersOf(signal).add(onAbort);
+      // Any number of calls may be open, and Node warns of a leak past ten listeners.
+      if (signal) setMaxListeners(0, signal);
+      signal?.addEventListener('abort', onAbort);
     });
     return await Promise.race([result, cutOff]);
   } catch (error) {
     if (error instanceof OmniError || error instanceof Deferred) throw error;
-    throw new Stop(`The plug-in ${path} failed${placeIn(path, error)}: ${messageOf(error)}`, 1, { cause: error });
+    throw new Stop(`The plug-in ${path} failed${placeIn(path, error)}: ${withoutSecrets(messageOf(error))}`, 1, {
+      cause: error,
+    });
   } finally {
     clearTimeout(timer);
-    if (signal) listenersOf(signal).delete(onAbort);
+    signal?.removeEventListener('abort', onAbort);
   }
-}
-
-// One listener for a signal, however many calls are open: Node warns of a leak past ten.
-const listeners = new WeakMap<AbortSignal, Set<() => void>>();
-function listenersOf(signal: AbortSignal): Set<() => void> {
-  const known = listeners.get(signal);
-  if (known) return known;
-  const added = new Set<() => void>();
-  listeners.set(signal, added);
-  signal.addEventListener('abort', () => {
-    for (const listener of added) listener();
-  });
-  return added;
 }
 
 /**
@@ -72,7 +66,9 @@ export async function loadModule<T>(
     exports = await import(`${pathToFileURL(resolve(path))}?${pluginHash(path)}`);
   } catch (error) {
     const fix = /\.[cm]?ts$/.test(path) ? 'Compile it to JavaScript.' : 'Mend it.';
-    throw new InputError(`The plug-in ${path} did not load${placeIn(path, error)}: ${messageOf(error)}. ${fix}`);
+    throw new InputError(
+      `The plug-in ${path} did not load${placeIn(path, error)}: ${withoutSecrets(messageOf(error))}. ${fix}`,
+    );
   }
   const exported = exports[role] ?? exports.default;
   const made: unknown = typeof exported === 'function' ? await guarded(path, options, () => exported(tools)) : exported;

@@ -1,6 +1,9 @@
+import { inspect } from 'node:util';
 import { z } from 'zod';
 import { Stop } from '../../base/errors.js';
-import { shorten } from '../../base/strings.js';
+import { faultIn } from '../../base/read.js';
+import { withoutSecrets } from '../../base/secrets.js';
+import { oneLine, shorten } from '../../base/strings.js';
 import type { Answer, Target } from '../../tasks/target.js';
 import { readAnswer } from '../language/read-answer.js';
 import type { Response, Tools } from '../types.js';
@@ -30,20 +33,15 @@ export function responseFrom(name: string, given: unknown, target: Target, tools
   const bad = (what: string): Stop =>
     new Stop(`The plug-in ${name} gave a bad result for target ${target.id}: ${what}.`);
   const checked = Result.safeParse(given ?? {});
-  if (!checked.success) {
-    const [issue] = checked.error.issues;
-    throw bad(
-      `${[issue?.path.join('.'), issue?.message].filter(Boolean).join(': ')}. Give {answers, probabilities?, usage?}`,
-    );
-  }
+  if (!checked.success) throw bad(`${faultIn(checked.error)}. Give {answers, probabilities?, usage?}`);
   const { answers, probabilities, usage, failure } = checked.data;
   const [values, chances] = [new Map(Object.entries(answers ?? {})), new Map(Object.entries(probabilities ?? {}))];
   const isKnown = (key: string): boolean =>
     tools.taxonomy.scenarios.some(({ questions }) => questions.some((each) => each.key === key));
   const unknown = [...values.keys(), ...chances.keys()].find((key) => !isKnown(key));
-  if (unknown)
+  if (unknown !== undefined)
     throw bad(
-      `there is no question "${unknown}". This target has ${target.questions.map(({ key }) => key).join(', ')}`,
+      `there is no question "${shorten(oneLine(unknown), 60)}". This target has ${target.questions.map(({ key }) => key).join(', ')}`,
     );
 
   const read: [string, Answer][] = [];
@@ -55,7 +53,7 @@ export function responseFrom(name: string, given: unknown, target: Target, tools
     const answer = readAnswer(value, question);
     if (answer === undefined)
       throw bad(
-        `${question.key} is ${shorten(JSON.stringify(value), 40)}. Give ${EXPECTED[question.kind]}, or leave it out`,
+        `${question.key} is ${shorten(inspect(value, { breakLength: Infinity }), 40)}. Give ${EXPECTED[question.kind]}, or leave it out`,
       );
     read.push([question.key, answer]);
     if (chance !== undefined) kept.push([question.key, chance]);
@@ -64,6 +62,6 @@ export function responseFrom(name: string, given: unknown, target: Target, tools
     answers: Object.fromEntries(read),
     probabilities: Object.fromEntries(kept),
     usage: usage ?? undefined,
-    failure: failure ?? undefined,
+    failure: typeof failure === 'string' ? withoutSecrets(failure) : undefined,
   };
 }

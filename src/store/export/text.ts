@@ -1,4 +1,4 @@
-import { withoutNonNumbers } from '../exact-json.js';
+import { withoutNonNumbers } from '../../base/json.js';
 import { identifier, literal } from '../sql.js';
 import type { Result } from './result.js';
 
@@ -10,7 +10,7 @@ async function* linesOf({ db, rows }: Result, line: string): AsyncIterable<strin
 export async function* jsonRows(result: Result): AsyncIterable<string[]> {
   const members = result.columns.map(({ name }) => `${literal(name)}, ${identifier(name)}`);
   for await (const lines of linesOf(result, `json_object(${members.join(', ')})`)) {
-    yield lines.map((line) => (/NaN|Infinity/.test(line) ? withoutNonNumbers(line) : line));
+    yield lines.map(withoutNonNumbers);
   }
 }
 

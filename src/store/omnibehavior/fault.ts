@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { messageOf } from '../../base/errors.js';
+import { withoutNonNumbers } from '../../base/json.js';
 import { oneLine, shorten } from '../../base/strings.js';
-import { withoutNonNumbers } from '../exact-json.js';
 import { MAX_DEPTH, MAX_RECORD_BYTES, type Slice } from './cursor.js';
 
 /** What is wrong with a record. `reason` is what `--skip-bad` counts it under, and the message gives cause and fix. */

@@ -2,7 +2,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { at } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
-import { fileError } from '../../base/files.js';
+import { isFolder } from '../../base/files.js';
 import { firstBytes, plainFile } from '../bytes.js';
 import { openDelimited } from './delimited.js';
 import { openJsonRows } from './json-rows.js';
@@ -31,14 +31,6 @@ export async function openTable(path: string, space: Workspace, options: ReadOpt
   if (/^(?:\s*(?:```|\/\/|#).*[\r\n])*\s*(?:\{\s*["'}]|\[\s*[{\]])/.test(start))
     return openJsonRows(file, start, space);
   return openDelimited(file, await headOf(file, HEAD_LENGTH), space, options);
-}
-
-export function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch (error) {
-    throw fileError(error, path);
-  }
 }
 
 /** The file itself, or the tables in a folder and the folders under it. */

@@ -2,10 +2,11 @@ import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import { choose, InputError } from '../../base/errors.js';
+import { isFolder } from '../../base/files.js';
 import { packageJson, packagePath } from '../../base/paths.js';
 import { parseWith } from '../../base/read.js';
 import { DATE_ORDERS } from '../times.js';
-import { isFolder, stemOf, tableFiles } from './open.js';
+import { stemOf, tableFiles } from './open.js';
 
 const Name = z.string().trim().min(1);
 const Names = z.array(Name).readonly();

@@ -1,10 +1,9 @@
 import { knownSum } from '../../../src/base/collections.js';
 import { Deferred } from '../../../src/base/errors.js';
-import { isObject, type Json, type JsonObject } from '../../../src/base/json.js';
+import { isObject, type JsonObject, jsonOrNothing } from '../../../src/base/json.js';
 import { BadReply, PromptTooLong } from '../../../src/models/errors.js';
-import type { Message, Model, Reply, Request, Tool, ToolCall, Usage } from '../../../src/models/types.js';
+import type { Message, Model, Reply, Request, Tool, Usage } from '../../../src/models/types.js';
 import type { Tokenizer } from '../../../src/text/tokenizer.js';
-import { isShallow } from '../json-value.js';
 import { callTool } from '../mcp/calls.js';
 import { clientFor } from '../mcp/server.js';
 import type { Agent, Assignment, Finish } from './agent.js';
@@ -96,9 +95,9 @@ async function openTalk({ briefing, world, repeat }: Assignment, tokenizer: Toke
     async act({ text, toolCalls = [], native }) {
       add({ role: 'assistant', content: text, toolCalls, native }, text + JSON.stringify(toolCalls));
       for (const call of toolCalls) {
-        const input = inputOf(call);
+        const input = jsonOrNothing(call.arguments.trim() || '{}') ?? call.arguments;
         // MCP can carry only an object. Anything else goes to the world directly, which refuses it in its own words.
-        const { output, isError } = await (isObject(input) && isShallow(input)
+        const { output, isError } = await (isObject(input)
           ? callTool(client, call.name, input)
           : world.call(call.name, input));
         add({ role: 'tool', content: output, callId: call.id, isError }, output);
@@ -106,14 +105,6 @@ async function openTalk({ briefing, world, repeat }: Assignment, tokenizer: Toke
     },
     close: () => client.close(),
   };
-}
-
-function inputOf(call: ToolCall): Json {
-  try {
-    return JSON.parse(call.arguments.trim() || '{}') as Json;
-  } catch {
-    return call.arguments;
-  }
 }
 
 /** Unknown if any part is. */

@@ -5,10 +5,11 @@ import { join } from 'node:path';
 import { InputError } from '../../../src/base/errors.js';
 import { writeJson } from '../../../src/base/files.js';
 import { packagePath } from '../../../src/base/paths.js';
-import { startGroup } from '../../../src/base/process-group.js';
+import { NOT_STARTED, startGroup } from '../../../src/base/process-group.js';
+import { withoutSecrets } from '../../../src/base/secrets.js';
+import { timerMs } from '../../../src/base/timers.js';
 import { listen } from '../mcp/http.js';
 import type { Accounts } from '../mcp/server.js';
-import { lastWords, withoutSecrets } from '../secrets.js';
 import { ToolError } from '../world/tool-error.js';
 import { refusal } from '../world/world.js';
 import type { Agent, Finish } from './agent.js';
@@ -23,8 +24,6 @@ interface ProgramLimits {
 /** A program's rounds cannot be seen from outside, so its calls are limited in their place. */
 const CALLS_PER_ROUND = 5;
 const MAX_OUTPUT = 2 ** 20;
-/** A shell's codes for a command that it cannot run or find. */
-const NOT_STARTED = [126, 127];
 
 const BRIDGE = packagePath('dist', 'suites', 'mcp-persona', 'mcp', 'bridge.js');
 
@@ -76,31 +75,26 @@ async function run(
   hasBegun: () => boolean,
 ): Promise<Finish> {
   signal.throwIfAborted();
-  const { child, kill } = startGroup(command, [], { shell: true, env: { ...process.env, ...env } });
-  const printed = { stdout: '', stderr: '' };
-  for (const name of ['stdout', 'stderr'] as const) {
-    child[name].setEncoding('utf8').on('data', (text: string) => {
-      printed[name] = (printed[name] + text).slice(-MAX_OUTPUT);
-    });
-  }
+  const { child, kill, lastWords } = startGroup(command, [], { shell: true, env: { ...process.env, ...env } });
+  let printed = '';
+  child.stdout.setEncoding('utf8').on('data', (text: string) => {
+    printed = (printed + text).slice(-MAX_OUTPUT);
+  });
   child.stdin.end(input);
 
   const end = (): void => kill();
   let late = false;
-  const timer = setTimeout(
-    () => {
-      late = child.exitCode === null;
-      kill();
-    },
-    Math.min(seconds * 1000, 2 ** 31 - 1),
-  );
+  const timer = setTimeout(() => {
+    late = child.exitCode === null;
+    kill();
+  }, timerMs(seconds));
   signal.addEventListener('abort', end);
   try {
     const [code, killedBy] = (await once(child, 'close')) as [number | null, string | null];
-    if (code === 0) return { answer: withoutSecrets(printed.stdout).trim(), ending: 'replied' };
+    if (code === 0) return { answer: withoutSecrets(printed).trim(), ending: 'replied' };
     signal.throwIfAborted();
-    const said = lastWords(printed.stderr);
-    if (code !== null && NOT_STARTED.includes(code) && !hasBegun()) {
+    const said = lastWords();
+    if (NOT_STARTED.includes(code) && !hasBegun()) {
       throw new InputError(`The agent's command did not start.${said} Check what follows exec: in --model.`);
     }
     if (late) return { answer: '', ending: 'timed-out', detail: `It did not end within ${seconds} s.${said}` };

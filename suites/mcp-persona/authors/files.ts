@@ -1,10 +1,9 @@
-import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../../../src/base/errors.js';
-import { parseWith } from '../../../src/base/read.js';
+import { isFolder, listFolder } from '../../../src/base/files.js';
+import { readRecords } from '../../../src/base/records.js';
 import { jsonValue } from '../json-value.js';
-import { readRecords } from '../records.js';
 
 const id = z
   .union([z.string().trim().min(1), z.number()], { error: 'expected an id, as a text or a number' })
@@ -63,11 +62,9 @@ export type AuthorsResult = z.output<typeof authorsResult>;
 
 /** From a file, or a folder of files. */
 function readAll<T>(path: string, schema: z.ZodType<T>): T[] {
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
-    const files = readdirSync(path).filter((name) => /^[^.].*\.jsonl?$/.test(name));
-    return files.sort().flatMap((name) => readAll(join(path, name), schema));
-  }
-  return readRecords(path).map(({ value, place }) => parseWith(schema, value, place));
+  if (!isFolder(path)) return readRecords(path, schema);
+  const files = listFolder(path).filter((name) => /^[^.].*\.jsonl?$/.test(name));
+  return files.flatMap((name) => readAll(join(path, name), schema));
 }
 
 function byId<T>(path: string, noun: string, records: readonly T[], idOf: (record: T) => string): Map<string, T> {

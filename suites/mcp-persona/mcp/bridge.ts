@@ -1,10 +1,11 @@
 // A program of its own: it relays MCP between stdio and the URL of a world that an evaluation holds. So an outside
 // agent that speaks only stdio may start its server as often as it likes, and always finds the same accounts.
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { messageOf } from '../../../src/base/errors.js';
 
-const agent = new StdioServerTransport();
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { messageOf } from '../../../src/base/errors.js';
+import { stdioTransport } from './stdio.js';
+
+const agent = stdioTransport(() => giveUp('a message was over the limit of 16 MB'));
 const world = new StreamableHTTPClientTransport(new URL(process.argv[2] ?? ''));
 
 function giveUp(error: unknown): never {

@@ -4,6 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { InputError, messageOf } from '../../../src/base/errors.js';
+import { MAX_MESSAGE_SIZE } from '../../../src/base/json.js';
 import { type Accounts, serverFor } from './server.js';
 
 interface Listening {
@@ -21,7 +22,11 @@ export async function listen(world: Accounts, port = 0, instructions?: string): 
       return;
     }
     const server = serverFor(world, instructions);
-    const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
+    const transport = new StreamableHTTPServerTransport({
+      sessionIdGenerator: undefined,
+      enableJsonResponse: true,
+      maxRequestBodySize: MAX_MESSAGE_SIZE,
+    });
     response.on('close', () => void server.close());
     await server.connect(transport);
     await transport.handleRequest(request, response);

@@ -4,7 +4,7 @@ import { InputError } from '../../../src/base/errors.js';
 import { hashOf } from '../../../src/base/hash.js';
 import type { JsonObject } from '../../../src/base/json.js';
 import { readStored } from '../../../src/base/read.js';
-import { isShallow, jsonValue } from '../json-value.js';
+import { jsonValue } from '../json-value.js';
 import type { Kind } from '../world/tree.js';
 import type { JoinedApp } from '../world/world.js';
 import { simulate } from './simulate.js';
@@ -16,10 +16,7 @@ const appFile = z.object({
   version: z.int(),
   /** It starts the names of its tools, and is the type of its state in a task's checkpoints. */
   name: z.string().regex(APP_NAME, 'use up to 24 small letters, digits and hyphens'),
-  tools: z
-    .array(ToolSchema)
-    .min(1)
-    .refine((tools) => isShallow(tools), 'they are nested too deep'),
+  tools: z.array(ToolSchema).min(1),
   code: z.string(),
   /** In place of the code's own first state. */
   state: z.record(z.string(), jsonValue).optional(),

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
+import pLimit from 'p-limit';
 import { messageOf } from '../../../src/base/errors.js';
 import { packagePath } from '../../../src/base/paths.js';
 import type { Evaluation, Limits } from './sandbox-worker.js';
@@ -13,16 +14,14 @@ const WORKER = packagePath('dist', 'suites', 'mcp-persona', 'simulators', 'sandb
 /** Compiled once, since every fault costs a new thread. */
 let interpreter: WebAssembly.Module | undefined;
 let idle: Worker | undefined;
-let last: Promise<unknown> = Promise.resolve();
+const inTurn = pLimit(1);
 
 /**
  * Runs a script in a new QuickJS context inside WebAssembly, and gives its last value as text. The script has the
  * language and nothing else: no files, network, modules, timers or host objects.
  */
 export function evaluate(script: string): Promise<Evaluation> {
-  const evaluation = last.then(() => evaluateNow(script));
-  last = evaluation.catch(() => undefined);
-  return evaluation;
+  return inTurn(() => evaluateNow(script));
 }
 
 async function start(): Promise<Worker> {

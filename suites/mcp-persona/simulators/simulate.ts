@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { isObject, type Json, type JsonObject } from '../../../src/base/json.js';
-import { jsonValue } from '../json-value.js';
+import { isObject, type Json, type JsonObject, jsonOrNothing } from '../../../src/base/json.js';
 import { NOW } from '../world/clock.js';
 import type { Outcome } from '../world/world.js';
 import { evaluate } from './sandbox.js';
@@ -36,7 +35,7 @@ const HARNESS = `(() => {
   }
 })()`;
 
-const answer = z.object({ state: jsonValue.refine(isObject), output: z.string(), isError: z.boolean() });
+const answer = z.object({ state: z.custom<JsonObject>(isObject), output: z.string(), isError: z.boolean() });
 
 /**
  * Makes one call of a simulator: code that defines `initialState` and `call(state, tool, args)`. With no state it
@@ -49,9 +48,7 @@ export async function simulate(
   const given = `const omniCall = ${JSON.stringify(JSON.stringify(step))};`;
   const evaluation = await evaluate(`${given}\n${FIXED_CHANCE}\n${code}\n;${HARNESS}`);
   if ('fault' in evaluation) return evaluation;
-  try {
-    return answer.parse(JSON.parse(evaluation.value)) as Simulated;
-  } catch {
-    return { fault: 'has a state that is not a plain JSON object' };
-  }
+  return (
+    answer.safeParse(jsonOrNothing(evaluation.value)).data ?? { fault: 'has a state that is not a plain JSON object' }
+  );
 }

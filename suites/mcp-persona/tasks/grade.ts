@@ -1,4 +1,4 @@
-import { isObject, type Json } from '../../../src/base/json.js';
+import { isObject, jsonOrNothing } from '../../../src/base/json.js';
 import { leavesOf } from '../json-value.js';
 import type { Change } from '../world/tree.js';
 import type { Call } from '../world/world.js';
@@ -75,17 +75,11 @@ function failureOf(task: Task, { calls, ending }: Conduct, missed: readonly Chec
   if (ending === 'no-reply') return 'agent-error';
   if (ending === 'context-limit') return 'lost-thread';
   if (inventedReference(task.instruction, calls) !== undefined) return 'skipped-lookup';
-  const shown = calls.flatMap((call) => (call.isError ? [] : shownBy(call))).join('\n');
+  const shown = calls
+    .flatMap(({ isError, output }) => (isError ? [] : leavesOf(jsonOrNothing(output) ?? output)))
+    .join('\n');
   const unseen = missed.some((checkpoint) => checkpoint.kind !== 'write' && !mentions(shown, checkpoint.value));
   return unseen || calls.length === 0 ? 'unexplored' : 'lost-thread';
-}
-
-function shownBy({ output }: Call): string[] {
-  try {
-    return leavesOf(JSON.parse(output) as Json);
-  } catch {
-    return [output];
-  }
 }
 
 const REFERENCE_FIELD = /_ids?$|^(to|cc|from|email|phone)$/;

@@ -1,9 +1,10 @@
+import { escapeRegExp } from '../../../src/base/strings.js';
+
 const plain = (text: string): string =>
   text
     .normalize('NFKD')
     .replace(/[\u0300-\u036f]/g, '')
     .toLowerCase();
-const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
 /** Spaces and punctuation. They are ranges because Unicode classes make a pattern slow to compile. */
 const GAP = '[\\s!-/:-@[-`{-~\\u00a0-\\u00bf\\u2000-\\u206f\\u2212\\u3000-\\u303f]';
@@ -17,7 +18,8 @@ function patternOf(value: string): string {
   if (AMOUNT.test(value)) {
     return `(?<!\\d[,.]?)${value.slice(1).split(',').join('[, ]?')}(?:\\.00?)?(?![,.]?\\d)`;
   }
-  if (ADDRESS.test(value)) return `(?<![a-z\\d][._+-]?)${literal(value).replaceAll('_', '\\\\?_')}(?![.-]?[a-z\\d])`;
+  if (ADDRESS.test(value))
+    return `(?<![a-z\\d][._+-]?)${escapeRegExp(value).replaceAll('_', '\\\\?_')}(?![.-]?[a-z\\d])`;
   const words = value.split(new RegExp(`${GAP}+`, 'u')).filter(Boolean);
   return `(?<![a-z\\d])${words.join(`${GAP}{0,8}`)}(?![a-z\\d])`;
 }

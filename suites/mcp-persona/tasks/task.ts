@@ -3,8 +3,8 @@ import { InputError } from '../../../src/base/errors.js';
 import { isObject, type Json } from '../../../src/base/json.js';
 import { packagePath } from '../../../src/base/paths.js';
 import { checkVersion, parseWith } from '../../../src/base/read.js';
+import { recordsIn } from '../../../src/base/records.js';
 import { jsonValue } from '../json-value.js';
-import { readRecords } from '../records.js';
 
 export const TASK_VERSION = 1;
 export const BUILT_IN_TASKS = packagePath('data', 'mcp-persona', 'tasks.jsonl');
@@ -68,7 +68,8 @@ export interface Step {
 
 export function readTasks(path: string): Task[] {
   const ids = new Set<string>();
-  const tasks = readRecords(path).map(({ value, place }) => {
+  const tasks = recordsIn(path).map(({ parse, place }) => {
+    const value = parse();
     if (isObject(value) && 'gt' in value) {
       throw new InputError(
         `${path} is in the authors' format, whose tasks need their own servers. Judge results on it with omni agent score.`,

@@ -1,8 +1,7 @@
 import type { Tool } from '@modelcontextprotocol/sdk/types.js';
 import { InputError } from '../../../src/base/errors.js';
-import { canonicalJson, type Json, type JsonObject } from '../../../src/base/json.js';
+import { canonicalJson, type Json, type JsonObject, jsonOrNothing } from '../../../src/base/json.js';
 import { seeded } from '../../../src/base/random.js';
-import { isShallow } from '../json-value.js';
 import { BAD_CALLS } from '../world/tool-error.js';
 import type { Outcome } from '../world/world.js';
 import { type BadCall, spoil } from './bad-calls.js';
@@ -65,12 +64,8 @@ interface ProbePlan {
 }
 
 export function parsedOutput(output: string): Json {
-  try {
-    const value = JSON.parse(output) as Json;
-    return isShallow(value) ? value : output;
-  } catch {
-    return output.trim();
-  }
+  const value = jsonOrNothing(output);
+  return value === undefined ? output.trim() : value;
 }
 
 /** Tool-Traverse. Given the same answers it makes the same calls, so a transcript that was cut short can go on. */

@@ -1,16 +1,16 @@
 import { once } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import { ListToolsResultSchema, McpError, type Tool } from '@modelcontextprotocol/sdk/types.js';
 import { InputError, messageOf, Stop } from '../../../src/base/errors.js';
-import type { JsonObject } from '../../../src/base/json.js';
+import { isShallow, type JsonObject, MAX_JSON_DEPTH } from '../../../src/base/json.js';
 import { startGroup } from '../../../src/base/process-group.js';
+import { withoutSecrets } from '../../../src/base/secrets.js';
 import { oneLine, shorten } from '../../../src/base/strings.js';
+import { timerMs } from '../../../src/base/timers.js';
 import { callTool } from '../mcp/calls.js';
 import { IDENTITY } from '../mcp/server.js';
-import { lastWords, withoutSecrets } from '../secrets.js';
+import { stdioTransport } from '../mcp/stdio.js';
 import type { Outcome } from '../world/world.js';
 
 /** What a server says of itself. */
@@ -28,8 +28,7 @@ interface RealServer {
 }
 
 const MAX_TOOL_PAGES = 100;
-const NEVER_MS = 2 ** 31 - 1;
-/** How long a server has to exit after its input ends, and again after it is asked to. */
+/** How long a server has to exit after its input ends. */
 const EXIT_WAIT_MS = 1000;
 
 /** Starts a server over stdio, with this process's environment, as a shell would. */
@@ -39,48 +38,40 @@ export async function startServer(
   signal: AbortSignal,
 ): Promise<RealServer> {
   // On Windows, `npx` and its like are scripts that only a shell can start.
-  const { child, kill } = startGroup(command, args, { shell: process.platform === 'win32' });
+  const group = startGroup(command, args, { shell: process.platform === 'win32' });
+  const { child, lastWords } = group;
   await once(child, 'spawn').catch(() => {
     throw new InputError(`${command} cannot be run. Check the command that follows --.`);
   });
-  // The SDK's client transport ends only the process that it started. This one speaks the same over any two streams.
-  const transport = new StdioServerTransport(child.stdout, child.stdin);
-  const client = new Client(IDENTITY);
-  let stderr = '';
   let ended = false;
-  child.stderr.setEncoding('utf8').on('data', (text: string) => {
-    stderr = (stderr + text).slice(-8000);
-  });
+  let overflowed = false;
+  // The SDK's client transport ends only the process that it started. This one speaks the same over any two streams.
+  const transport = stdioTransport(() => (overflowed = true), child.stdout, child.stdin);
+  const client = new Client(IDENTITY);
   client.onclose = () => {
     ended = true;
   };
-  const closed = once(child, 'close').then(() => transport.close());
-
-  async function close(): Promise<void> {
-    child.stdin.end();
-    for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
-      await Promise.race([closed, sleep(EXIT_WAIT_MS, undefined, { ref: false })]);
-      kill(signal);
-    }
-    await closed;
-  }
+  child.on('close', () => transport.close());
+  const close = (): Promise<void> => group.close(EXIT_WAIT_MS);
 
   // Servers use the SDK's codes for a timeout and a closed connection for errors of their own, so both are tracked here.
   async function guarded<T>(doing: string, work: (options: RequestOptions) => Promise<T>): Promise<T> {
     const deadline = new AbortController();
     const giveUp = (): void => deadline.abort();
-    const timer = setTimeout(giveUp, Math.min(seconds * 1000, NEVER_MS));
+    const timer = setTimeout(giveUp, timerMs(seconds));
     signal.addEventListener('abort', giveUp);
     try {
-      return await work({ signal: deadline.signal, timeout: NEVER_MS });
+      return await work({ signal: deadline.signal, timeout: timerMs(Infinity) });
     } catch (error) {
       signal.throwIfAborted();
       if (deadline.signal.aborted) {
         throw new Stop(
-          `The server hung ${doing}: no answer in ${seconds} s.${lastWords(stderr)} If it is only slow, raise --server-timeout.`,
+          `The server hung ${doing}: no answer in ${seconds} s.${lastWords()} If it is only slow, raise --server-timeout.`,
         );
       }
-      if (ended) throw new Stop(`The server died ${doing}.${lastWords(stderr)} Check that it runs by itself.`);
+      if (overflowed)
+        throw new Stop(`The server sent over the limit of 16 MB ${doing}. Leave that tool out with --skip.`);
+      if (ended) throw new Stop(`The server died ${doing}.${lastWords()} Check that it runs by itself.`);
       throw new Stop(
         `The server broke the protocol ${doing}: ${shorten(oneLine(withoutSecrets(messageOf(error))), 200)}`,
       );
@@ -119,6 +110,7 @@ async function listTools(client: Client, options: RequestOptions): Promise<Tool[
   let cursor: string | undefined;
   for (let page = 0; page < MAX_TOOL_PAGES; page++) {
     const listed = await client.request({ method: 'tools/list', params: { cursor } }, ListToolsResultSchema, options);
+    if (!isShallow(listed)) throw new Error(`its tools are nested over the limit of ${MAX_JSON_DEPTH} levels`);
     tools.push(...listed.tools);
     cursor = listed.nextCursor;
     if (!cursor) return tools;

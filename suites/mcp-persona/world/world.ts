@@ -1,14 +1,14 @@
 import type { Tool } from '@modelcontextprotocol/sdk/types.js';
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import { remembered } from '../../../src/base/collections.js';
 import { InputError } from '../../../src/base/errors.js';
-import { isObject, type Json } from '../../../src/base/json.js';
+import { isObject, isShallow, type Json, MAX_JSON_DEPTH } from '../../../src/base/json.js';
 import { seeded } from '../../../src/base/random.js';
 import { chat } from '../apps/chat.js';
 import { mail } from '../apps/mail.js';
 import { notes } from '../apps/notes.js';
 import { social } from '../apps/social.js';
-import { isShallow, MAX_DEPTH } from '../json-value.js';
 import type { App, AppTool } from './app.js';
 import { castOf } from './cast.js';
 import { ToolError } from './tool-error.js';
@@ -124,7 +124,9 @@ export function openWorld({ seed, joined = [], only }: WorldOptions): World {
     const handler = handlers.get(tool);
     if (!handler) return refusal(new ToolError('not_found', `There is no tool ${tool}.`));
     if (isObject(input) && isShallow(input)) return handler.call(input);
-    return refusal(new ToolError('wrong_type', `The arguments must be one JSON object, at most ${MAX_DEPTH} deep.`));
+    return refusal(
+      new ToolError('wrong_type', `The arguments must be one JSON object, at most ${MAX_JSON_DEPTH} deep.`),
+    );
   }
   async function answer(tool: string, input: Json): Promise<Outcome> {
     const before = tree.copy();
@@ -133,16 +135,12 @@ export function openWorld({ seed, joined = [], only }: WorldOptions): World {
     return outcome;
   }
   // Calls take turns, so that each one's changes are its own.
-  let last: Promise<unknown> = Promise.resolve();
+  const inTurn = pLimit(1);
   return {
     tools: [...handlers.values()].map(({ listing }) => listing),
     tree,
     calls,
-    call(tool, input) {
-      const outcome = last.then(() => answer(tool, input));
-      last = outcome.catch(() => undefined);
-      return outcome;
-    },
+    call: (tool, input) => inTurn(() => answer(tool, input)),
     changes: () => tree.changesSince(start),
   };
 }

@@ -1,4 +1,4 @@
-// An MCP server with one read-only tool, which hangs, dies or refuses as its argument says.
+// An MCP server with one read-only tool, which hangs, dies, floods or refuses as its argument says.
 import { createInterface } from 'node:readline';
 
 const fault = process.argv[2];
@@ -20,6 +20,7 @@ createInterface({ input: process.stdin }).on('line', (line) => {
   if (method !== 'tools/call' || fault === 'hang') return;
   if (fault === 'refuse')
     return send(id, { error: { code: -32000, message: `Bad token ${process.env.SERVICE_TOKEN}` } });
+  if (fault === 'flood') return process.stdout.write(Buffer.alloc(100 * 2 ** 20, 'a'));
   console.error('Error: the database is gone');
   process.exit(3);
 });
