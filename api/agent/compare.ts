@@ -5,7 +5,7 @@ import { agentRunsReport } from '../../reports/agent/runs.js';
 import type { Report } from '../../reports/report.js';
 import { at } from '../../src/base/collections.js';
 import { counted } from '../../src/base/strings.js';
-import { onCommonTasks } from '../../suites/mcp-persona/run/common.js';
+import { onCommonTasks } from '../../suites/mcp-persona/run/common-tasks.js';
 import { measuresOf } from '../../suites/mcp-persona/run/measures.js';
 import { type AgentRun, describeSettings, loadAgentRun } from '../../suites/mcp-persona/run/run.js';
 import { markedOf, scoreAgentRun } from '../../suites/mcp-persona/run/scores.js';

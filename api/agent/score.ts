@@ -92,7 +92,12 @@ export async function scoreAgentResults(options: AgentScoreOptions): Promise<Age
     },
     options,
     async (job) => {
-      const tools = { model: await job.models.model('judge', endpoint), templates, tokenizer: await loadTokenizer() };
+      const tools = {
+        model: await job.models.model('judge', endpoint),
+        log: job.journal,
+        templates,
+        tokenizer: await loadTokenizer(),
+      };
       await job.each(
         due,
         ({ task, result, checkpoint, key }) =>

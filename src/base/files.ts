@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf, InputError, Stop } from './errors.js';
 
@@ -62,5 +62,14 @@ export function isFolder(path: string): boolean {
     return statSync(path).isDirectory();
   } catch (error) {
     throw fileError(error, path);
+  }
+}
+
+/** Marks a file of the cache as used, since pruning goes by that. */
+export function touch(file: string): void {
+  try {
+    utimesSync(file, new Date(), new Date());
+  } catch {
+    // A cache that cannot be written still serves.
   }
 }

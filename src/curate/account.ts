@@ -1,7 +1,7 @@
 import type { RoleUsage } from '../models/types.js';
-import type { Match } from './choose-users.js';
+import type { DetailKind } from './details/spans.js';
 import type { Outliers } from './drops.js';
-import type { DetailKind } from './spans.js';
+import type { Match } from './users/choose.js';
 
 export const STEPS = ['repeats', 'outliers', 'text', 'details', 'ids'] as const;
 export type Step = (typeof STEPS)[number];

@@ -7,13 +7,13 @@ import { literals } from '../store/sql.js';
 import type { Dataset, Manifest } from '../store/types.js';
 import { writeDataset } from '../store/write.js';
 import { type Account, notCovered, type Step } from './account.js';
-import { chooseUsers } from './choose-users.js';
 import { beginDrops, dropOutliers, dropRepeats } from './drops.js';
+import type { ModelSteps } from './models/verdicts.js';
 import { pseudonymOf } from './pseudonyms.js';
 import type { RecordSteps } from './records.js';
 import { rewriteRecords, type Tally } from './rewrite.js';
 import { type SourceRow, sourceRows } from './source-rows.js';
-import type { ModelSteps } from './verdicts.js';
+import { chooseUsers } from './users/choose.js';
 
 export interface Settings {
   skip: readonly Step[];
@@ -113,7 +113,9 @@ export async function writeCurated(
     return {
       // The source's file may be named for its user.
       name: steps.ids ? 'curated' : `${name}-curated`,
-      ...{ taxonomy, language, synthetic },
+      taxonomy,
+      language,
+      synthetic,
       source: {
         format: source.format,
         folder: source.folder,

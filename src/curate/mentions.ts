@@ -1,6 +1,7 @@
 // Where a record names a user by their id.
+
+import { wholeWord } from './details/spans.js';
 import { pseudonymOf } from './pseudonyms.js';
-import { wholeWord } from './spans.js';
 
 const PERSON_KEY =
   /user|uid|author|owner|buyer|seller|customer|member|account|speaker|friend|sender|recipient|creator|follow/i;

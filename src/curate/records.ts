@@ -3,10 +3,10 @@ import type { Json } from '../base/json.js';
 import { rewriteJson } from '../store/exact-json.js';
 import { fieldsOf } from '../trace/content.js';
 import { scenarioOf, type Taxonomy } from '../trace/taxonomy.js';
-import { detailUnder, findDetails, isDetailKey } from './details.js';
+import { detailUnder, findDetails, isDetailKey } from './details/find.js';
+import { type DetailKind, placeholderOf } from './details/spans.js';
 import { CODE_KEY, DIGITS, mentionsOf } from './mentions.js';
 import { pseudonymOf } from './pseudonyms.js';
-import { type DetailKind, placeholderOf } from './spans.js';
 import { curateText, type Found, type TextSteps } from './texts.js';
 
 export interface RecordSteps extends TextSteps {

@@ -8,10 +8,10 @@ import { type LineFile, lineFile } from '../store/omnibehavior/line-file.js';
 import { filePattern } from '../store/sql.js';
 import type { Draft } from '../store/write.js';
 import type { Taxonomy } from '../trace/taxonomy.js';
+import { DETAIL_KINDS, type DetailKind } from './details/spans.js';
 import { pseudonymOf } from './pseudonyms.js';
 import { type Changes, curatorOf, type RecordSteps } from './records.js';
 import type { SourceRow } from './source-rows.js';
-import { DETAIL_KINDS, type DetailKind } from './spans.js';
 
 /** Counts over the records that were kept, and of those dropped as harmful. */
 export interface Tally {
@@ -75,7 +75,9 @@ export async function rewriteRecords(
     harm: { byWords: 0, byModel: 0, profiles: 0 },
     unchecked: { dropped: 0, profiles: 0 },
     details: { replaced, records: 0, profiles: 0 },
-    ...{ fields: new Map(), mentions: 0, items: 0 },
+    fields: new Map(),
+    mentions: 0,
+    items: 0,
   };
   const curate = curatorOf(steps);
   const newFile = (): LineFile => lineFile(join(draft.scratch, randomUUID()));

@@ -1,5 +1,5 @@
-import { findDetails } from './details.js';
-import { type DetailKind, nameSpans, replaceSpans, type Span } from './spans.js';
+import { findDetails } from './details/find.js';
+import { type DetailKind, nameSpans, replaceSpans, type Span } from './details/spans.js';
 import { cleanTranscript } from './transcripts.js';
 
 /** What models made of one text, after the rules. */

@@ -1,7 +1,7 @@
 import { InputError } from '../base/errors.js';
 import { readText } from '../base/read.js';
 import { escapeRegExp } from '../base/strings.js';
-import { wholeWord } from './spans.js';
+import { wholeWord } from './details/spans.js';
 
 const WORDS_PER_PATTERN = 500;
 const plain = (text: string): string => text.normalize('NFKC').toLowerCase();

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../base/json.js';
-import type { Change } from './form.js';
+import type { Change } from './shaping/form.js';
 import type { Reply, Request, Usage } from './types.js';
 
 /** What the wrappers need to know of a request, whether for a reply or for vectors. */

@@ -1,10 +1,10 @@
-import type { Account } from './account.js';
 import type { Address } from './address.js';
 import type { Halt } from './halt.js';
+import type { Account } from './money/account.js';
 import type { Link } from './providers/index.js';
 import type { Wire } from './providers/types.js';
 import type { ReplyStore } from './reply-store.js';
-import type { Shaper } from './shaper.js';
+import type { Shaper } from './shaping/shaper.js';
 import type { GatewayOptions } from './types.js';
 import type { Retry } from './wrappers/retrying.js';
 import type { Limiter } from './wrappers/slots.js';

@@ -8,22 +8,18 @@ import { flushQueues } from './batches/flush.js';
 import { openOffline } from './batches/offline.js';
 import { openQueue, type Queue } from './batches/queue.js';
 import type { Send } from './call.js';
-import { borrowing } from './embeddings/borrowing.js';
-import { cachedEmbedder, type EmbedCall } from './embeddings/embedder.js';
-import { localVectors } from './embeddings/local.js';
-import { remoteVectors } from './embeddings/remote.js';
+import { openEmbedder } from './embeddings/open.js';
 import { openVectorStore, type VectorStore } from './embeddings/vector-store.js';
-import { counting, emptyEstimate, tally } from './estimate.js';
 import { haltOn } from './halt.js';
-import { identityOf, requestKey } from './identity.js';
-import { liveSender } from './live.js';
-import { FREE } from './prices.js';
+import { requestKey } from './identity.js';
+import { counting, emptyEstimate } from './money/estimate.js';
 import { wireFor } from './providers/index.js';
 import { openReplyStore } from './reply-store.js';
 import { openRoutes } from './routes.js';
-import { shaperFor } from './shaper.js';
+import { shaperFor } from './shaping/shaper.js';
 import type { Embedder, Endpoint, Gateway, GatewayOptions, Model, RoleEstimate } from './types.js';
 import { caching } from './wrappers/caching.js';
+import { liveSender } from './wrappers/live.js';
 import { watching } from './wrappers/watching.js';
 
 export function openGateway(options: GatewayOptions): Gateway {
@@ -94,38 +90,20 @@ export function openGateway(options: GatewayOptions): Gateway {
     };
   }
 
-  async function openEmbedder(endpoint: Endpoint): Promise<Embedder> {
-    const local = /^local:(.+)/.exec(endpoint.model)?.[1];
-    const route = local ? undefined : routes.to('embedder', endpoint, addressOf('embedder', endpoint));
-    const make = route ? remoteVectors(route, endpoint.extra) : localVectors(local ?? '', endpoint.extra, halt);
-    const identity = route?.identity ?? identityOf(endpoint, undefined);
+  function storeFor(identity: string): VectorStore {
     const store = openVectorStore(foldersFor(true, 'embeddings', identity));
     vectorStores.push(store);
-    if (!dryRun) {
-      const onUse = route && borrowing(route.account, options);
-      return cachedEmbedder({ store, countTokens, make: (call) => tracked(make(call)), onUse });
-    }
-
-    const estimate = estimateFor('embedder', endpoint.model);
-    async function count(call: EmbedCall): Promise<never> {
-      tally(estimate, call, route ? route.account.price : FREE, false);
-      throw new Deferred();
-    }
-    const seen = new Set<string>();
-    function isDue(digest: Buffer, kept: boolean): boolean {
-      const key = identity.slice(0, 8) + digest.toString('base64', 0, 9);
-      if (seen.size === seen.add(key).size) return false;
-      if (!kept && !countedBefore(key)) return true;
-      estimate.cached++;
-      return false;
-    }
-    return cachedEmbedder({ store, countTokens, make: count, isDue });
+    return store;
   }
 
   return {
     model: (role, endpoint, { sequential = false } = {}) =>
       remembered(models, canonicalJson([role, endpoint, sequential]), () => openModel(role, endpoint, sequential)),
-    embedder: (endpoint) => remembered(embedders, canonicalJson(endpoint), () => openEmbedder(endpoint)),
+    embedder: (endpoint) =>
+      remembered(embedders, canonicalJson(endpoint), async () => {
+        const estimate = dryRun ? estimateFor('embedder', endpoint.model) : undefined;
+        return openEmbedder(endpoint, { options, routes, halt, storeFor, tracked, estimate, countedBefore });
+      }),
     async flush() {
       if (dryRun) return 'done';
       const written = offline.flush();

@@ -1,4 +1,4 @@
-import { canonicalJson, jsonOrNothing } from '../base/json.js';
+import { canonicalJson, type JsonObject, jsonOrNothing } from '../base/json.js';
 
 /** Outermost bracketed stretches, in one pass. One that never closes hides the rest, so a cut reply gives no part. */
 function* bracketed(text: string): Generator<string> {
@@ -30,4 +30,9 @@ export function jsonIn(text: string): unknown {
   const objects = values.filter((value) => !Array.isArray(value) || value.some((item) => typeof item === 'object'));
   const candidates = objects.length > 0 ? objects : values;
   return candidates.length < 2 || new Set(candidates.map(canonicalJson)).size === 1 ? candidates[0] : undefined;
+}
+
+/** The schema of an object with exactly these fields, which is the only kind that every provider enforces. */
+export function objectSchema(properties: JsonObject): JsonObject {
+  return { type: 'object', properties, required: Object.keys(properties), additionalProperties: false };
 }

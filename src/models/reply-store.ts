@@ -1,8 +1,8 @@
-import { readFileSync, utimesSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { messageOf } from '../base/errors.js';
-import { writeAtomic } from '../base/files.js';
+import { touch, writeAtomic } from '../base/files.js';
 import type { Answer } from './call.js';
 
 const VERSION = 1;
@@ -22,15 +22,6 @@ function readEntry(file: string, key: string): Answer | undefined {
   } catch {
     // Missing or damaged: either is a miss.
     return undefined;
-  }
-}
-
-/** Pruning goes by the time of last use. */
-export function touch(file: string): void {
-  try {
-    utimesSync(file, new Date(), new Date());
-  } catch {
-    // A cache that cannot be written still serves.
   }
 }
 

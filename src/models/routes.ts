@@ -1,14 +1,14 @@
 import { remembered } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { timerMs } from '../base/timers.js';
-import { openAccount } from './account.js';
 import { type Address, keyFor } from './address.js';
 import type { Route } from './channel.js';
 import type { Halt } from './halt.js';
 import { identityOf } from './identity.js';
-import { openLedger } from './ledger.js';
 import { DEFAULT_CONCURRENCY } from './limits.js';
-import { priceBook } from './prices.js';
+import { openAccount } from './money/account.js';
+import { openLedger } from './money/ledger.js';
+import { priceBook } from './money/prices.js';
 import { type Link, linkTo } from './providers/index.js';
 import type { Endpoint, GatewayOptions } from './types.js';
 import { usageOf } from './usage.js';
@@ -19,7 +19,7 @@ import { type Limiter, slots } from './wrappers/slots.js';
 const DEFAULT_TIMEOUT_S = 600;
 
 /** Gives each role its route. Roles share one ledger, and those on one server share its limits. */
-interface Routes {
+export interface Routes {
   /** Refuses a missing key, or an unknown price under a spending limit. An `offline` role reaches no server. */
   to(role: string, endpoint: Endpoint, address: Address, offline?: boolean): Route;
   spent(): number | null;

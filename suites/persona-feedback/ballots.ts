@@ -1,9 +1,8 @@
 import { resolve } from 'node:path';
-import { shuffle } from 'simple-statistics';
 import { groupBy, remembered } from '../../src/base/collections.js';
 import { InputError } from '../../src/base/errors.js';
 import type { Feedback } from '../../src/base/feedback.js';
-import { seeded } from '../../src/base/random.js';
+import { drawn, seeded } from '../../src/base/random.js';
 import { shorten } from '../../src/base/strings.js';
 import { readTable } from '../../src/store/tables/small.js';
 import { profileOf } from './memories.js';
@@ -29,10 +28,8 @@ function csvCell(text: string): string {
 
 /** A spreadsheet with a row for each pair and an empty `choice`. Nothing in it, its order included, shows a label. */
 export function ballotOf({ personas }: PairSet, pairs: readonly Pair[]): string {
-  const mixed = shuffle(
-    pairs.toSorted((a, b) => (a.id < b.id ? -1 : 1)),
-    seeded('ballot'),
-  );
+  const inOrder = pairs.toSorted((a, b) => (a.id < b.id ? -1 : 1));
+  const mixed = drawn(inOrder, Infinity, seeded('ballot'));
   // A reader then has to take in each persona only once.
   const rows = [...groupBy(mixed, ({ persona }) => persona).values()]
     .flat()

@@ -1,5 +1,5 @@
 import { isObject } from '../../src/base/json.js';
-import { jsonIn } from '../../src/models/json-reply.js';
+import { jsonIn, objectSchema } from '../../src/models/json-reply.js';
 import type { Request } from '../../src/models/types.js';
 import type { Templates } from '../../src/text/templates.js';
 import type { Tokenizer } from '../../src/text/tokenizer.js';
@@ -22,12 +22,7 @@ export interface Wording {
   tokenizer: Tokenizer;
 }
 
-const SCHEMA = {
-  type: 'object',
-  properties: { choice: { type: 'string', enum: ['A', 'B'] } },
-  required: ['choice'],
-  additionalProperties: false,
-};
+const SCHEMA = objectSchema({ choice: { type: 'string', enum: ['A', 'B'] } });
 
 /** The persona comes first, so that a provider can keep it for all of that persona's pairs. */
 export function choiceRequest({ persona, provisional, ...pair }: Shown, { templates, tokenizer }: Wording): Request {

@@ -1,8 +1,7 @@
-import { shuffle } from 'simple-statistics';
 import { at, remembered } from '../../src/base/collections.js';
 import { Deferred, InputError } from '../../src/base/errors.js';
 import type { Json } from '../../src/base/json.js';
-import { seeded } from '../../src/base/random.js';
+import { drawn, seeded } from '../../src/base/random.js';
 import type { Embedder } from '../../src/models/types.js';
 import { createBm25, dot, topPlaces } from '../../src/text/bm25.js';
 import { keywordsOf } from '../../src/text/words.js';
@@ -67,7 +66,11 @@ function profile({ personas }: Sources): Context {
 
 /** Each persona is given the next one's profile, in a seeded ring, so that none keeps its own. */
 function wrongPersona({ personas, seed }: Sources): Context {
-  const ring = shuffle([...new Set([...personas.values()].map(profileOf))].sort(), seeded('wrong persona', seed));
+  const ring = drawn(
+    [...new Set([...personas.values()].map(profileOf))].sort(),
+    Infinity,
+    seeded('wrong persona', seed),
+  );
   if (ring.length < 2)
     throw new InputError('--context wrong-persona needs two different personas, and the data has one.');
   const next = new Map(ring.map((text, place) => [text, at(ring, (place + 1) % ring.length)]));

@@ -7,6 +7,7 @@ import { jsonLines } from '../../src/base/json.js';
 import { loadAgentRun } from '../../suites/mcp-persona/run/run.js';
 import { scoreAgentRun } from '../../suites/mcp-persona/run/scores.js';
 import { BUILT_IN_TASKS, readTasks, toolsOf } from '../../suites/mcp-persona/tasks/task.js';
+import { priceFile } from '../models/harness.js';
 import { omni, omniJson, ROOT, readLines, scratch } from '../support/omni.js';
 import { type Script, type Seen, startServer } from '../support/server.js';
 
@@ -94,10 +95,11 @@ describe('a model as the agent', () => {
   it('leaves a try unanswered where the provider fails, and resumes it without paying twice', async () => {
     const out = scratch();
     const failing = (seen: Seen) => (taskOf(seen) === tasks[1] && roundOf(seen) === 2 ? { status: 500 } : solver(seen));
-    const first = await evaluate(failing, { out });
+    const first = await evaluate(failing, { out, prices: priceFile() });
     expect(first).toMatchObject({
       state: 'failed',
-      scores: { coverage: { asked: 2, answered: 1 }, unanswered: [tasks[1]!.id] },
+      // What the open try has cost is not the answered one's.
+      scores: { coverage: { asked: 2, answered: 1 }, unanswered: [tasks[1]!.id], perTry: { cost: null } },
     });
     expect(await evaluate(solver, { out })).toMatchObject({ state: 'done', scores: { success: 100, unanswered: [] } });
     expect(server.requests.length).toBe(tasks[1]!.solution.calls.length - 1);

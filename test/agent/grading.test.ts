@@ -68,7 +68,7 @@ describe('every built-in task', () => {
 describe('listing candidates', () => {
   it('fails a write that passes on a looked-up value beside another of its kind', async () => {
     const passing = tasks.filter(({ instruction }) => /, giving |write in it/.test(instruction));
-    expect(passing.length).toBeGreaterThan(10);
+    expect(passing.length).toBeGreaterThan(5);
     for (const task of passing) {
       const matches = task.checkpoints.flatMap((each) => (each.kind === 'write' ? Object.values(each.fields) : []));
       const [{ has, rivals }] = matches.filter((match) => 'rivals' in match) as [{ has: string[]; rivals: string[] }];

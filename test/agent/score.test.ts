@@ -87,16 +87,17 @@ describe('omni agent score', () => {
     ]);
   });
 
-  it('leaves a task unanswered where the judge gives no mark', async () => {
+  it('leaves a task unanswered where the judge gives no mark, and asks anew on a resume', async () => {
     const server = await startServer(judge);
     const given = files([task(1, [search(1)]), task(2, [search(1), search('high')])], [result(1), result(2)]);
-    const { scores, job } = await scoreAgentResults({
-      ...given,
-      judge: { model: 'openai:vague', baseUrl: server.url },
-      out: scratch(),
-    });
-    await server.close();
+    const options = { ...given, judge: { model: 'openai:vague', baseUrl: server.url }, out: scratch() };
+    const { scores, job } = await scoreAgentResults(options);
     expect([job?.state, scores.unanswered, scores.coverage]).toEqual(['failed', ['2'], { asked: 2, answered: 1 }]);
+    server.script = () => ({ json: { reason: 'On second thoughts.', score: 0 } });
+    server.requests.length = 0;
+    expect((await scoreAgentResults(options)).scores).toMatchObject({ unanswered: [], checkpoint_accuracy: 75 });
+    expect(server.requests).toHaveLength(1);
+    await server.close();
   });
 
   it('takes tasks with no checkpoints, and passes over odd shapes in what only helps the judge', async () => {

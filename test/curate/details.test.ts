@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { findDetails } from '../../src/curate/details.js';
-import { namesIn } from '../../src/curate/name-finder.js';
-import { nameSpans, replaceSpans, type Span } from '../../src/curate/spans.js';
+import { findDetails } from '../../src/curate/details/find.js';
+import { nameSpans, replaceSpans, type Span } from '../../src/curate/details/spans.js';
+import { namesIn } from '../../src/curate/models/name-finder.js';
 import { cleanTranscript } from '../../src/curate/transcripts.js';
 import { ROOT } from '../support/omni.js';
 

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { costOf, priceBook } from '../../src/models/prices.js';
+import { costOf, priceBook } from '../../src/models/money/prices.js';
 import { usageOf } from '../../src/models/usage.js';
 import { scratch } from '../support/omni.js';
 import { ask, many, memoryLog, priceFile, setUp } from './harness.js';

@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { addressOf, keyFor } from '../../src/models/address.js';
-import { quirksOf } from '../../src/models/quirks.js';
+import { quirksOf } from '../../src/models/shaping/quirks.js';
 import type { Message } from '../../src/models/types.js';
 import { sentOf, usageOf } from '../../src/models/usage.js';
 import { ask, PROVIDERS, serve, setUp } from './harness.js';

@@ -3,9 +3,9 @@ import { counted } from '../../base/strings.js';
 import type { Sent } from '../call.js';
 import type { Channel } from '../channel.js';
 import { ServerError } from '../errors.js';
-import type { Form } from '../form.js';
 import { isUnsent, printable } from '../providers/faults.js';
 import type { BatchState, Client } from '../providers/types.js';
+import type { Form } from '../shaping/form.js';
 import { type Ticket, takeResult } from './results.js';
 
 export const BATCH = 'batch';

@@ -3,11 +3,11 @@ import type { JsonObject } from '../../base/json.js';
 import type { Answer, Sent } from '../call.js';
 import type { Channel } from '../channel.js';
 import { BadReply, PromptTooLong } from '../errors.js';
-import type { Form } from '../form.js';
 import { errorFor } from '../providers/faults.js';
 import { readReply } from '../providers/index.js';
 import type { Reading } from '../providers/reading.js';
 import type { BatchResult } from '../providers/types.js';
+import type { Form } from '../shaping/form.js';
 
 /** What must be known of a request when its result comes, perhaps days later. */
 export interface Ticket extends Reading {

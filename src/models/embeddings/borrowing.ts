@@ -1,6 +1,6 @@
 import { sumBy } from '../../base/collections.js';
 import { hashOf } from '../../base/hash.js';
-import type { Account } from '../account.js';
+import type { Account } from '../money/account.js';
 import type { GatewayOptions } from '../types.js';
 import type { Item } from './embedder.js';
 

@@ -2,8 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, closeSync, mkdirSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
-import { fileError } from '../../base/files.js';
-import { touch } from '../reply-store.js';
+import { fileError, touch } from '../../base/files.js';
 
 export const DIGEST_BYTES = 16;
 const HEAD_BYTES = DIGEST_BYTES + 4;

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../base/json.js';
 import type { Address } from '../address.js';
-import type { Change } from '../form.js';
-import type { Quirks } from '../quirks.js';
+import type { Change } from '../shaping/form.js';
+import type { Quirks } from '../shaping/quirks.js';
 import type { Endpoint, Reply, Request } from '../types.js';
 import type { Reading } from './reading.js';
 

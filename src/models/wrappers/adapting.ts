@@ -2,7 +2,7 @@ import { Stop } from '../../base/errors.js';
 import type { ChatCall, Send } from '../call.js';
 import { BadReply } from '../errors.js';
 import { type Halt, latch } from '../halt.js';
-import type { Shaper } from '../shaper.js';
+import type { Shaper } from '../shaping/shaper.js';
 
 /** A refusal comes at once, so a server that is silent for this long is at work on the request. */
 const PATIENCE_MS = 5000;

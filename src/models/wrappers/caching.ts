@@ -1,6 +1,6 @@
 import { remembered } from '../../base/collections.js';
-import type { Account } from '../account.js';
 import type { Answer, Send } from '../call.js';
+import type { Account } from '../money/account.js';
 import type { ReplyStore } from '../reply-store.js';
 
 /** Answers from the disk where it can, and joins identical requests in flight. */

@@ -1,7 +1,7 @@
 import { Stop } from '../../base/errors.js';
-import type { Account } from '../account.js';
 import type { Billed, Call, Send } from '../call.js';
 import { BadReply, ServerError } from '../errors.js';
+import type { Account } from '../money/account.js';
 import { isUnsent } from '../providers/faults.js';
 
 /** The server may have done the work: its reply was lost, unreadable or given up on. */

@@ -1,8 +1,8 @@
 import { hashOf } from '../../base/hash.js';
 import { counted, withCommas } from '../../base/strings.js';
 import type { Answer, ChatCall, Send } from '../call.js';
-import { warningFor } from '../form.js';
 import { LONG_PROMPT } from '../limits.js';
+import { warningFor } from '../shaping/form.js';
 import type { GatewayOptions } from '../types.js';
 import { SENT } from '../usage.js';
 

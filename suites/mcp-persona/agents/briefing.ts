@@ -1,7 +1,7 @@
-import { between, pick, seeded } from '../../../src/base/random.js';
+import { between, drawn, pick, seeded } from '../../../src/base/random.js';
 import type { Templates } from '../../../src/text/templates.js';
 import type { Task } from '../tasks/task.js';
-import { castOf, dollars, fillIn, ROOMS, some, WORDS } from '../world/cast.js';
+import { castOf, dollars, fillIn, ROOMS, WORDS } from '../world/cast.js';
 import { NOW, spokenDay } from '../world/clock.js';
 import type { Briefing } from './agent.js';
 
@@ -27,9 +27,9 @@ export function brief(task: Task, templates: Templates, options: { guide?: strin
 function distractorsFor({ id, seed }: Task, count: number): string[] {
   const { colleagues, projects } = castOf(seed);
   const random = seeded('distractors', id);
-  const texts = some(WORDS.distractors, WORDS.distractors.length, random);
+  const texts = drawn(WORDS.distractors, WORDS.distractors.length, random);
   return Array.from({ length: count }, (_, index) => {
-    const [name, other] = some(colleagues, 2, random).map((person) => person.name);
+    const [name, other] = drawn(colleagues, 2, random).map((person) => person.name);
     const { name: project, aim } = pick(projects, random);
     return fillIn(texts[index % texts.length] ?? '', {
       name,

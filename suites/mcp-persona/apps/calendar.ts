@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { at } from '../../../src/base/collections.js';
-import { pick, type Random } from '../../../src/base/random.js';
+import { drawn, pick, type Random } from '../../../src/base/random.js';
 import { type AppTool, deletes, lists, matches, needsOneOf, param, reads, setOf, writes } from '../world/app.js';
-import { type Cast, ROOMS, some, WORDS } from '../world/cast.js';
+import { type Cast, ROOMS, WORDS } from '../world/cast.js';
 import { COMING_WORKDAYS, dateOf, later, onDay } from '../world/clock.js';
 import { contradictoryIf } from '../world/tool-error.js';
 import { defineKind, type ItemOf, type Tree } from '../world/tree.js';
@@ -148,10 +148,10 @@ export function fillCalendar(tree: Tree, { me, projects }: Cast, random: Random)
   const personal = tree.add(CALENDAR, { name: 'Personal' });
   const meetings = projects.flatMap((project) => project.meetings.map((title) => ({ title, project })));
   const everySlot = COMING_WORKDAYS.flatMap((day) => [9, 11, 14].map((hour) => onDay(day, hour)));
-  const slots = some(everySlot, meetings.length, random);
+  const slots = drawn(everySlot, meetings.length, random);
   meetings.forEach(({ title, project }, index) => {
     const organiser = index % 2 === 0 ? me : pick(project.team, random);
-    const invited = [me, ...some(project.team, 3, random)].map((person) => contactId(tree, person));
+    const invited = [me, ...drawn(project.team, 3, random)].map((person) => contactId(tree, person));
     tree.add(EVENT, {
       calendar_id: work.id,
       title,
@@ -164,8 +164,8 @@ export function fillCalendar(tree: Tree, { me, projects }: Cast, random: Random)
       my_response: organiser === me ? 'accepted' : 'none',
     });
   });
-  const evenings = some(COMING_WORKDAYS, 3, random).map((day) => onDay(day, 19));
-  some(WORDS.outings, evenings.length, random).forEach((title, index) => {
+  const evenings = drawn(COMING_WORKDAYS, 3, random).map((day) => onDay(day, 19));
+  drawn(WORDS.outings, evenings.length, random).forEach((title, index) => {
     tree.add(EVENT, {
       calendar_id: personal.id,
       title,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { between, pick, type Random } from '../../../src/base/random.js';
+import { between, drawn, pick, type Random } from '../../../src/base/random.js';
 import { type App, deletes, lists, matches, newestFirst, param, reads, setOf, writes } from '../world/app.js';
-import { type Cast, fillIn, type Person, some, WORDS } from '../world/cast.js';
+import { type Cast, fillIn, type Person, WORDS } from '../world/cast.js';
 import { later, onDay } from '../world/clock.js';
 import { contradictoryIf } from '../world/tool-error.js';
 import { defineKind, type ItemOf, type Tree } from '../world/tree.js';
@@ -138,9 +138,9 @@ function fillMessages(tree: Tree, { me, colleagues, projects }: Cast, random: Ra
       tree.add(MESSAGE, { channel_id: channel.id, author_id, text, time, pinned: index === pinned, my_reaction: null });
     });
   };
-  addChannel('general', 'News for the whole office', colleagues, some(WORDS.chatter, 14, random));
+  addChannel('general', 'News for the whole office', colleagues, drawn(WORDS.chatter, 14, random));
   for (const { name, aim, channel, team } of projects) {
-    const texts = some(WORDS.chores, 6, random).map((chore) =>
+    const texts = drawn(WORDS.chores, 6, random).map((chore) =>
       fillIn(pick(WORDS.updates, random), { chore, project: name }),
     );
     addChannel(channel, `Work on ${aim}`, team, texts);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { at } from '../../../src/base/collections.js';
-import { between, pick, type Random } from '../../../src/base/random.js';
+import { between, drawn, pick, type Random } from '../../../src/base/random.js';
 import {
   type App,
   deletes,
@@ -13,7 +13,7 @@ import {
   setOf,
   writes,
 } from '../world/app.js';
-import { type Cast, dollars, type Person, some, WORDS } from '../world/cast.js';
+import { type Cast, dollars, type Person, WORDS } from '../world/cast.js';
 import { later, onDay } from '../world/clock.js';
 import { contradictoryIf } from '../world/tool-error.js';
 import { defineKind, type ItemOf, type Tree } from '../world/tree.js';
@@ -177,8 +177,8 @@ function fill(tree: Tree, { me, colleagues, projects }: Cast, random: Random): v
       body: `I have finished the slides that we need for the ${pick(meetings, random)}. Tell me if anything is missing.`,
     });
   }
-  for (const name of some(WORDS.vendors, 4, random)) {
-    const code = `${some([...'BCDFGHJKLMNPQRSTVWXZ'], 3, random).join('')}${between(1000, 9999, random)}`;
+  for (const name of drawn(WORDS.vendors, 4, random)) {
+    const code = `${drawn([...'BCDFGHJKLMNPQRSTVWXZ'], 3, random).join('')}${between(1000, 9999, random)}`;
     const sender = { name, email: `bookings@${name.toLowerCase().replaceAll(' ', '')}.example` };
     incoming.push({ sender, subject: `Your ${name} booking`, body: `Thank you for booking. Your code is ${code}.` });
   }
@@ -198,7 +198,7 @@ function fill(tree: Tree, { me, colleagues, projects }: Cast, random: Random): v
     });
   });
   const subjects = ['Holiday cover', 'Conference tickets', 'Desk move', 'Expense forms'];
-  some(colleagues, subjects.length, random).forEach(({ name, email }, index) => {
+  drawn(colleagues, subjects.length, random).forEach(({ name, email }, index) => {
     const subject = at(subjects, index);
     const body = `Hello ${name}, could we settle the ${subject.toLowerCase()} this week?`;
     compose(tree, index % 2 ? 'sent' : 'drafts', { to: [email], subject, body }, onDay(-4, 10 + index));

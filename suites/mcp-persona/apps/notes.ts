@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { pick, type Random } from '../../../src/base/random.js';
+import { drawn, pick, type Random } from '../../../src/base/random.js';
 import { type App, deletes, lists, matches, needsOneOf, param, reads, setOf, writes } from '../world/app.js';
-import { type Cast, some, WORDS } from '../world/cast.js';
+import { type Cast, WORDS } from '../world/cast.js';
 import { contradictoryIf } from '../world/tool-error.js';
 import { defineKind, type ItemOf, type Tree } from '../world/tree.js';
 
@@ -97,8 +97,8 @@ function fill(tree: Tree, { projects }: Cast, random: Random): void {
       tags: ['work'],
     });
   }
-  for (const title of some(WORDS.lists, 3, random)) {
-    tree.add(NOTE, { folder_id: home, title, body: some(WORDS.listLines, 2, random).join('\n'), tags: [] });
+  for (const title of drawn(WORDS.lists, 3, random)) {
+    tree.add(NOTE, { folder_id: home, title, body: drawn(WORDS.listLines, 2, random).join('\n'), tags: [] });
   }
 }
 

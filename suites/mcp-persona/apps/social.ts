@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { at } from '../../../src/base/collections.js';
 import type { JsonObject } from '../../../src/base/json.js';
-import { between, pick, type Random } from '../../../src/base/random.js';
+import { between, drawn, pick, type Random } from '../../../src/base/random.js';
 import { type App, deletes, lists, matches, newestFirst, param, publicly, reads, writes } from '../world/app.js';
-import { type Cast, fillIn, some, WORDS } from '../world/cast.js';
+import { type Cast, fillIn, WORDS } from '../world/cast.js';
 import { later, onDay } from '../world/clock.js';
 import { contradictoryIf } from '../world/tool-error.js';
 import { defineKind, type ItemOf, type Tree } from '../world/tree.js';
@@ -141,12 +141,12 @@ function fill(tree: Tree, { me, colleagues, projects }: Cast, random: Random): v
         .filter(({ owner }) => owner === person)
         .map((project) => `Proud of the ${project.name} team this month.`),
     ];
-    some(texts, texts.length, random).forEach((text, index) => {
+    drawn(texts, texts.length, random).forEach((text, index) => {
       const time = later(onDay(-16 + index * 2, 7), between(0, 2000, random));
       tree.add(POST, { account_id: account.id, text, time, liked: random() < 0.15, saved: random() < 0.1 });
     });
   }
-  for (const post of some(tree.all(POST), 12, random)) {
+  for (const post of drawn(tree.all(POST), 12, random)) {
     const { id } = pick(
       tree.all(ACCOUNT, (account) => !account.is_me && account.id !== post.account_id),
       random,

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { Failure } from '../../../src/base/errors.js';
 import type { Json } from '../../../src/base/json.js';
-import { jsonIn } from '../../../src/models/json-reply.js';
-import type { Model } from '../../../src/models/types.js';
+import { askUntilRead } from '../../../src/models/asking.js';
+import { jsonIn, objectSchema } from '../../../src/models/json-reply.js';
+import type { Log, Model } from '../../../src/models/types.js';
 import type { Templates } from '../../../src/text/templates.js';
 import type { Tokenizer } from '../../../src/text/tokenizer.js';
 import { userMessage } from '../../../src/text/user-message.js';
@@ -19,19 +19,13 @@ export type Verdict = z.output<typeof verdict>;
 
 const SCHEMA = {
   name: 'verdict',
-  schema: {
-    type: 'object',
-    properties: { reason: { type: 'string' }, score: { type: 'number', enum: [0, 0.5, 1] } },
-    required: ['reason', 'score'],
-    additionalProperties: false,
-  },
+  schema: objectSchema({ reason: { type: 'string' }, score: { type: 'number', enum: [0, 0.5, 1] } }),
 };
 const REPLY_TOKENS = 400;
-/** An unreadable reply is cached like any other, so asking again needs a new repeat number. */
-const ASKS = 3;
 
 interface Judge {
   model: Model;
+  log: Log;
   templates: Templates;
   tokenizer: Tokenizer;
 }
@@ -74,18 +68,17 @@ function promptFor(
   return templates.render('checkpoint-judge', { ...common, operation, items: asText(items) });
 }
 
-export async function judgeCheckpoint(
-  { model, templates, tokenizer }: Judge,
+export function judgeCheckpoint(
+  { model, log, templates, tokenizer }: Judge,
   task: AuthorsTask,
   result: AuthorsResult,
   checkpoint: AuthorsCheckpoint,
 ): Promise<Verdict> {
   const content = promptFor(task, result, checkpoint, templates);
   const request = { ...userMessage(content, tokenizer), schema: SCHEMA, maxTokens: REPLY_TOKENS };
-  for (let repeat = 0; repeat < ASKS; repeat++) {
-    const { text } = await model.send({ ...request, repeat });
-    const { data } = verdict.safeParse(jsonIn(text));
-    if (data) return data;
-  }
-  throw new Failure(`The judge gave no score of 0, 0.5 or 1 in ${ASKS} replies. Use a stronger --judge.`);
+  return askUntilRead(model, request, {
+    log,
+    read: (text) => verdict.safeParse(jsonIn(text)).data,
+    fault: 'The judge gave no score of 0, 0.5 or 1. Use a stronger --judge.',
+  });
 }

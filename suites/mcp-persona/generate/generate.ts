@@ -2,10 +2,10 @@ import { setImmediate } from 'node:timers/promises';
 import { at } from '../../../src/base/collections.js';
 import { InputError, Stop } from '../../../src/base/errors.js';
 import type { Feedback } from '../../../src/base/feedback.js';
-import { pick, seeded } from '../../../src/base/random.js';
+import { drawn, pick, seeded } from '../../../src/base/random.js';
 import { solve } from '../tasks/prove.js';
 import { appsOf, type Task } from '../tasks/task.js';
-import { castOf, some } from '../world/cast.js';
+import { castOf } from '../world/cast.js';
 import { treeOf } from '../world/world.js';
 import { assemble, type Plan } from './assemble.js';
 import { areIndependent, lastOf, sampleChain } from './chain.js';
@@ -30,7 +30,7 @@ const MAX_TRIES = 5000;
 
 /** Persona-Gen: every other task crosses apps, and goals take turns so that each is used. */
 export async function generateTasks({ count, seed, people }: Batch, feedback: Feedback = {}): Promise<Task[]> {
-  const goals = some(WRITE_GOALS, WRITE_GOALS.length, seeded('goals', seed));
+  const goals = drawn(WRITE_GOALS, WRITE_GOALS.length, seeded('goals', seed));
   const taken = new Set<string>();
   const tasks: Task[] = [];
   let turn = 0;
@@ -85,7 +85,7 @@ function samplePlan(scene: Scene, shape: Shape, lead: Goal): Omit<Plan, 'seed'> 
   const { random } = scene;
   if (shape === 'shared-person') return sampleShared(scene);
   const further = { errand: 0, question: 0, 'two-errands': 1, 'three-errands': 2 }[shape];
-  const goals = [lead, ...some(WRITE_GOALS, further, random)];
+  const goals = [lead, ...drawn(WRITE_GOALS, further, random)];
   if (further > 0 && random() < 0.4) goals[further] = QUESTION;
   const chains = goals.map((goal) => sampleChain(scene, goal));
   return chains.every((chain) => chain !== undefined) ? { chains } : undefined;
@@ -98,6 +98,6 @@ function sampleShared(scene: Scene): Omit<Plan, 'seed'> | undefined {
   const path = samplePath('person', scene.random);
   const subject = path && fillPath(scene, path);
   if (!subject || !lastOf(subject).phrase.includes(' of ')) return undefined;
-  const chains = some(PERSON_GOALS, 2, scene.random).map((goal) => sampleChain(scene, goal, subject));
+  const chains = drawn(PERSON_GOALS, 2, scene.random).map((goal) => sampleChain(scene, goal, subject));
   return chains.every((chain) => chain !== undefined) ? { chains, subject } : undefined;
 }

@@ -54,19 +54,28 @@ export function scoreAgentRun(run: AgentRun): AgentScores {
   };
 }
 
-function perTryOf({ results, usage, settings }: AgentRun): AgentScores['perTry'] {
+/** The ledger knows only the run's whole cost, which is not the answered tries' once an open one has had replies. */
+function costOfTries({ results, usage, settings }: AgentRun): number | null {
+  if (settings.agent.model.startsWith('baseline:')) return 0;
+  const { agent } = usage.roles;
   const tries = results.flatMap((result) => result.tries);
+  const isOpen = tries.length < results.length * settings.repeats;
+  if (!agent || (isOpen && agent.requests + agent.cached > sumBy(tries, ({ rounds = 0 }) => rounds))) return null;
+  return (agent.alone ?? agent).cost;
+}
+
+function perTryOf(run: AgentRun): AgentScores['perTry'] {
+  const tries = run.results.flatMap((result) => result.tries);
   const each = (total: number | null | undefined, digits = 2): number | null =>
     total == null || tries.length === 0 ? null : rounded(total / tries.length, digits);
   const calls = tries.flatMap((made) => made.calls);
   const usages = tries.map((made) => made.usage);
-  const cost = settings.agent.model.startsWith('baseline:') ? 0 : (usage.roles.agent?.alone ?? usage.roles.agent)?.cost;
   return {
     calls: each(calls.length),
     refusedCalls: each(calls.filter(({ isError }) => isError).length),
     rounds: tries.every(({ rounds }) => rounds !== undefined) ? each(sumBy(tries, ({ rounds = 0 }) => rounds)) : null,
     inputTokens: each(totalOf(usages, 'input'), 0),
     outputTokens: each(totalOf(usages, 'output'), 0),
-    cost: each(cost, 6),
+    cost: each(costOfTries(run), 6),
   };
 }

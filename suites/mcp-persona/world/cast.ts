@@ -1,7 +1,7 @@
 import Mustache from 'mustache';
 import { at } from '../../../src/base/collections.js';
 import { packageJson } from '../../../src/base/paths.js';
-import { between, pick, type Random, seeded } from '../../../src/base/random.js';
+import { between, drawn, pick, type Random, seeded } from '../../../src/base/random.js';
 
 type WordList =
   | 'givenNames'
@@ -27,7 +27,6 @@ type WordList =
   | 'listLines'
   | 'messages'
   | 'comments'
-  | 'announcements'
   | 'subjects'
   | 'noteLines'
   | 'noteTitles'
@@ -68,14 +67,6 @@ export interface Cast {
   projects: readonly Project[];
 }
 
-/** Some of the items, in a random order. */
-export function some<T>(items: readonly T[], count: number, random: Random): T[] {
-  const rest = [...items];
-  return Array.from({ length: Math.min(count, items.length) }, () =>
-    at(rest.splice(between(0, rest.length - 1, random), 1), 0),
-  );
-}
-
 export function fillIn(template: string, values: object): string {
   return Mustache.render(template, values, undefined, { escape: String });
 }
@@ -90,16 +81,16 @@ const PROJECTS = 5;
 export function castOf(seed: number): Cast {
   const random = seeded('cast', seed);
   const [me, ...colleagues] = peopleOf(random) as [Person, ...Person[]];
-  const aims = some(WORDS.aims, PROJECTS, random);
-  const projects = some(WORDS.projects, PROJECTS, random).map((name, index) => {
-    const team = some(colleagues, 4, random);
+  const aims = drawn(WORDS.aims, PROJECTS, random);
+  const projects = drawn(WORDS.projects, PROJECTS, random).map((name, index) => {
+    const team = drawn(colleagues, 4, random);
     return {
       name,
       aim: at(aims, index),
       channel: `${name.toLowerCase()}-${pick(WORDS.channelSuffixes, random)}`,
       owner: at(team, 0),
       team,
-      meetings: some(WORDS.meetings, 3, random).map((meeting) => `${name} ${meeting}`),
+      meetings: drawn(WORDS.meetings, 3, random).map((meeting) => `${name} ${meeting}`),
     };
   });
   return { me, colleagues, projects };
@@ -107,10 +98,10 @@ export function castOf(seed: number): Cast {
 
 function peopleOf(random: Random): Person[] {
   const domain = `${pick(WORDS.companies, random).toLowerCase()}.example`;
-  const given = some(WORDS.givenNames, PEOPLE - 2, random);
-  const families = some(WORDS.familyNames, PEOPLE, random);
-  const jobs = [...some(WORDS.jobs, PEOPLE - WORDS.heads.length, random), ...WORDS.heads];
-  const hobbies = some(WORDS.hobbies, PEOPLE, random);
+  const given = drawn(WORDS.givenNames, PEOPLE - 2, random);
+  const families = drawn(WORDS.familyNames, PEOPLE, random);
+  const jobs = [...drawn(WORDS.jobs, PEOPLE - WORDS.heads.length, random), ...WORDS.heads];
+  const hobbies = drawn(WORDS.hobbies, PEOPLE, random);
   // Two pairs share a given name, so that a careless search finds the wrong one.
   const names = [...given, at(given, 1), at(given, 2)].map((first, index) => `${first} ${families[index]}`);
   const heads = names.slice(-WORDS.heads.length);

@@ -1,9 +1,8 @@
-import { shuffle } from 'simple-statistics';
 import { z } from 'zod';
 import { at } from '../../../src/base/collections.js';
 import type { Json } from '../../../src/base/json.js';
-import { seeded } from '../../../src/base/random.js';
-import { jsonIn } from '../../../src/models/json-reply.js';
+import { drawn, seeded } from '../../../src/base/random.js';
+import { jsonIn, objectSchema } from '../../../src/models/json-reply.js';
 import type { Job } from '../../../src/runs/job.js';
 import { retriever } from '../context.js';
 import { factsOf, memoriesOf, profileOf } from '../memories.js';
@@ -17,12 +16,7 @@ interface Asked {
 }
 
 const Questions = z.object({ questions: z.array(z.string().trim()) });
-const SCHEMA = {
-  type: 'object',
-  properties: { questions: { type: 'array', items: { type: 'string' } } },
-  required: ['questions'],
-  additionalProperties: false,
-};
+const SCHEMA = objectSchema({ questions: { type: 'array', items: { type: 'string' } } });
 
 /** For each persona: questions written for it, and those of the pool that are nearest to it. */
 export function questionsFor(
@@ -47,10 +41,8 @@ export function questionsFor(
   return gather(job, 'questions', [...personas], async ([id, persona]) => {
     const written = (counts.specific > 0 && (await specific(persona))) || [];
     // Shuffled, so that personas that match nothing do not all get the same questions.
-    const own = shuffle(
-      pool.filter((question) => !written.includes(question)),
-      seeded('pool', id),
-    );
+    const unasked = pool.filter((question) => !written.includes(question));
+    const own = drawn(unasked, Infinity, seeded('pool', id));
     const matched = (await retriever(own)(factsOf(persona), counts.general)).map((place) => at(own, place));
     const of = (kind: Kind, questions: readonly string[]): Asked[] =>
       questions.map((question) => ({ persona: id, question, kind }));
@@ -61,9 +53,7 @@ export function questionsFor(
 /** A persona with a share of its memories left out, at least one. */
 function masked(persona: Json, share: number, ...seed: readonly (string | number)[]): string {
   const memories = memoriesOf(persona);
-  const hidden = new Set(
-    shuffle([...memories.keys()], seeded('mask', ...seed)).slice(0, Math.ceil(share * memories.length)),
-  );
+  const hidden = new Set(drawn([...memories.keys()], Math.ceil(share * memories.length), seeded('mask', ...seed)));
   return memories.filter((_, place) => !hidden.has(place)).join('\n');
 }
 

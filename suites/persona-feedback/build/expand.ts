@@ -1,7 +1,6 @@
-import { shuffle } from 'simple-statistics';
 import { isObject, type Json } from '../../../src/base/json.js';
-import { seeded } from '../../../src/base/random.js';
-import { jsonIn } from '../../../src/models/json-reply.js';
+import { drawn, seeded } from '../../../src/base/random.js';
+import { jsonIn, objectSchema } from '../../../src/models/json-reply.js';
 import type { Job } from '../../../src/runs/job.js';
 import { keywordsOf } from '../../../src/text/words.js';
 import { factsOf, profileOf } from '../memories.js';
@@ -14,7 +13,7 @@ const NEAR_DUPLICATE = 0.6;
 
 const TEXT = { type: 'string' };
 const LIST = { type: 'array', items: TEXT };
-const FIELDS = {
+const SCHEMA = objectSchema({
   name: TEXT,
   age: { type: 'integer' },
   occupation: TEXT,
@@ -22,8 +21,7 @@ const FIELDS = {
   interests: LIST,
   habits: LIST,
   constraints: LIST,
-};
-const SCHEMA = { type: 'object', properties: FIELDS, required: Object.keys(FIELDS), additionalProperties: false };
+});
 
 /** New personas, each written after two of the seeds. */
 export function expandPersonas(
@@ -36,9 +34,7 @@ export function expandPersonas(
   const numbers = Array.from({ length: count }, (_, place) => place + 1);
   return gather(job, 'personas', numbers, async (number) => {
     const random = seeded('expand', seed, number);
-    const examples = shuffle([...seeds], random)
-      .slice(0, EXAMPLES)
-      .map(profileOf);
+    const examples = drawn(seeds, EXAMPLES, random).map(profileOf);
     const persona = await writer.write<Json>({
       template: 'persona-expand',
       // Left to itself, a model makes nearly everyone about thirty.

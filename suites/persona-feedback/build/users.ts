@@ -1,7 +1,6 @@
-import { shuffle } from 'simple-statistics';
 import { groupBy } from '../../../src/base/collections.js';
 import type { Json } from '../../../src/base/json.js';
-import { seeded } from '../../../src/base/random.js';
+import { drawn, seeded } from '../../../src/base/random.js';
 import { oneLine, shorten } from '../../../src/base/strings.js';
 import type { Dataset, Manifest } from '../../../src/store/types.js';
 import { categoriesOf, contentOf, isEngaged } from '../../../src/trace/content.js';
@@ -46,7 +45,7 @@ function personaOf({ profile }: Person, events: readonly Event[], { taxonomy, la
 /** Personas for some of a behaviour dataset's users, drawn by the seed. One of whom nothing is known is passed over. */
 export async function personasOfUsers(dataset: Dataset, count: number, seed: number): Promise<Map<string, Json>> {
   const personas = new Map<string, Json>();
-  for (const person of shuffle(await dataset.people(), seeded('personas', seed))) {
+  for (const person of drawn(await dataset.people(), Infinity, seeded('personas', seed))) {
     if (personas.size >= count) break;
     const persona = personaOf(person, await dataset.timeline(person.id), dataset.manifest);
     if (factsOf(persona) !== '') personas.set(person.id, persona);

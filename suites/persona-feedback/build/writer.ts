@@ -1,6 +1,6 @@
-import { Failure } from '../../../src/base/errors.js';
 import { hashOf } from '../../../src/base/hash.js';
 import type { JsonObject } from '../../../src/base/json.js';
+import { askUntilRead } from '../../../src/models/asking.js';
 import type { Model } from '../../../src/models/types.js';
 import type { Job } from '../../../src/runs/job.js';
 import { userMessage } from '../../../src/text/user-message.js';
@@ -25,7 +25,6 @@ export interface Writer {
   isProvisional(text: string): boolean;
 }
 
-const TRIES = 3;
 const FILLER = 'stand-in';
 
 /** Each distinct prompt is written once, and kept in the journal. */
@@ -36,23 +35,16 @@ export function createWriter(job: Job, model: Model, { templates, tokenizer }: W
     async write({ template, values, schema, maxTokens, read, standIn }) {
       const content = templates.render(template, values);
       const key = hashOf(content).slice(0, 24);
-      const written = await job.once(template, key, async () => {
-        // An unusable reply is in the cache, so a resume must go on to new draws.
-        const tried = job.journal.get<number>('tries', key) ?? 0;
-        for (let repeat = tried; repeat < tried + TRIES; repeat++) {
-          const { text } = await model.send({
-            ...userMessage(content, tokenizer),
-            schema: schema && { name: template.replace('-', '_'), schema },
-            maxTokens,
-            repeat,
-            provisional: isProvisional(content),
-          });
-          const result = read(text);
-          if (result !== undefined) return result;
-        }
-        job.journal.put('tries', key, tried + TRIES);
-        throw new Failure(`The model's replies to ${template} were not in the form asked for, ${TRIES} times.`);
-      });
+      const request = {
+        ...userMessage(content, tokenizer),
+        schema: schema && { name: template.replace('-', '_'), schema },
+        maxTokens,
+        provisional: isProvisional(content),
+      };
+      const fault = `The model's replies to ${template} were not in the form asked for.`;
+      const written = await job.once(template, key, () =>
+        askUntilRead(model, request, { read, fault, log: job.journal }),
+      );
       return written ?? (job.dryRun ? standIn(`${FILLER} ${key}${' x'.repeat(maxTokens)}`) : undefined);
     },
   };

@@ -1,5 +1,5 @@
-import { remembered } from '../base/collections.js';
-import { KEY_RULES, RULES } from './detail-rules.js';
+import { remembered } from '../../base/collections.js';
+import { KEY_RULES, RULES } from './rules.js';
 import { type DetailKind, merged, type Span } from './spans.js';
 
 /** Most text has none of these, and is passed at the cost of one scan. */

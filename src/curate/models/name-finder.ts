@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
-import { InputError } from '../base/errors.js';
-import { loadPipeline } from '../models/local-pipeline.js';
+import { InputError } from '../../base/errors.js';
+import { loadPipeline } from '../../models/local-pipeline.js';
 
 interface Token {
   /** Such as `B-PER`, `I-PER` or `O`. */

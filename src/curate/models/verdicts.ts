@@ -1,14 +1,14 @@
-import { hashOf } from '../base/hash.js';
-import type { Endpoint, Log } from '../models/types.js';
-import type { Job } from '../runs/job.js';
-import type { Templates } from '../text/templates.js';
-import { loadTokenizer } from '../text/tokenizer.js';
-import type { ModelTask } from './account.js';
+import { hashOf } from '../../base/hash.js';
+import type { Endpoint, Log } from '../../models/types.js';
+import type { Job } from '../../runs/job.js';
+import type { Templates } from '../../text/templates.js';
+import { loadTokenizer } from '../../text/tokenizer.js';
+import type { ModelTask } from '../account.js';
+import { curatorOf, type RecordSteps } from '../records.js';
+import type { SourceRow } from '../source-rows.js';
+import type { Verdict } from '../texts.js';
 import { modelReader } from './model-reader.js';
 import { nameFinder } from './name-finder.js';
-import { curatorOf, type RecordSteps } from './records.js';
-import type { SourceRow } from './source-rows.js';
-import type { Verdict } from './texts.js';
 
 export interface ModelSteps {
   model?: Endpoint | undefined;
@@ -23,11 +23,13 @@ const PIECE = /[\s\S]{1,3000}$|[\s\S]{1500,3000}[.!?。！？\n]\s*|[\s\S]{1500,
 const isProse = (text: string): boolean =>
   /\p{L}{2}|\p{Script=Han}/u.test(text.replace(/<[A-Z]+>|\b\w*\d[\w:.-]*/g, ''));
 
-function piecesOf(
-  text: string,
-  isTranscript: boolean,
-  { tasks }: ModelSteps,
-): { key: string; text: string; isTranscript: boolean }[] {
+interface Piece {
+  key: string;
+  text: string;
+  isTranscript: boolean;
+}
+
+function piecesOf(text: string, isTranscript: boolean, { tasks }: ModelSteps): Piece[] {
   const cleans = isTranscript && tasks.includes('text');
   return (text.match(PIECE) ?? []).map((piece) => ({
     key: hashOf([piece, cleans]).slice(0, 32),
@@ -48,9 +50,13 @@ export async function gatherVerdicts(
   const findNames = ner && !job.dryRun ? await nameFinder(ner) : undefined;
   const read =
     model &&
-    modelReader(await job.models.model('curator', model), tasks, { templates, tokenizer: await loadTokenizer() });
+    modelReader(await job.models.model('curator', model), tasks, {
+      log: job.journal,
+      templates,
+      tokenizer: await loadTokenizer(),
+    });
   const asked = new Set<string>();
-  const due: ReturnType<typeof piecesOf> = [];
+  const due: Piece[] = [];
   const curate = curatorOf({
     ...steps,
     verdictOf(text, isTranscript) {

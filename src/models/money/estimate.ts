@@ -1,9 +1,9 @@
-import { Deferred } from '../base/errors.js';
+import { Deferred } from '../../base/errors.js';
+import type { Call, ChatCall, Send } from '../call.js';
+import type { ReplyStore } from '../reply-store.js';
+import type { RoleEstimate } from '../types.js';
 import { writesPrefix } from './account.js';
-import type { Call, ChatCall, Send } from './call.js';
 import { mostCostOf, type Price } from './prices.js';
-import type { ReplyStore } from './reply-store.js';
-import type { RoleEstimate } from './types.js';
 
 export function emptyEstimate(model: string): RoleEstimate {
   return { model, requests: 0, cached: 0, inputTokens: 0, outputTokens: 0, cost: 0, inputCost: 0, upperBound: false };

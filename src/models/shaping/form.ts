@@ -1,6 +1,6 @@
-import { Stop } from '../base/errors.js';
-import { isObject, type JsonObject } from '../base/json.js';
-import type { ServerError } from './errors.js';
+import { Stop } from '../../base/errors.js';
+import { isObject, type JsonObject } from '../../base/json.js';
+import type { ServerError } from '../errors.js';
 
 interface Adaptation {
   /** How a refusal names it. */

@@ -1,11 +1,11 @@
-import { at, sumBy } from '../base/collections.js';
-import { InputError } from '../base/errors.js';
-import { seeded } from '../base/random.js';
-import { counted } from '../base/strings.js';
-import type { Database } from '../store/database.js';
-import type { Taxonomy } from '../trace/taxonomy.js';
+import { at, sumBy } from '../../base/collections.js';
+import { InputError } from '../../base/errors.js';
+import { seeded } from '../../base/random.js';
+import { counted } from '../../base/strings.js';
+import type { Database } from '../../store/database.js';
+import type { Taxonomy } from '../../trace/taxonomy.js';
+import { type Feature, GROUPS, type Group, userFeatures } from './features.js';
 import { type Cluster, clustersOf } from './k-means.js';
-import { type Feature, GROUPS, type Group, userFeatures } from './user-features.js';
 
 /** How the chosen users compare with all users. `weighted` counts each as the size of their cluster. */
 export interface Match {
@@ -80,18 +80,13 @@ export async function chooseUsers(
         random,
       })),
       features: features
-        .flatMap(({ name, values }) =>
-          name
-            ? [
-                {
-                  name,
-                  population: meanOf(values),
-                  chosen: meanOf(values, unweighted),
-                  weighted: meanOf(values, clusters),
-                },
-              ]
-            : [],
-        )
+        .filter((feature): feature is Feature & { name: string } => feature.name !== undefined)
+        .map(({ name, values }) => ({
+          name,
+          population: meanOf(values),
+          chosen: meanOf(values, unweighted),
+          weighted: meanOf(values, clusters),
+        }))
         .filter(({ population }) => population !== null),
     },
   };

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { packagePath } from '../base/paths.js';
-import { checkVersion, readJson } from '../base/read.js';
-import type { Endpoint, Usage } from './types.js';
+import { packagePath } from '../../base/paths.js';
+import { checkVersion, readJson } from '../../base/read.js';
+import type { Endpoint, Usage } from '../types.js';
 
 const rate = z.number().nonnegative();
 const price = z.strictObject({

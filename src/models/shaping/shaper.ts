@@ -1,12 +1,12 @@
-import { InputError } from '../base/errors.js';
-import { isObject, type JsonObject } from '../base/json.js';
-import type { Address } from './address.js';
-import type { ChatCall, Sent } from './call.js';
-import { BadReply, ServerError } from './errors.js';
+import { InputError } from '../../base/errors.js';
+import { isObject, type JsonObject } from '../../base/json.js';
+import type { Address } from '../address.js';
+import type { ChatCall, Sent } from '../call.js';
+import { BadReply, ServerError } from '../errors.js';
+import type { Wire } from '../providers/types.js';
+import type { Endpoint, Log, Request } from '../types.js';
 import { adapted, type Change, type Form } from './form.js';
-import type { Wire } from './providers/types.js';
 import { quirksOf } from './quirks.js';
-import type { Endpoint, Log, Request } from './types.js';
 
 const THINKING_ROOM: Readonly<Record<string, number>> = {
   minimal: 2048,

@@ -1,4 +1,4 @@
-import type { Address } from './address.js';
+import type { Address } from '../address.js';
 
 export interface Quirks {
   capField: 'max_tokens' | 'max_completion_tokens';

@@ -1,4 +1,4 @@
-import { escapeRegExp } from '../base/strings.js';
+import { escapeRegExp } from '../../base/strings.js';
 
 export const DETAIL_KINDS = ['name', 'phone', 'email', 'id', 'card', 'link', 'address', 'account'] as const;
 export type DetailKind = (typeof DETAIL_KINDS)[number];

@@ -1,11 +1,11 @@
-import { at, remembered, sumBy } from '../base/collections.js';
-import type { JsonObject } from '../base/json.js';
-import type { Database } from '../store/database.js';
-import { outcomeQuestions } from '../store/outcomes-sql.js';
-import { literal } from '../store/sql.js';
-import { keywordsOf } from '../text/words.js';
-import { categoriesOf, contentOf } from '../trace/content.js';
-import { scenarioOf, type Taxonomy } from '../trace/taxonomy.js';
+import { at, remembered, sumBy } from '../../base/collections.js';
+import type { JsonObject } from '../../base/json.js';
+import type { Database } from '../../store/database.js';
+import { outcomeQuestions } from '../../store/outcomes-sql.js';
+import { literal } from '../../store/sql.js';
+import { keywordsOf } from '../../text/words.js';
+import { categoriesOf, contentOf } from '../../trace/content.js';
+import { scenarioOf, type Taxonomy } from '../../trace/taxonomy.js';
 
 export const GROUPS = ['demographics', 'activity', 'interests', 'scenarios'] as const;
 export type Group = (typeof GROUPS)[number];
@@ -116,10 +116,7 @@ export async function userFeatures(
     name: string,
     scale: Feature['scale'],
     read: (user: UserRow) => number | null,
-  ): Feature => ({
-    ...{ group, name, scale },
-    values: users.map(read),
-  });
+  ): Feature => ({ group, name, scale, values: users.map(read) });
   const features = [
     ...demographics(users),
     feature('activity', 'events', 'count', ({ events }) => events),

@@ -1,7 +1,8 @@
-import { Deferred, Stop } from '../base/errors.js';
-import { type Halt, latch } from './halt.js';
-import type { Log } from './types.js';
-import { CHARGE, type Charge } from './usage.js';
+import { Deferred, Stop } from '../../base/errors.js';
+import { costText } from '../../base/strings.js';
+import { type Halt, latch } from '../halt.js';
+import type { Log } from '../types.js';
+import { CHARGE, type Charge } from '../usage.js';
 
 /** A run's money, over all its sittings. A charge's id is its request's key, a slash and a mark of the try. */
 export interface Ledger {
@@ -21,7 +22,6 @@ export interface Ledger {
   spent(): number | null;
 }
 
-const dollars = (amount: number): string => `$${amount >= 1 ? amount.toFixed(2) : Number(amount.toPrecision(3))}`;
 const keyOf = (id: string): string => id.slice(0, id.indexOf('/'));
 
 export function openLedger(log: Log, limit: number | undefined, halt: Halt): Ledger {
@@ -52,9 +52,9 @@ export function openLedger(log: Log, limit: number | undefined, halt: Halt): Led
     limit === undefined || amount <= 0 || totals.cost + totals.held + aside + amount <= limit;
 
   function limitReached(): Stop {
-    const unsure = totals.held > 1e-9 ? `, and up to ${dollars(totals.held)} more on requests with no known bill` : '';
+    const unsure = totals.held > 1e-9 ? `, and up to ${costText(totals.held)} more on requests with no known bill` : '';
     return new Stop(
-      `The next request could pass the spending limit of ${dollars(limit ?? 0)}: ${dollars(totals.cost)} is spent${unsure}. Raise --max-cost to go on.`,
+      `The next request could pass the spending limit of ${costText(limit ?? 0)}: ${costText(totals.cost)} is spent${unsure}. Raise --max-cost to go on.`,
     );
   }
 

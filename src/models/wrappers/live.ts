@@ -1,10 +1,10 @@
-import type { ChatCall, Send } from './call.js';
-import type { Channel } from './channel.js';
-import { readReply } from './providers/index.js';
-import { readingOf } from './providers/reading.js';
-import { adapting } from './wrappers/adapting.js';
-import { prefixesFirst } from './wrappers/prefixes.js';
-import { spending } from './wrappers/spending.js';
+import type { ChatCall, Send } from '../call.js';
+import type { Channel } from '../channel.js';
+import { readReply } from '../providers/index.js';
+import { readingOf } from '../providers/reading.js';
+import { adapting } from './adapting.js';
+import { prefixesFirst } from './prefixes.js';
+import { spending } from './spending.js';
 
 /** Sends a request now. From the outside in: retries, adapting, prefixes, the server's limits, spending, the SDK. */
 export function liveSender({ address, wire, shaper, link, account, limit, retry, halt }: Channel): Send {

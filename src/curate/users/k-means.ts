@@ -1,5 +1,5 @@
-import { at, sumBy } from '../base/collections.js';
-import type { Random } from '../base/random.js';
+import { at, sumBy } from '../../base/collections.js';
+import type { Random } from '../../base/random.js';
 
 type Point = Float64Array;
 

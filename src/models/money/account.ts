@@ -1,9 +1,9 @@
-import type { Call, ChatCall } from './call.js';
+import type { Call, ChatCall } from '../call.js';
+import { LONG_PROMPT } from '../limits.js';
+import type { GatewayOptions, Request, Usage } from '../types.js';
+import { CHARGE, type Charge } from '../usage.js';
 import type { Ledger } from './ledger.js';
-import { LONG_PROMPT } from './limits.js';
 import { costOf, mostCostOf, type Price } from './prices.js';
-import type { GatewayOptions, Request, Usage } from './types.js';
-import { CHARGE, type Charge } from './usage.js';
 
 /** Until a server has counted a long prompt, it is taken to count up to this many tokens for each of ours. */
 const UNSEEN_RATIO = 2;
