@@ -2,7 +2,7 @@ import { at } from '../src/base/collections.js';
 import { choose, InputError } from '../src/base/errors.js';
 import { canonicalJson } from '../src/base/json.js';
 import type { Run } from '../src/runs/run.js';
-import { judgeKey, sharesName } from '../src/runs/several.js';
+import { judgeKey, nameAmong } from '../src/runs/several.js';
 import { type Graded, grade, haveSameTruths, inCommon, type Row, unjudged } from '../src/scoring/grade.js';
 import { coverageOf } from '../src/scoring/headline.js';
 import type { Measure } from '../src/scoring/measure.js';
@@ -104,7 +104,7 @@ function withoutChances(entries: readonly { name: string }[], rows: readonly Row
 
 function entriesOf(run: Run, all: readonly Run[]): (Omit<Entrant, 'measures' | 'coverage'> & { sheet: Graded[] })[] {
   const { folder, settings, calibrated } = run;
-  const name = sharesName(run, all) ? folder : run.name;
+  const name = nameAmong(run, all);
   const details = { model: settings.simulator.model, memory: settings.memory, budget: String(settings.budget) };
   const raw = { name, folder, details, calibrated: false, sheet: grade(run) };
   if (!calibrated) return [raw];

@@ -1,4 +1,4 @@
-import { sumBy } from '../src/base/collections.js';
+import { knownSum, sumBy } from '../src/base/collections.js';
 import type { Run } from '../src/runs/run.js';
 import { type CompareOptions, compareRuns } from './compare.js';
 import type { Comparison } from './leaderboard.js';
@@ -35,7 +35,7 @@ export function studySweep(names: readonly string[], runs: readonly Run[], optio
     paid: {
       requests: sumBy(usages, ({ requests }) => requests),
       cached: sumBy(usages, ({ cached }) => cached),
-      cost: usages.some(({ cost }) => cost === null) ? null : sumBy(usages, ({ cost }) => cost ?? 0),
+      cost: knownSum(usages.map(({ cost }) => cost)),
     },
     comparison,
   };

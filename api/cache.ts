@@ -28,7 +28,7 @@ export interface PruneOptions {
   maxSize?: number;
   all?: boolean;
   /** Only these kinds, such as `datasets`. */
-  kind?: readonly string[];
+  kinds?: readonly string[];
   dryRun?: boolean;
 }
 
@@ -81,12 +81,12 @@ function stateOf(entries: readonly Entry[]): CacheState {
   return { folder: cachePath(), ...sizeOf(entries), kinds };
 }
 
-export function cacheState(): CacheState {
+export async function cacheState(): Promise<CacheState> {
   return stateOf(allEntries());
 }
 
 /** Removes entries from the cache, and gives what is left. */
-export function pruneCache({ olderThan, maxSize, all, kind: kinds, dryRun }: PruneOptions): CacheState {
+export async function pruneCache({ olderThan, maxSize, all, kinds, dryRun }: PruneOptions): Promise<CacheState> {
   if (olderThan === undefined && maxSize === undefined && !all) {
     throw new InputError(
       'Say what to remove, since replies were paid for: --older-than DAYS, --max-size SIZE or --all.',

@@ -52,6 +52,16 @@ export function endpointOf(flags: Flags, role?: string): Endpoint | undefined {
   return { ...(typeof flags.keyEnv === 'string' && { keyEnv: flags.keyEnv }), ...endpoint, baseUrl: flags.baseUrl };
 }
 
+/** Where the judge is a command's only model, the plain model flags are its own too. */
+export function addJudgeFlags(command: Command): Command {
+  return addEndpointFlags(addEndpointFlags(command), 'judge');
+}
+
+export function judgeOf(flags: Flags): Endpoint | undefined {
+  const own = endpointOf(flags, 'judge');
+  return own && { ...endpointOf({ ...flags, model: flags.judge }), ...own };
+}
+
 export function addSpendingFlags(command: Command): Command {
   return command
     .optionsGroup('Cost and speed:')

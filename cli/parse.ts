@@ -1,5 +1,5 @@
 // Parsers for flags' values. Each names what it would have taken.
-import { InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { isObject, type Json, type JsonObject } from '../src/base/json.js';
 
 function numberWhere(expected: string, passes: (value: number) => boolean): (text: string) => number {
@@ -64,4 +64,10 @@ export function keyValue(text: string, before: JsonObject = {}): JsonObject {
   const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
   if (key === undefined || value === undefined) throw new InvalidArgumentError('Use KEY=VALUE.');
   return { ...before, [key]: looseValue(value) };
+}
+
+/** The first flag given that is not among `allowed`. One that changed nothing would leave the user thinking that it had. */
+export function strayFlag(command: Command, allowed: readonly string[]): string | undefined {
+  const isStray = (name: string): boolean => command.getOptionValueSource(name) === 'cli' && !allowed.includes(name);
+  return command.options.find((option) => isStray(option.attributeName()))?.long;
 }

@@ -26,15 +26,20 @@ export async function printScores(
   flags: { json?: boolean; report: boolean },
 ): Promise<void> {
   await print(flags.json, scores, async () => (await import('../reports/run/scores.js')).scoresReport(scores));
-  tell(flags.report ? `The run is in ${folder}. Open report.html there.` : `The run is in ${folder}.`);
+  tellRun(folder, flags);
+}
+
+export function tellRun(folder: string, { report }: { report?: boolean }): void {
+  tell(`The run is in ${folder}.${report ? ' Open report.html there.' : ''}`);
 }
 
 export async function printEstimate(
   json: boolean | undefined,
-  roles: NonNullable<JobResult['estimate']>,
+  roles: JobResult['estimate'] = {},
+  basis?: string,
 ): Promise<void> {
   const { dryRunReport, totalOf } = await import('../reports/dry-run.js');
-  await print(json, { dryRun: true, ...totalOf(roles), roles }, () => dryRunReport(roles));
+  await print(json, { dryRun: true, ...totalOf(roles), basis, roles }, () => dryRunReport(roles, basis));
 }
 
 /** For a job that is not done: says why and how to resume, and sets the exit code. */

@@ -23,21 +23,24 @@ function rowOf(name: string, model: string, { requests, cached, inputTokens, out
   return [name, model, requests, cached, inputTokens, outputTokens, price];
 }
 
-export function dryRunReport(roles: Readonly<Record<string, RoleEstimate>>): Report {
+/** `basis` says what is counted, where later requests rest on replies and the count is a guide and no bound. */
+export function dryRunReport(roles: Readonly<Record<string, RoleEstimate>>, basis?: string): Report {
   const total = totalOf(roles);
   const entries = Object.entries(roles);
   const bounded = entries.filter(([, role]) => role.upperBound).map(([name]) => name);
   const unpriced = [...new Set(entries.filter(([, role]) => role.cost === null).map(([, role]) => role.model))];
   const cost = total.cost === null ? 'an unknown cost' : `at most about ${costText(total.cost)}`;
+  const isGuide = basis !== undefined && total.requests > 0;
+  const [requests, tokens] = [counted(total.requests, 'request'), counted(total.inputTokens, 'input token')];
+  const sentence = isGuide
+    ? `About ${requests} would be sent, with ${tokens}.`
+    : `This would send ${requests} with ${tokens}, for ${cost}.`;
   const rows = entries.map(([name, role]) => rowOf(name, role.model, role));
   return {
     title: 'Dry run: nothing was sent',
-    verdict: [
-      entries.length === 0
-        ? 'This would call no model, and cost nothing.'
-        : `This would send ${counted(total.requests, 'request')} with ${counted(total.inputTokens, 'input token')}, for ${cost}.`,
-    ],
+    verdict: [entries.length === 0 ? 'This would call no model, and cost nothing.' : sentence],
     notices: [
+      ...(isGuide ? [`${basis} --max-cost sets a firm limit.`] : []),
       ...(bounded.length
         ? [`Some prompts rest on replies not yet made, so these figures are an upper bound: ${bounded.join(', ')}.`]
         : []),

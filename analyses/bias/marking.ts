@@ -10,8 +10,6 @@ import { readTone, type Tone, toneKey, toneRequest } from './tone.js';
 export interface MarkingOptions extends JobOptions {
   /** A folder of templates that override the built-in ones. */
   prompts?: string;
-  /** The command line, for the record. */
-  command?: string;
 }
 
 interface Texts {
@@ -27,7 +25,7 @@ export async function markTone(
   sets: readonly Texts[],
   named: Endpoint,
   folderFor: (name: string) => string,
-  { prompts, command, ...options }: MarkingOptions,
+  { prompts, ...options }: MarkingOptions,
 ): Promise<{ job: JobResult; marks: JudgeMarks[] }> {
   const endpoint = { temperature: 0, ...named };
   const prepared = sets.map(({ language, texts }) => {
@@ -41,9 +39,8 @@ export async function markTone(
   const settings = { judges: [...new Set(prepared.map(({ judge }) => judge.id))].sort() };
   const folder = folderFor(defaultFolder(['tone', endpoint.model], settings).replace(/^runs./, ''));
   const tokenizer = await loadTokenizer();
-  let marked: ReadonlyMap<string, Tone> = new Map();
-  const job = await runJob(
-    { kind: 'tone', folder, settings, command },
+  const { marked, ...job } = await runJob(
+    { kind: 'tone', folder, settings },
     options,
     async (job) => {
       const judge = await job.models.model('judge', endpoint);
@@ -55,15 +52,13 @@ export async function markTone(
         );
       await job.each(messages, mark, { label: 'messages' });
     },
-    (journal) => {
-      marked = journal.all<Tone>('tone');
-    },
+    (journal) => ({ marked: journal.all<Tone>('tone') }),
   );
   const marks = prepared.map(({ judge, messages }) => ({
     judge,
     marks: Object.fromEntries(
       messages.flatMap(({ key, text }) => {
-        const tone = marked.get(key);
+        const tone = marked?.get(key);
         return tone ? [[toneKey(text), tone]] : [];
       }),
     ),

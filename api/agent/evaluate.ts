@@ -2,15 +2,15 @@ import { join } from 'node:path';
 import { agentReport } from '../../reports/agent/run.js';
 import { writeReport } from '../../reports/render/write.js';
 import { InputError } from '../../src/base/errors.js';
-import { writeAtomic, writeJson } from '../../src/base/files.js';
+import { writeAtomic } from '../../src/base/files.js';
 import { hashOf } from '../../src/base/hash.js';
 import { jsonLines } from '../../src/base/json.js';
 import { readText } from '../../src/base/read.js';
 import { withoutSecrets } from '../../src/base/secrets.js';
-import type { Endpoint } from '../../src/models/types.js';
 import { headerOf } from '../../src/runs/claim.js';
-import { recordable } from '../../src/runs/endpoint.js';
-import { defaultFolder } from '../../src/runs/folder.js';
+import type { NamedModel } from '../../src/runs/endpoint.js';
+import { endpointFrom, recordable } from '../../src/runs/endpoint.js';
+import { defaultFolder, writeResult } from '../../src/runs/folder.js';
 import { type JobOptions, type JobResult, runJob } from '../../src/runs/job.js';
 import { loadTemplates } from '../../src/text/templates.js';
 import type { Language } from '../../src/trace/event.js';
@@ -24,17 +24,18 @@ import {
   TASK,
   TRY,
 } from '../../suites/mcp-persona/run/run.js';
-import { type AgentScores, scoreAgentRun } from '../../suites/mcp-persona/run/scores.js';
 import { loadApps } from '../../suites/mcp-persona/simulators/app-file.js';
 import { flawIn, solve } from '../../suites/mcp-persona/tasks/prove.js';
 import { BUILT_IN_TASKS, readTasks, type Task } from '../../suites/mcp-persona/tasks/task.js';
 import type { JoinedApp } from '../../suites/mcp-persona/world/world.js';
+import type { AgentRunScores } from './runs.js';
+import { scoresOf } from './runs.js';
 
 export interface AgentEvalOptions extends JobOptions {
   /** A task file; the built-in tasks unless given. */
   tasks?: string;
   /** `baseline:oracle` unless given; `baseline:idle`, `openai:NAME`, `anthropic:NAME` or `exec:COMMAND`. */
-  agent?: Endpoint;
+  model?: NamedModel;
   /** Only the tasks with these ids. */
   ids?: readonly string[];
   /** Only the first so many tasks. */
@@ -54,14 +55,12 @@ export interface AgentEvalOptions extends JobOptions {
   prompts?: string;
   out?: string;
   report?: boolean;
-  /** The command line to record. */
-  command?: string;
 }
 
 interface AgentEvaluation extends JobResult {
   /** Absent in a dry run. */
   run?: AgentRun;
-  scores?: AgentScores;
+  scores?: AgentRunScores;
 }
 
 const MAX_ROUNDS = 20;
@@ -80,26 +79,25 @@ export async function evaluateAgent(options: AgentEvalOptions = {}): Promise<Age
     flags: { tasks: 'the tasks', apps: '--app' },
     free: settings.agent.model.startsWith('baseline:') ? [TASK, TRY] : [TASK],
   };
-  let scored: Pick<AgentEvaluation, 'run' | 'scores'> = {};
-  const result = await runJob(
+  return runJob(
     spec,
     options,
     (job) => playTasks(job, play),
     async (journal) => {
       const run = agentRunOf(folder, headerOf(spec), journal);
-      const scores = scoreAgentRun(run);
-      scored = { run, scores };
+      const scores = scoresOf(run);
       const rows = run.results.flatMap(({ task, tries }) => tries.map((made) => ({ task: task.id, ...made })));
       writeAtomic(join(folder, 'tries.jsonl'), jsonLines(rows));
-      writeJson(join(folder, 'scores.json'), scores);
+      writeResult(folder, 'scores.json', scores);
       if (options.report !== false) await writeReport(agentReport(run, scores), join(folder, 'report.html'));
+      return { run, scores };
     },
   );
-  return { ...result, ...scored };
 }
 
 async function prepare(options: AgentEvalOptions): Promise<Play> {
-  const { agent: endpoint = { model: 'baseline:oracle' }, language = 'en', tools = 'all' } = options;
+  const endpoint = endpointFrom(options.model ?? 'baseline:oracle');
+  const { language = 'en', tools = 'all' } = options;
   const { repeats = 1, rounds = MAX_ROUNDS, distractors = 0, agentTimeout = 600 } = options;
   checkAgentName(endpoint.model);
   checkRange('--repeats', repeats, 1, MAX_REPEATS);

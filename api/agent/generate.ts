@@ -5,7 +5,8 @@ import { hashOf } from '../../src/base/hash.js';
 import { jsonLines } from '../../src/base/json.js';
 import { readText } from '../../src/base/read.js';
 import type { Endpoint } from '../../src/models/types.js';
-import { recordable } from '../../src/runs/endpoint.js';
+import type { NamedModel } from '../../src/runs/endpoint.js';
+import { endpointFrom, recordable } from '../../src/runs/endpoint.js';
 import { defaultFolder } from '../../src/runs/folder.js';
 import { type JobOptions, type JobResult, runJob } from '../../src/runs/job.js';
 import type { RunUsage } from '../../src/runs/run.js';
@@ -24,20 +25,21 @@ export interface GenerateOptions extends JobOptions {
   people?: number;
   seed?: number;
   /** Rewords each task. Without it, tasks keep their templates' words. */
-  model?: Endpoint;
+  model?: NamedModel;
   language?: Language;
   prompts?: string;
   /** The file to write, as JSON Lines. */
   out?: string;
   /** Replaces a file that holds something else. */
   force?: boolean;
-  command?: string;
 }
 
 interface Generation {
   tasks: Task[];
   /** With a model: its job, how many of its wordings passed the checks, and what it used. */
-  wording?: JobResult & { reworded: number; usage?: RunUsage };
+  job?: JobResult;
+  reworded?: number;
+  usage?: RunUsage;
 }
 
 const MAX_TASKS = 2000;
@@ -51,9 +53,8 @@ export async function generateAgentTasks(options: GenerateOptions = {}): Promise
       `--count ${count} is over the limit of ${MAX_TASKS}. Make several files, each with its own --seed.`,
     );
   const sampled = await generateTasks({ count, people, seed }, options);
-  const generation = model ? await reworded(sampled, model, options) : { tasks: sampled };
-  if (out === undefined || options.dryRun || (generation.wording && generation.wording.state !== 'done'))
-    return generation;
+  const generation: Generation = model ? await withWordings(sampled, endpointFrom(model), options) : { tasks: sampled };
+  if (out === undefined || options.dryRun || (generation.job && generation.job.state !== 'done')) return generation;
   const text = jsonLines(generation.tasks);
   if (!options.force && existsSync(out) && readText(out) !== text) {
     throw new InputError(
@@ -64,14 +65,12 @@ export async function generateAgentTasks(options: GenerateOptions = {}): Promise
   return generation;
 }
 
-async function reworded(tasks: readonly Task[], endpoint: Endpoint, options: GenerateOptions): Promise<Generation> {
+async function withWordings(tasks: readonly Task[], endpoint: Endpoint, options: GenerateOptions): Promise<Generation> {
   const templates = loadTemplates('agent', options.language ?? 'en', options.prompts);
   const settings = { tasks: hashOf(tasks), writer: recordable(endpoint), prompts: templates.hash };
   const folder = defaultFolder(['agent-wording', endpoint.model], settings);
-  let words: ReadonlyMap<string, string | null> = new Map();
-  let usage: RunUsage | undefined;
-  const result = await runJob(
-    { kind: 'agent-wording', folder, settings, command: options.command },
+  const { words, usage, ...job } = await runJob(
+    { kind: 'agent-wording', folder, settings },
     options,
     async (job) => {
       const [model, tokenizer] = [await job.models.model('writer', endpoint), await loadTokenizer()];
@@ -79,13 +78,12 @@ async function reworded(tasks: readonly Task[], endpoint: Endpoint, options: Gen
         (await reword(task, model, templates, tokenizer)) ?? null;
       await job.each(tasks, (task) => job.once(WORDING, task.id, () => word(task)), { label: 'wordings' });
     },
-    (journal) => {
-      words = journal.all(WORDING);
-      usage = runUsage(journal);
-    },
+    (journal) => ({ words: journal.all<string | null>(WORDING), usage: runUsage(journal) }),
   );
   return {
-    tasks: tasks.map((task) => ({ ...task, instruction: words.get(task.id) ?? task.instruction })),
-    wording: { ...result, reworded: [...words.values()].filter(Boolean).length, usage },
+    tasks: tasks.map((task) => ({ ...task, instruction: words?.get(task.id) ?? task.instruction })),
+    job,
+    reworded: [...(words?.values() ?? [])].filter(Boolean).length,
+    usage,
   };
 }

@@ -6,8 +6,8 @@ import { writeAtomic, writeJson } from '../../src/base/files.js';
 import { hashOf } from '../../src/base/hash.js';
 import { jsonLines } from '../../src/base/json.js';
 import { counted } from '../../src/base/strings.js';
-import type { Endpoint } from '../../src/models/types.js';
-import { recordable } from '../../src/runs/endpoint.js';
+import type { NamedModel } from '../../src/runs/endpoint.js';
+import { endpointFrom, recordable } from '../../src/runs/endpoint.js';
 import { defaultFolder, isJobFolder } from '../../src/runs/folder.js';
 import { type JobOptions, type JobResult, runJob } from '../../src/runs/job.js';
 import { runUsage } from '../../src/runs/usage.js';
@@ -31,17 +31,16 @@ export interface AgentScoreOptions extends JobOptions {
   /** Results in their format: a file, or a folder of files. */
   results?: string;
   /** Without it nothing is judged, and the scores are null. */
-  judge?: Endpoint;
+  judge?: NamedModel;
   /** Simulators that count as servers of their name. */
   apps?: readonly string[];
   language?: Language;
   prompts?: string;
   out?: string;
-  command?: string;
 }
 
 interface AgentScoring {
-  scores: AuthorsScores;
+  scores: { version: 1 } & AuthorsScores;
   /** The judge's job. */
   job?: JobResult;
 }
@@ -65,10 +64,10 @@ export async function scoreAgentResults(options: AgentScoreOptions): Promise<Age
     result: results.get(task.id),
     verdicts: task.gt.map(() => undefined),
   }));
-  let scores = scoreJudged(unjudged, needs);
-  if (!options.judge) return { scores };
+  const unscored = { version: 1, ...scoreJudged(unjudged, needs) } as const;
+  const endpoint = endpointFrom(options.judge);
+  if (!endpoint) return { scores: unscored };
 
-  const endpoint = options.judge;
   const templates = loadTemplates('agent', options.language ?? 'en', options.prompts);
   const judge = recordable(endpoint);
   const settings = {
@@ -82,12 +81,11 @@ export async function scoreAgentResults(options: AgentScoreOptions): Promise<Age
   const due = unjudged.flatMap(({ task, result }) =>
     result ? task.gt.map((checkpoint, index) => ({ task, result, checkpoint, key: keyOf(task, index) })) : [],
   );
-  const job = await runJob(
+  const { scores = unscored, ...job } = await runJob(
     {
       kind: KIND,
       folder,
       settings,
-      command: options.command,
       flags: { tasks: 'the tasks', results: 'the results', judge: '--judge' },
     },
     options,
@@ -111,13 +109,14 @@ export async function scoreAgentResults(options: AgentScoreOptions): Promise<Age
         result,
         verdicts: task.gt.map((_, index) => (result ? journal.get<Verdict>(VERDICT, keyOf(task, index)) : NO_RESULT)),
       }));
-      scores = scoreJudged(judged, needs, runUsage(journal));
+      const scores = { version: 1, ...scoreJudged(judged, needs, runUsage(journal)) } as const;
       writeAtomic(
         join(folder, 'verdicts.jsonl'),
         jsonLines(judged.map(({ task, verdicts }) => ({ task: task.id, verdicts }))),
       );
       writeJson(join(folder, 'scores.json'), scores);
       await writeReport(authorsReport(scores), join(folder, 'report.html'));
+      return { scores };
     },
   );
   return { scores, job };

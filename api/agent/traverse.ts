@@ -8,6 +8,8 @@ import { hashOf } from '../../src/base/hash.js';
 import { jsonLines } from '../../src/base/json.js';
 import { readRecords } from '../../src/base/records.js';
 import type { Endpoint } from '../../src/models/types.js';
+import type { NamedModel } from '../../src/runs/endpoint.js';
+import { endpointFrom } from '../../src/runs/endpoint.js';
 import { defaultFolder } from '../../src/runs/folder.js';
 import { type Job, type JobOptions, type JobResult, runJob } from '../../src/runs/job.js';
 import { runUsage } from '../../src/runs/usage.js';
@@ -37,7 +39,7 @@ export interface TraverseOptions extends JobOptions {
   /** Seconds to wait for one answer of the server. */
   serverTimeout?: number;
   /** Writes the simulator. Without it, there is only the transcript. */
-  model?: Endpoint;
+  model?: NamedModel;
   repairs?: number;
   /** The simulator's name as an app; from the server's own unless given. */
   name?: string;
@@ -47,8 +49,8 @@ export interface TraverseOptions extends JobOptions {
 }
 
 interface Traversal extends JobResult {
-  /** Absent if the server never listed its tools. */
-  summary?: TraverseSummary;
+  /** Absent in a dry run, and if the server never listed its tools. */
+  summary?: { version: 1 } & TraverseSummary;
 }
 
 const KIND = 'agent-traverse';
@@ -58,7 +60,8 @@ const seedCall = z.strictObject({ tool: z.string(), input: z.record(z.string(), 
 
 /** Tool-Traverse: probes a real MCP server, and with a model writes, repairs and measures a simulator of it. */
 export async function traverseServer(options: TraverseOptions): Promise<Traversal> {
-  const { server, allow = [], skip = [], passes = 3, seed = 0, serverTimeout = 30, model: endpoint, name } = options;
+  const { server, allow = [], skip = [], passes = 3, seed = 0, serverTimeout = 30, name } = options;
+  const endpoint = endpointFrom(options.model);
   if (passes < 2 || passes > MAX_PASSES)
     throw new InputError(`--passes ${passes} is out of range. Use 2 to ${MAX_PASSES}, as the last is held out.`);
   if (name !== undefined && !APP_NAME.test(name))
@@ -76,34 +79,34 @@ export async function traverseServer(options: TraverseOptions): Promise<Traversa
   };
   const folder = options.out ?? defaultFolder([KIND], settings);
   const transcript = join(folder, 'transcript.jsonl');
-  let recording: Recording | undefined;
   let simulation: Simulation | undefined;
-  let usage: TraverseSummary['usage'];
-  const summary = (): TraverseSummary | undefined =>
-    recording && { ...summarize(recording, allow), transcript, simulation, usage };
 
-  const result = await runJob(
+  return runJob(
     { kind: KIND, folder, settings, flags: { server: "the server's command" }, free: [DOCUMENTATION] },
     options,
     async (job) => {
       // A missing key is found before any account is touched.
       const ask = endpoint && (await askerFor(job, endpoint));
       await recordProbes(job, { server, allow, skip, seeds, passes, seed, serverTimeout });
-      recording = recordingIn(job.journal);
-      const whole = recording;
-      if (ask && whole) simulation = await simulateServer(job, whole, { ...options, ask, templates });
+      const recording = recordingIn(job.journal);
+      if (ask && recording) simulation = await simulateServer(job, recording, { ...options, ask, templates });
     },
     async (journal) => {
-      recording = recordingIn(journal);
-      usage = runUsage(journal);
-      const made = summary();
-      if (!recording || !made) return;
+      const recording = recordingIn(journal);
+      if (!recording) return undefined;
+      const summary = {
+        version: 1,
+        ...summarize(recording, allow),
+        transcript,
+        simulation,
+        usage: runUsage(journal),
+      } as const;
       writeAtomic(transcript, jsonLines(recording.transcript));
-      writeJson(join(folder, 'summary.json'), made);
-      await writeReport(traverseReport(made, recording.transcript), join(folder, 'report.html'));
+      writeJson(join(folder, 'summary.json'), summary);
+      await writeReport(traverseReport(summary, recording.transcript), join(folder, 'report.html'));
+      return { summary };
     },
   );
-  return { ...result, summary: summary() };
 }
 
 async function askerFor(job: Job, endpoint: Endpoint): Promise<Ask> {

@@ -1,8 +1,6 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
 import { z } from 'zod';
 import { curateReport } from '../../reports/data/curate.js';
-import { checkReportFile, writeReport } from '../../reports/render/write.js';
+import { writeReport } from '../../reports/render/write.js';
 import { InputError } from '../../src/base/errors.js';
 import { hashOf } from '../../src/base/hash.js';
 import { cachePath } from '../../src/base/paths.js';
@@ -13,14 +11,15 @@ import { gatherVerdicts, type ModelSteps, verdictsIn } from '../../src/curate/mo
 import { saltFrom } from '../../src/curate/pseudonyms.js';
 import type { RecordSteps } from '../../src/curate/records.js';
 import { readWordList } from '../../src/curate/word-list.js';
-import type { Endpoint, Log } from '../../src/models/types.js';
+import type { Log } from '../../src/models/types.js';
 import { usageOf } from '../../src/models/usage.js';
-import { recordable } from '../../src/runs/endpoint.js';
+import type { NamedModel } from '../../src/runs/endpoint.js';
+import { endpointFrom, recordable } from '../../src/runs/endpoint.js';
 import { type JobOptions, type JobResult, runJob } from '../../src/runs/job.js';
 import { openDatabase } from '../../src/store/database.js';
 import type { Dataset } from '../../src/store/types.js';
-import { checkReplaceable } from '../../src/store/write.js';
 import { loadTemplates } from '../../src/text/templates.js';
+import { checkPaths } from './curate-paths.js';
 import { exportData } from './export.js';
 import { type DataOptions, withDataset } from './open.js';
 
@@ -39,7 +38,7 @@ export interface CurateOptions extends DataOptions, JobOptions {
   saltFile?: string;
   /** Leaves out hidden columns and unknown fields. */
   dropExtra?: boolean;
-  model?: Endpoint;
+  model?: NamedModel;
   /** What the model does: all of `text`, `names` and `harm` unless given. */
   modelFor?: readonly ModelTask[];
   /** A local model that finds names. */
@@ -68,41 +67,12 @@ const Choices = z.object({
   modelFor: z.array(z.enum(MODEL_TASKS)).optional(),
 });
 
-function realPath(path: string): string {
-  const full = resolve(path);
-  return existsSync(full) ? realpathSync(full) : join(realPath(dirname(full)), relative(dirname(full), full));
-}
-
-function checkPaths(dataset: Dataset, { data, out, report, omnibehavior, saltFile }: CurateOptions): void {
-  const isWithin = (path: string, folder: string): boolean =>
-    `${realPath(path)}${sep}`.startsWith(`${realPath(folder)}${sep}`);
-  for (const [flag, path] of Object.entries({
-    '--out': out,
-    '--report': report,
-    '--omnibehavior': omnibehavior,
-    '--salt-file': saltFile,
-  })) {
-    if (path === undefined) continue;
-    if ([dataset.folder, data ?? dataset.folder].some((input) => isWithin(path, input))) {
-      throw new InputError(`${flag} ${path} is in the input, which is never changed. Choose another path.`);
-    }
-    if (flag !== '--out' && isWithin(path, out))
-      throw new InputError(`${flag} ${path} is inside --out, which holds the dataset alone. Choose another path.`);
-  }
-  if (saltFile !== undefined && omnibehavior !== undefined && isWithin(saltFile, omnibehavior))
-    throw new InputError(
-      `--salt-file ${saltFile} is inside --omnibehavior, and would be shared with it. Keep it apart.`,
-    );
-  checkReplaceable(out);
-  if (report !== undefined) checkReportFile(report);
-}
-
 function modelStepsOf(
   { manifest }: Dataset,
   options: CurateOptions,
   { skip, modelFor }: z.infer<typeof Choices>,
 ): ModelSteps {
-  const { model, ner } = options;
+  const [model, ner] = [endpointFrom(options.model), options.ner];
   const needs: Partial<Record<ModelTask, Step>> = { text: 'text', names: 'details' };
   const isSkipped = (task: ModelTask): boolean => skip.some((step) => step === needs[task]);
   if (modelFor && !model) throw new InputError('--model-for needs --model. Name one, such as openai:NAME.');
@@ -129,14 +99,11 @@ async function askModels(
     ner,
     prompts: templates.hash,
   };
-  let journal: Log | undefined;
-  const job = await runJob(
+  const { journal, ...job } = await runJob(
     { kind: 'curate', folder: cachePath('curation', hashOf(settings).slice(0, 16)), settings },
     options,
     (work) => gatherVerdicts(work, plan.rows(), plan.total, steps, models),
-    (log) => {
-      journal = log;
-    },
+    (log) => ({ journal: log }),
   );
   if (job.state === 'done' || (job.state === 'failed' && options.dropUnchecked))
     return { job: { ...job, state: 'done' }, journal };

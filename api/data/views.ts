@@ -1,3 +1,4 @@
+import { isObject } from '../../src/base/json.js';
 import { isJobFolder, readHeader, readJob } from '../../src/runs/folder.js';
 import { type Database, openDatabase } from '../../src/store/database.js';
 import type { Manifest } from '../../src/store/types.js';
@@ -28,7 +29,9 @@ async function createViews(db: Database, options: SourceOptions): Promise<Omit<V
   const { createJournalView, createRunViews } = await import('../../src/runs/views.js');
   const { kind, settings } = readHeader(data);
   if (kind !== 'eval') {
-    const synthetic = JSON.stringify(settings).includes('"synthetic":true');
+    // Every agent's world is generated, and a persona run marks the sample.
+    const { data: about } = settings;
+    const synthetic = kind === 'agent' || (isObject(about) && (about.synthetic ?? about.sample) === true);
     return { names: await createJournalView(db, readJob(data).journal), synthetic };
   }
   const run = (await import('../../src/runs/load.js')).loadRun(data);

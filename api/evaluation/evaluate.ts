@@ -1,5 +1,6 @@
 import type { Scores } from '../../analyses/scores.js';
-import type { Endpoint } from '../../src/models/types.js';
+import type { NamedModel } from '../../src/runs/endpoint.js';
+import { endpointFrom } from '../../src/runs/endpoint.js';
 import { followFloors } from '../../src/runs/floors.js';
 import type { JobResult } from '../../src/runs/job.js';
 import { openJudge } from '../../src/runs/judging.js';
@@ -10,11 +11,11 @@ import { planCases } from '../../src/tasks/plan.js';
 import { loadTemplates } from '../../src/text/templates.js';
 import { withDataset } from '../data/open.js';
 import { writeOutputs } from './outputs.js';
-import { endpointFrom, type SimulationOptions, setUp } from './setup.js';
+import { type SimulationOptions, setUp } from './setup.js';
 import { type RunOptions, simulate } from './simulate.js';
 
 export interface EvaluateOptions extends SimulationOptions, RunOptions {
-  judge?: string | Endpoint;
+  judge?: NamedModel;
 }
 
 /** `run` and `scores` hold what was done so far. A dry run has neither. */
@@ -32,8 +33,7 @@ export async function evaluateOn(dataset: Dataset, options: EvaluateOptions): Pr
   const setup = await setUp(dataset, options);
   const { settings } = setup;
   const { manifest } = dataset;
-  let derived: Pick<Evaluation, 'run' | 'scores'> = {};
-  const result = await simulate(setup, options, {
+  return simulate(setup, options, {
     kind: 'eval',
     plan: ({ signal }) => planCases(dataset, settings, { signal, practice: settings.calibrate?.targets }),
     sidelines: [{ type: RECORD.floors, follow: () => followFloors(manifest, settings.seed) }],
@@ -43,9 +43,6 @@ export async function evaluateOn(dataset: Dataset, options: EvaluateOptions): Pr
       const judge = await openJudge(job, endpointFrom(options.judge), templates);
       return ({ cases }) => judge(cases, settings.repeats);
     },
-    async finish(run) {
-      derived = { run, scores: await writeOutputs(run, options) };
-    },
+    finish: async (run) => ({ run, scores: await writeOutputs(run, options) }),
   });
-  return { ...result, ...derived };
 }

@@ -1,8 +1,8 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Scores, scoreRun } from '../../analyses/scores.js';
 import { writeAtomic, writeJson } from '../../src/base/files.js';
 import { jsonLines } from '../../src/base/json.js';
+import { writeResult } from '../../src/runs/folder.js';
 import type { Run } from '../../src/runs/run.js';
 
 function predictionLines({ cases }: Run, predictions: Run['predictions']): string {
@@ -12,15 +12,6 @@ function predictionLines({ cases }: Run, predictions: Run['predictions']): strin
       return answers ? [{ id, answers, probabilities }] : [];
     }),
   );
-}
-
-/** Writes the file that a folder's report is drawn from. A report of other figures goes, since none may replace it. */
-export function writeResult(folder: string, name: string, result: object): void {
-  const path = join(folder, name);
-  const textOf = (): string | undefined => (existsSync(path) ? readFileSync(path, 'utf8') : undefined);
-  const before = textOf();
-  writeJson(path, result);
-  if (textOf() !== before) rmSync(join(folder, 'report.html'), { force: true });
 }
 
 /** Writes what is derived from a run's journal, and gives the scores. */

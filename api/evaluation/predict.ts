@@ -1,13 +1,14 @@
 import { dirname, join } from 'node:path';
 import { type Forecast, type SceneAnswer, sceneAnswers, sceneExpectations } from '../../analyses/expected.js';
+import { writeReport } from '../../reports/render/write.js';
 import { forecastReport } from '../../reports/run/forecast.js';
 import { writeAtomic } from '../../src/base/files.js';
 import { hashOf } from '../../src/base/hash.js';
 import { jsonLines } from '../../src/base/json.js';
+import { writeResult } from '../../src/runs/folder.js';
 import type { JobResult } from '../../src/runs/job.js';
 import { planScenes, readScenes } from '../../src/tasks/new-scenes.js';
 import { withDataset } from '../data/open.js';
-import { writeResult } from './outputs.js';
 import { type SimulationOptions, setUp } from './setup.js';
 import { type RunOptions, simulate } from './simulate.js';
 import { evaluationsOf, namedEvaluation, trackRecordOf } from './track-record.js';
@@ -43,8 +44,7 @@ export function predict(options: PredictOptions): Promise<Predicted> {
     const setup = await setUp(dataset, { ...options, protocol: 'strict', historyShare: 1 });
     const settings = { ...setup.settings, scenes: hashOf(scenes).slice(0, 16) };
     const named = options.evaluated === undefined ? undefined : [namedEvaluation(options.evaluated, settings)];
-    let derived: Pick<Predicted, 'forecast' | 'answers'> = {};
-    const result = await simulate({ ...setup, settings }, options, {
+    return simulate({ ...setup, settings }, options, {
       kind: 'predict',
       plan: ({ signal }) => planScenes(dataset, settings, scenes, { signal, practice: settings.calibrate?.targets }),
       async finish(run) {
@@ -61,16 +61,12 @@ export function predict(options: PredictOptions): Promise<Predicted> {
           scenes: sceneExpectations(run),
           usage: run.usage,
         };
-        derived = { forecast, answers: sceneAnswers(run) };
-        writeAtomic(join(run.folder, 'predictions.jsonl'), jsonLines(derived.answers ?? []));
+        const answers = sceneAnswers(run);
+        writeAtomic(join(run.folder, 'predictions.jsonl'), jsonLines(answers));
         writeResult(run.folder, 'forecast.json', forecast);
-        if (options.report === false) return;
-        await (await import('../../reports/render/write.js')).writeReport(
-          forecastReport(forecast),
-          join(run.folder, 'report.html'),
-        );
+        if (options.report !== false) await writeReport(forecastReport(forecast), join(run.folder, 'report.html'));
+        return { forecast, answers };
       },
     });
-    return { ...result, ...derived };
   });
 }

@@ -3,7 +3,8 @@ import type { JsonObject } from '../../src/base/json.js';
 import { isLanguageModel } from '../../src/models/model-name.js';
 import type { Endpoint } from '../../src/models/types.js';
 import type { Decision } from '../../src/runs/calibration/correction.js';
-import { recordable } from '../../src/runs/endpoint.js';
+import type { NamedModel } from '../../src/runs/endpoint.js';
+import { endpointFrom, recordable } from '../../src/runs/endpoint.js';
 import type { RunSettings } from '../../src/runs/run.js';
 import type { Asking } from '../../src/simulators/language/questions.js';
 import { isPlugin, pluginHash } from '../../src/simulators/plugins/files.js';
@@ -21,7 +22,7 @@ const PAPER = { protocol: 'official', ask: 'each', temperature: 0.1 } as const;
 
 /** What is asked, of whom, and with what memory. Each option is the flag of the same name. */
 export interface SimulationOptions extends DataOptions, SelectionOptions {
-  model?: string | Endpoint;
+  model?: NamedModel;
   modelOptions?: JsonObject;
   memory?: string;
   memoryOptions?: JsonObject;
@@ -32,8 +33,8 @@ export interface SimulationOptions extends DataOptions, SelectionOptions {
   repeats?: number;
   tokenizer?: string;
   prompts?: string;
-  summarizer?: string | Endpoint;
-  embedder?: string | Endpoint;
+  summarizer?: NamedModel;
+  embedder?: NamedModel;
   paper?: boolean;
   calibrate?: boolean;
   calibrateTargets?: number | 'all';
@@ -52,10 +53,6 @@ export interface Setup {
   tokenizer: Tokenizer;
 }
 
-export function endpointFrom(model: string | Endpoint): Endpoint {
-  return typeof model === 'string' ? { model } : model;
-}
-
 export async function setUp(dataset: Dataset, given: SimulationOptions): Promise<Setup> {
   const options = given.paper ? asInThePaper(given) : given;
   const { name, hash, language, synthetic } = dataset.manifest;
@@ -64,8 +61,8 @@ export async function setUp(dataset: Dataset, given: SimulationOptions): Promise
   checkNames(simulator, memory, options);
   const { maxTokens: _, ...ownSummarizer } = simulator;
   const inherited = memory === 'summary' && isLanguageModel(simulator) ? ownSummarizer : undefined;
-  const summarizer = options.summarizer ? endpointFrom(options.summarizer) : inherited;
-  const embedder = options.embedder ? endpointFrom(options.embedder) : undefined;
+  const summarizer = endpointFrom(options.summarizer) ?? inherited;
+  const embedder = endpointFrom(options.embedder);
   const templates = loadTemplates('simulator', language, options.prompts);
   const tokenizer = await loadTokenizer(options.tokenizer ?? DEFAULT_TOKENIZER);
   const memoryOptions = { ...options.memoryOptions, ...(windowStep !== undefined && { step: windowStep }) };

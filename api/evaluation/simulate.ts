@@ -23,19 +23,17 @@ export interface RunOptions extends JobOptions {
   out?: string;
   /** With false, no report.html is written. */
   report?: boolean;
-  /** The command line to record, for a reader who wants to repeat the run. */
-  command?: string;
 }
 
 /** Where an evaluation and a prediction differ. */
-interface Simulation {
+interface Simulation<Derived> {
   kind: 'eval' | 'predict';
   plan(job: Job): Promise<Plan>;
   sidelines?: readonly Sideline[];
   /** Called before anything is spent. The step that it gives runs after the answers are in. */
   afterwards?(job: Job): Promise<((plan: Plan) => Promise<void>) | undefined>;
   /** Writes what is derived, from as much as was done. */
-  finish(run: Run): Promise<void>;
+  finish(run: Run): Promise<Derived>;
 }
 
 export const SETTING_FLAGS = {
@@ -82,7 +80,11 @@ async function calibrationSidelines(job: Job, setup: Setup, engine: Engine): Pro
 }
 
 /** Puts a plan's cases to the simulator, in a folder that resumes. */
-export async function simulate(setup: Setup, options: RunOptions, simulation: Simulation): Promise<JobResult> {
+export async function simulate<Derived extends object>(
+  setup: Setup,
+  options: RunOptions,
+  simulation: Simulation<Derived>,
+): Promise<JobResult & Partial<Derived>> {
   const { dataset, settings } = setup;
   const spec = jobSpecOf(simulation.kind, settings, options);
   let engine: Engine | undefined;
@@ -107,8 +109,9 @@ export async function simulate(setup: Setup, options: RunOptions, simulation: Si
     await afterwards?.(plan);
   }
 
-  async function finish(journal: Log): Promise<void> {
-    if (journal.get(RECORD.plan, '')) await simulation.finish(runOf(spec.folder, readHeader(spec.folder), journal));
+  async function finish(journal: Log): Promise<Derived | undefined> {
+    if (!journal.get(RECORD.plan, '')) return undefined;
+    return simulation.finish(runOf(spec.folder, readHeader(spec.folder), journal));
   }
 
   try {

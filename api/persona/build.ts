@@ -6,7 +6,8 @@ import type { Json } from '../../src/base/json.js';
 import { packagePath } from '../../src/base/paths.js';
 import { DEFAULT_SEED } from '../../src/base/random.js';
 import { readJson, readText } from '../../src/base/read.js';
-import { recordable } from '../../src/runs/endpoint.js';
+import type { NamedModel } from '../../src/runs/endpoint.js';
+import { endpointFrom, recordable } from '../../src/runs/endpoint.js';
 import { defaultFolder, isJobFolder } from '../../src/runs/folder.js';
 import { type JobOptions, type JobResult, runJob } from '../../src/runs/job.js';
 import { languageOf } from '../../src/store/language.js';
@@ -27,10 +28,9 @@ import {
   writeSet,
 } from '../../suites/persona-feedback/write.js';
 
-export interface PersonaBuildOptions
-  extends JobOptions,
-    Pick<Recipe, 'model' | 'judges'>,
-    Partial<Omit<Recipe, 'model' | 'judges'>> {
+export interface PersonaBuildOptions extends JobOptions, Partial<Omit<Recipe, 'model' | 'judges'>> {
+  model: NamedModel;
+  judges: readonly NamedModel[];
   /** A file or a folder of seed personas; by default, those of the sample. */
   seeds?: string;
   /** A behaviour dataset whose users are the seeds; with true, the sample. */
@@ -41,7 +41,6 @@ export interface PersonaBuildOptions
   language?: Language;
   prompts?: string;
   out?: string;
-  command?: string;
 }
 
 interface PersonaBuildResult extends JobResult {
@@ -53,16 +52,12 @@ const DEFAULT_PERSONAS = 20;
 const Pools = z.object({ en: z.array(z.string()), zh: z.array(z.string()) });
 
 async function seedsOf(options: PersonaBuildOptions, seed: number): Promise<Map<string, Json>> {
-  const { seeds, usersFrom, users = DEFAULT_PERSONAS, onNotice, onProgress, signal } = options;
+  const { seeds, usersFrom, users = DEFAULT_PERSONAS } = options;
   if (seeds && usersFrom) throw new InputError('--seeds and --users-from both give the seed personas. Use one.');
   if (!usersFrom) return readPersonas(seeds ?? join(SAMPLE_FOLDER, PERSONAS_FILE));
-  const { openDataset } = await import('../../src/store/open.js');
-  const dataset = await openDataset(usersFrom === true ? undefined : usersFrom, { onNotice, onProgress, signal });
-  try {
-    return await personasOfUsers(dataset, users, seed);
-  } finally {
-    dataset.close();
-  }
+  const { withDataset } = await import('../data/open.js');
+  const data = usersFrom === true ? undefined : usersFrom;
+  return withDataset({ ...options, data }, (dataset) => personasOfUsers(dataset, users, seed));
 }
 
 function poolOf(file: string | undefined, language: Language): string[] {
@@ -80,9 +75,8 @@ function poolOf(file: string | undefined, language: Language): string[] {
 
 /** Makes a new test set, labelled by models. The same call resumes. */
 export async function buildPersonaSet(options: PersonaBuildOptions): Promise<PersonaBuildResult> {
+  const [model, judges] = [endpointFrom(options.model), options.judges.map((judge) => endpointFrom(judge))];
   const {
-    model,
-    judges,
     expand = options.usersFrom ? 0 : DEFAULT_PERSONAS,
     specific = 2,
     general = 2,
@@ -111,21 +105,21 @@ export async function buildPersonaSet(options: PersonaBuildOptions): Promise<Per
   const folder = options.out ?? defaultFolder(['persona-set', model.model], settings);
   if (!isJobFolder(folder)) refuseToReplace(folder);
   let built: Built | undefined;
-  let set: PersonaBuildResult['set'];
-  const result = await runJob(
-    { kind: 'persona-build', folder, settings, command: options.command, flags: { judges: '--judge' } },
+  return runJob(
+    { kind: 'persona-build', folder, settings, flags: { judges: '--judge' } },
     options,
     async (job) => {
       built = await buildPairs(job, recipe, { seeds, pool }, wording);
     },
     (_, { state }) => {
-      if (!built || !['done', 'failed'].includes(state)) return;
+      if (!built || !['done', 'failed'].includes(state)) return undefined;
       writePairs(
         join(folder, CANDIDATES_FILE),
         built.voted.map(({ pair }) => pair),
       );
-      set = { ...writeSet(folder, built.personas, built.voted, 'model'), nearDuplicates: built.nearDuplicates };
+      return {
+        set: { ...writeSet(folder, built.personas, built.voted, 'model'), nearDuplicates: built.nearDuplicates },
+      };
     },
   );
-  return { ...result, set };
 }

@@ -3,11 +3,10 @@ import { shuffle } from 'simple-statistics';
 import { personaReport } from '../../reports/persona/runs.js';
 import { writeReport } from '../../reports/render/write.js';
 import { choose, Deferred, InputError } from '../../src/base/errors.js';
-import { writeJson } from '../../src/base/files.js';
 import { DEFAULT_SEED, seeded } from '../../src/base/random.js';
-import type { Endpoint } from '../../src/models/types.js';
-import { recordable } from '../../src/runs/endpoint.js';
-import { defaultFolder } from '../../src/runs/folder.js';
+import type { NamedModel } from '../../src/runs/endpoint.js';
+import { endpointFrom, recordable } from '../../src/runs/endpoint.js';
+import { defaultFolder, writeResult } from '../../src/runs/folder.js';
 import { type Job, type JobOptions, type JobResult, runJob } from '../../src/runs/job.js';
 import { isPlugin, pluginHash } from '../../src/simulators/plugins/files.js';
 import { loadTemplates } from '../../src/text/templates.js';
@@ -19,24 +18,24 @@ import type { Kind, Pair, PairSet, Tier } from '../../suites/persona-feedback/pa
 import { type ReadOptions, readPairs } from '../../suites/persona-feedback/read.js';
 import { askPairs, loadPersonaRun, type PersonaSettings, RUN_KIND } from '../../suites/persona-feedback/run.js';
 import { openScorer, scorerChooser } from '../../suites/persona-feedback/scorer.js';
-import { type PersonaScores, scorePersonaRun } from '../../suites/persona-feedback/scores.js';
-import { endpointFrom } from '../evaluation/setup.js';
+import type { PersonaRunScores } from './runs.js';
+import { scoresOf } from './runs.js';
 
 export interface PersonaOptions extends ReadOptions, JobOptions {
   /** A published folder, a built set or a file of pairs. Left out, the sample. */
   data?: string;
   /** A language model, a baseline, or a scorer: `exec:COMMAND` or a module's path. By default, `baseline:longer`. */
-  model?: string | Endpoint;
+  model?: NamedModel;
   /** More files or folders that a scorer's marks rest on, such as its weights. */
   pluginFiles?: readonly string[];
   context?: ContextName;
   /** For `rag`: how many memories to retrieve, and an embedder in place of BM25. */
   memories?: number;
-  embedder?: string | Endpoint;
+  embedder?: NamedModel;
   /** Asks each pair once, in an order drawn by the seed. */
   oneOrder?: boolean;
-  tier?: readonly Tier[];
-  kind?: readonly Kind[];
+  tiers?: readonly Tier[];
+  kinds?: readonly Kind[];
   /** The most pairs, drawn by the seed. */
   pairs?: number;
   seed?: number;
@@ -45,14 +44,11 @@ export interface PersonaOptions extends ReadOptions, JobOptions {
   prompts?: string;
   out?: string;
   report?: boolean;
-  /** The command line, for the record. */
-  command?: string;
 }
 
 interface PersonaResult extends JobResult {
   /** Absent in a dry run. */
-  scores?: PersonaScores;
-  report?: string;
+  scores?: PersonaRunScores;
 }
 
 const FLAGS = { data: 'DATA', 'model.model': '--model', 'embedder.model': '--embedder', plugin: "the scorer's files" };
@@ -77,7 +73,7 @@ export async function evaluatePersona(options: PersonaOptions = {}): Promise<Per
   const plugin = isPlugin(name) ? pluginHash(name, options.pluginFiles) : undefined;
   const prompted = !baseline && !plugin;
   const endpoint = prompted ? { temperature: 0, ...named } : { model: name };
-  const embedder = options.embedder === undefined ? undefined : endpointFrom(options.embedder);
+  const embedder = endpointFrom(options.embedder);
   const templates = loadTemplates('persona', language, options.prompts);
   const pairs = selected(set, options, seed);
   const settings: PersonaSettings = {
@@ -87,8 +83,8 @@ export async function evaluatePersona(options: PersonaOptions = {}): Promise<Per
     context,
     ...(context === 'rag' && { memories, embedder: embedder && recordable(embedder) }),
     oneOrder,
-    tier: options.tier?.toSorted(),
-    kind: options.kind?.toSorted(),
+    tier: options.tiers?.toSorted(),
+    kind: options.kinds?.toSorted(),
     pairs: options.pairs,
     seed,
     language,
@@ -122,34 +118,25 @@ export async function evaluatePersona(options: PersonaOptions = {}): Promise<Per
   }
 
   const folder = options.out ?? defaultFolder(['persona', set.name, name.replace(/^\w+:/, ''), context], settings);
-  const spec = { kind: RUN_KIND, folder, settings, flags: FLAGS, command: options.command, free: ['pairs'] };
-  let outputs: Outputs = {};
-  const result = await runJob(spec, options, work, async (journal) => {
-    if (journal.get('pairs', 'all')) outputs = await writeOutputs(folder, options.report ?? true);
+  const spec = { kind: RUN_KIND, folder, settings, flags: FLAGS, free: ['pairs'] };
+  return runJob(spec, options, work, async (journal) => {
+    if (!journal.get('pairs', 'all')) return undefined;
+    const run = loadPersonaRun(folder);
+    const scores = scoresOf(run);
+    writeResult(folder, 'scores.json', scores);
+    if (options.report !== false) await writeReport(personaReport(scores, run), join(folder, 'report.html'));
+    return { scores };
   });
-  return { ...result, ...outputs };
 }
 
-type Outputs = Pick<PersonaResult, 'scores' | 'report'>;
-
-async function writeOutputs(folder: string, withReport: boolean): Promise<Outputs> {
-  const run = loadPersonaRun(folder);
-  const scores = scorePersonaRun(run);
-  writeJson(join(folder, 'scores.json'), { version: 1, ...scores });
-  if (!withReport) return { scores };
-  const report = join(folder, 'report.html');
-  await writeReport(personaReport(scores, run), report);
-  return { scores, report };
-}
-
-function selected({ name, pairs }: PairSet, { tier, kind, pairs: most }: PersonaOptions, seed: number): Pair[] {
+function selected({ name, pairs }: PairSet, { tiers, kinds, pairs: most }: PersonaOptions, seed: number): Pair[] {
   if (pairs.some(({ labels }) => labels === 'none')) {
     throw new InputError(
       `${name} holds pairs that nobody has labelled. Have them labelled with omni persona ballot, or name the set's folder.`,
     );
   }
   const kept = pairs.filter(
-    (pair) => (!tier || tier.some((one) => one === pair.tier)) && (!kind || kind.some((one) => one === pair.kind)),
+    (pair) => (!tiers || tiers.some((one) => one === pair.tier)) && (!kinds || kinds.some((one) => one === pair.kind)),
   );
   if (kept.length === 0)
     throw new InputError(`${name} has no pair of that --tier and --kind. Leave them out, or name others.`);

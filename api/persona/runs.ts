@@ -4,7 +4,7 @@ import { personaReport, personaSettings } from '../../reports/persona/runs.js';
 import type { Report } from '../../reports/report.js';
 import { at } from '../../src/base/collections.js';
 import { InputError } from '../../src/base/errors.js';
-import { sharesName } from '../../src/runs/several.js';
+import { nameAmong } from '../../src/runs/several.js';
 import { DEFAULT_MODEL } from '../../suites/persona-feedback/choosers.js';
 import { KINDS, TIERS } from '../../suites/persona-feedback/pairs.js';
 import { type AskedPair, loadPersonaRun, type PersonaRun } from '../../suites/persona-feedback/run.js';
@@ -16,9 +16,15 @@ import {
   scorePersonaRun,
 } from '../../suites/persona-feedback/scores.js';
 
-/** What `omni persona eval --json` printed for a run, rebuilt from its journal. */
-export function scorePersonaFolder(folder: string): PersonaScores {
-  return scorePersonaRun(loadPersonaRun(folder));
+/** The content of a persona run's `scores.json`. */
+export type PersonaRunScores = { version: 1 } & PersonaScores;
+
+export function scoresOf(run: PersonaRun): PersonaRunScores {
+  return { version: 1, ...scorePersonaRun(run) };
+}
+
+export function scoreFolder(folder: string): PersonaRunScores {
+  return scoresOf(loadPersonaRun(folder));
 }
 
 function measuresOf(pairs: readonly AskedPair[], credit: (pair: AskedPair) => number): Entrant['measures'] {
@@ -32,7 +38,7 @@ function measuresOf(pairs: readonly AskedPair[], credit: (pair: AskedPair) => nu
 }
 
 /** A leaderboard on the pairs that every run answered, with differences paired by persona. */
-export function comparePersonaRuns(
+export function compareFolders(
   folders: readonly string[],
   { metric = 'accuracy' }: { metric?: string } = {},
 ): Comparison {
@@ -45,9 +51,9 @@ export function comparePersonaRuns(
     );
   const answered = runs.map(({ pairs }) => new Set(pairs.filter(isAnswered).map(({ id }) => id)));
   const shared = ({ pairs }: PersonaRun): AskedPair[] => pairs.filter(({ id }) => answered.every((own) => own.has(id)));
-  const nameOf = (run: PersonaRun): string => (sharesName(run, runs) ? run.folder : run.name);
+
   const entrants = runs.map((run, place) => ({
-    name: nameOf(run),
+    name: nameAmong(run, runs),
     folder: run.folder,
     measures: measuresOf(shared(run), creditOf),
     coverage: { asked: run.pairs.length, answered: at(answered, place).size },
@@ -63,14 +69,14 @@ export function comparePersonaRuns(
     common: shared(first).length,
     notices: [
       ...(first.pairs.some(({ labels }) => labels === 'model') ? ['The pairs are model-labelled.'] : []),
-      ...leaning.map((run) => `${nameOf(run)} is flagged for position bias.`),
+      ...leaning.map((run) => `${nameAmong(run, runs)} is flagged for position bias.`),
     ],
   });
 }
 
 /** One run in full, or the leaderboard of several. */
-export function personaRunsReport(folders: readonly string[]): Report {
-  if (folders.length > 1) return comparisonReport(comparePersonaRuns(folders), { details: true });
+export function reportFolders(folders: readonly string[], options: { metric?: string }): Report {
+  if (folders.length > 1) return comparisonReport(compareFolders(folders, options), { details: true });
   const run = loadPersonaRun(at(folders, 0));
   return personaReport(scorePersonaRun(run), run);
 }

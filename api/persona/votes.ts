@@ -12,24 +12,29 @@ import { type ReadOptions, readPairs } from '../../suites/persona-feedback/read.
 import { decided } from '../../suites/persona-feedback/votes.js';
 import { CANDIDATES_FILE, refuseToReplace, type SetSummary, writeSet } from '../../suites/persona-feedback/write.js';
 
+interface SetOptions extends ReadOptions {
+  /** A built set, or any pairs. Left out, the sample. */
+  data?: string;
+  out: string;
+}
+
 /** People label all that a build made, and not only what its judges agreed on. */
 function pairsToLabel(data: string | undefined, options: ReadOptions): Promise<PairSet> {
   const candidates = data && join(data, CANDIDATES_FILE);
   return readPairs(candidates && existsSync(candidates) ? candidates : data, options);
 }
 
-/** Writes a set's pairs as a CSV file for one person to fill in, and gives their number. */
+/** Writes a set's pairs as a CSV file for one person to fill in. */
 export async function writeBallot(
-  data: string | undefined,
-  options: ReadOptions & { out: string; pairs?: number; seed?: number },
-): Promise<number> {
-  const { out, pairs: most, seed = DEFAULT_SEED } = options;
+  options: SetOptions & { pairs?: number; seed?: number },
+): Promise<{ file: string; pairs: number }> {
+  const { data, out, pairs: most, seed = DEFAULT_SEED } = options;
   if (!/\.csv$/i.test(out)) throw new InputError(`A ballot is a CSV file. End ${out} with .csv.`);
   if (existsSync(out)) throw new InputError(`${out} exists, and may hold votes. Remove it, or choose another --out.`);
   const set = await pairsToLabel(data, options);
   const pairs = shuffle([...set.pairs], seeded('pairs', seed)).slice(0, most);
   writeAtomic(out, ballotOf(set, pairs));
-  return pairs.length;
+  return { file: out, pairs: pairs.length };
 }
 
 interface VotesSummary extends SetSummary {
@@ -39,12 +44,8 @@ interface VotesSummary extends SetSummary {
 }
 
 /** Reads filled ballots, and writes the set as people labelled it. */
-export async function countVotes(
-  data: string | undefined,
-  ballots: readonly string[],
-  options: ReadOptions & { out: string },
-): Promise<VotesSummary> {
-  const { out } = options;
+export async function countVotes(options: SetOptions & { ballots: readonly string[] }): Promise<VotesSummary> {
+  const { data, ballots, out } = options;
   refuseToReplace(out);
   const set = await pairsToLabel(data, options);
   const { voted, raters } = await readBallots(ballots, set, options);

@@ -8,17 +8,21 @@ import { biasReport } from '../../reports/bias/bias.js';
 import { checkReportFile, type WriteOptions, writeReport } from '../../reports/render/write.js';
 import { at } from '../../src/base/collections.js';
 import type { Endpoint } from '../../src/models/types.js';
+import type { NamedModel } from '../../src/runs/endpoint.js';
+import { endpointFrom } from '../../src/runs/endpoint.js';
 import { defaultFolder } from '../../src/runs/folder.js';
 import type { JobResult } from '../../src/runs/job.js';
 import { loadRun } from '../../src/runs/load.js';
 import type { Run } from '../../src/runs/run.js';
-import { sharesName } from '../../src/runs/several.js';
+import { nameAmong } from '../../src/runs/several.js';
 
 interface BiasOptions extends MarkingOptions, WriteOptions {
   /** Marks the messages. Left out, a run's stored marks are used, or else the lexicon, which `lexicon` also names. */
-  judge?: Endpoint;
-  /** The report's file; with false, none is written. By default it is `bias.html` in the run, or a file in `runs/` for several. */
-  out?: string | false;
+  judge?: NamedModel;
+  /** The report's file. By default it is `bias.html` in the run, or a file in `runs/` for several. */
+  out?: string;
+  /** With false, no report is written. */
+  report?: boolean;
 }
 
 interface BiasStudy {
@@ -32,17 +36,17 @@ interface BiasStudy {
 
 /** The three biases of each run. */
 export async function measureBias(folders: readonly string[], options: BiasOptions = {}): Promise<BiasStudy> {
-  const { judge, out = defaultReport(folders) } = options;
+  const judge = endpointFrom(options.judge);
+  const out = options.report === false ? undefined : (options.out ?? defaultReport(folders));
   if (out) checkReportFile(out);
   const loaded = folders.map((folder) => loadRun(folder));
   const marking = judge && judge.model !== LEXICON.model ? await markRuns(loaded, judge, options) : undefined;
   if (options.dryRun) return { runs: [], job: marking?.job };
-  const runs = loaded.map((run, place) => {
-    const named = sharesName(run, loaded) ? { ...run, name: run.folder } : run;
-    return biasOfRun(named, judge && (marking?.marks[place] ?? null));
-  });
+  const runs = loaded.map((run, place) =>
+    biasOfRun({ ...run, name: nameAmong(run, loaded) }, judge && (marking?.marks[place] ?? null)),
+  );
   if (out) await writeReport(biasReport(runs), out, options);
-  return { runs, report: out || undefined, job: marking?.job };
+  return { runs, report: out, job: marking?.job };
 }
 
 function defaultReport(folders: readonly string[]): string {

@@ -46,9 +46,8 @@ export async function groupsOf(
 }
 
 async function storedColumns(run: Run, data: string, feedback: Feedback): Promise<Map<string, Record<string, Json>>> {
-  const { openDataset } = await import('../../src/store/open.js');
-  const dataset = await openDataset(data, feedback);
-  try {
+  const { withDataset } = await import('../data/open.js');
+  return withDataset({ ...feedback, data }, async (dataset) => {
     if (dataset.manifest.hash !== run.settings.data.hash) {
       throw new InputError(
         `${data} is not the data that ${run.folder} was run on. Give --data ${run.settings.data.name}.`,
@@ -62,9 +61,7 @@ async function storedColumns(run: Run, data: string, feedback: Feedback): Promis
     const merged = (parts: string): Record<string, Json> =>
       Object.fromEntries((JSON.parse(parts) as unknown[]).filter(isObject).flatMap(Object.entries));
     return new Map(rows.map(({ id, parts }) => [id, merged(parts)]));
-  } finally {
-    dataset.close();
-  }
+  });
 }
 
 /** The yes-or-no and number questions, or the one of them that is named. */

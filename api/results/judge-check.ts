@@ -8,7 +8,8 @@ import { type MarkingOptions, markTone } from '../../analyses/bias/marking.js';
 import { judgeMarker } from '../../analyses/bias/marks-file.js';
 import { hashOf } from '../../src/base/hash.js';
 import { DEFAULT_SEED, seeded } from '../../src/base/random.js';
-import type { Endpoint } from '../../src/models/types.js';
+import type { NamedModel } from '../../src/runs/endpoint.js';
+import { endpointFrom } from '../../src/runs/endpoint.js';
 import type { JobResult } from '../../src/runs/job.js';
 import { languageOf } from '../../src/store/language.js';
 import { wordsOf } from '../../src/text/words.js';
@@ -16,7 +17,7 @@ import type { Language } from '../../src/trace/event.js';
 
 export interface JudgeCheckOptions extends LabelOptions, MarkingOptions {
   /** The lexicon unless given. */
-  judge?: Endpoint;
+  judge?: NamedModel;
   /** Marks only this many messages, drawn by the seed. */
   sample?: number;
   seed?: number;
@@ -36,7 +37,7 @@ export async function checkJudge(
   const rows = shuffle(all, seeded('judge check', options.seed ?? DEFAULT_SEED)).slice(0, options.sample);
   const texts = rows.map(({ text }) => text);
   const about = { file: basename(file), hash, scale };
-  const { judge } = options;
+  const judge = endpointFrom(options.judge);
   if (!judge || judge.model === LEXICON.model) {
     const mark = lexiconMarker(texts);
     const standIn =

@@ -9,11 +9,11 @@ import type { Report } from '../../reports/report.js';
 import { runReport } from '../../reports/run/run.js';
 import { at } from '../../src/base/collections.js';
 import { InputError } from '../../src/base/errors.js';
-import { readHeader } from '../../src/runs/folder.js';
 import { loadRun } from '../../src/runs/load.js';
 import type { Run } from '../../src/runs/run.js';
 import { distinctFolders, sharesName } from '../../src/runs/several.js';
 import { sweepFolderReport } from '../sweep/folder.js';
+import { kindOf, suiteOf } from './suites.js';
 
 export { checkReportFile, reportJson, writeFigures, writeReport } from '../../reports/render/write.js';
 
@@ -23,12 +23,12 @@ interface ReportOptions extends CompareOptions, WriteOptions {}
 const SHORTEST_TELLING_ID = 4;
 
 /** One user's file gives its name to its dataset and its runs, and that name is often the user's id. */
-function shareable(runs: Run[], { noText }: WriteOptions): Run[] {
-  if (!noText) return runs;
+function shareable(runs: Run[], { text = true }: WriteOptions): Run[] {
+  if (text) return runs;
   return runs.map((run, index) => {
     const { data } = run.settings;
     const users = [...new Set(run.cases.map(({ user }) => user))];
-    const bare = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-');
+    const bare = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-');
     const tells = (name: string): boolean =>
       users.some((user) => name === user || (user.length >= SHORTEST_TELLING_ID && bare(name).includes(bare(user))));
     const settings = tells(data.name) ? { ...run.settings, data: { ...data, name: 'unnamed data' } } : run.settings;
@@ -56,34 +56,18 @@ function oneSweepReport([folder = '', another]: readonly string[], options: Repo
   return sweepFolderReport(folder, options, (runs) => shareable(runs, options));
 }
 
-/** By the kind that a job's folder records. */
-const REPORTERS: Readonly<
-  Record<string, (folders: readonly string[], options: ReportOptions) => Report | Promise<Report>>
-> = {
-  eval: evaluationsReport,
-  sweep: oneSweepReport,
-  agent: async (folders, options) => (await import('../agent/compare.js')).agentFoldersReport(folders, options),
-  persona: async (folders) => (await import('../persona/runs.js')).personaRunsReport(folders),
-};
-
 /** The report of one run, of several side by side, or of a sweep. It reads only their folders, and calls no model. */
 export async function report(folders: readonly string[], options: ReportOptions = {}): Promise<Report> {
-  const [kind, ...kinds] = folders.map((folder) => readHeader(folder).kind);
-  if (kind === undefined) throw new InputError('A report needs a run. Name its folder.');
-  const stray = kinds.findIndex((other) => other !== kind);
-  if (stray >= 0) {
-    throw new InputError(
-      `${folders[0]} is a run of "${kind}" and ${folders[stray + 1]} one of "${kinds[stray]}". Report each kind apart.`,
-    );
-  }
-  const reporter = Object.hasOwn(REPORTERS, kind) ? REPORTERS[kind] : undefined;
+  const kind = kindOf(folders);
+  const own = kind === 'eval' ? evaluationsReport : kind === 'sweep' ? oneSweepReport : undefined;
+  const reporter = own ?? (await suiteOf(kind, options))?.reportFolders;
   if (!reporter) {
     throw new InputError(
-      `${folders[0]} is a run of "${kind}", which has no report. Name one of: ${Object.keys(REPORTERS).join(', ')}.`,
+      `${folders[0]} is a run of "${kind}", which has no report. Name one of: eval, sweep, agent, persona.`,
     );
   }
-  const made = await reporter(distinctFolders(folders), options);
-  return options.noText ? withoutText(made) : made;
+  const made = reporter(distinctFolders(folders), options);
+  return options.text === false ? withoutText(made) : made;
 }
 
 /** Writes `report.html` in a run's folder, and gives its path. */

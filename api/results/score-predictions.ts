@@ -3,6 +3,8 @@ import { partOf, type Scores, scoreSheet } from '../../analyses/scores.js';
 import { InputError } from '../../src/base/errors.js';
 import { hashOf } from '../../src/base/hash.js';
 import type { Endpoint, Log } from '../../src/models/types.js';
+import type { NamedModel } from '../../src/runs/endpoint.js';
+import { endpointFrom } from '../../src/runs/endpoint.js';
 import { floorsOf } from '../../src/runs/floors.js';
 import { defaultFolder, isJobFolder } from '../../src/runs/folder.js';
 import { type JobOptions, type JobResult, runJob } from '../../src/runs/job.js';
@@ -12,23 +14,23 @@ import { evaluationShapes } from '../../src/runs/shapes.js';
 import { runUsage } from '../../src/runs/usage.js';
 import { readPredictions } from '../../src/scoring/predictions/read.js';
 import type { Marked, Sheet } from '../../src/scoring/sheet.js';
-import { openDataset } from '../../src/store/open.js';
 import type { Manifest } from '../../src/store/types.js';
 import { planCases } from '../../src/tasks/plan.js';
 import { resolveSelection } from '../../src/tasks/resolve.js';
 import type { SelectionOptions } from '../../src/tasks/selection.js';
 import { loadTemplates } from '../../src/text/templates.js';
+import type { DataOptions } from '../data/open.js';
+import { withDataset } from '../data/open.js';
 
-interface ScoreOptions extends SelectionOptions, JobOptions {
+interface ScoreOptions extends DataOptions, SelectionOptions, JobOptions {
   /** Leaves out bad records of the data, and predictions that match no target. */
   skipBad?: boolean;
   /** Marks the messages, in place of any marks in the file. */
-  judge?: Endpoint;
+  judge?: NamedModel;
   /** A folder of templates that override the judge's. */
   prompts?: string;
   /** The folder that keeps the judge's marks. */
   out?: string;
-  command?: string;
 }
 
 interface Scored {
@@ -39,22 +41,18 @@ interface Scored {
 }
 
 /** Scores answers that were made elsewhere: our JSON Lines, a table, or the authors' results file. */
-export async function scorePredictions(
-  data: string | undefined,
-  file: string,
-  options: ScoreOptions = {},
-): Promise<Scored> {
+export async function scorePredictions(file: string, options: ScoreOptions = {}): Promise<Scored> {
+  const { data } = options;
   if (data !== undefined && isJobFolder(data)) {
     throw new InputError(`${data} is a run. Leave out --predictions to score it, or name its data.`);
   }
-  const dataset = await openDataset(data, options);
-  try {
+  return withDataset(options, async (dataset) => {
     const { manifest } = dataset;
     const { name, synthetic, taxonomy } = manifest;
     const selection = resolveSelection(manifest, options);
     const { questions, cases } = await planCases(dataset, selection, { signal: options.signal });
     const given = await readPredictions(file, { questions, cases, taxonomy }, options);
-    const { judge } = options;
+    const judge = endpointFrom(options.judge);
     const judged = judge && (await judgeSheet({ questions, cases, predictions: given }, manifest, judge, options));
     if (judged?.job.state === 'dry-run') return { job: judged.job };
     const scores = scoreSheet(
@@ -72,9 +70,7 @@ export async function scorePredictions(
       },
     );
     return { scores: { ...scores, usage: judged?.usage ?? null }, job: judged?.job };
-  } finally {
-    dataset.close();
-  }
+  });
 }
 
 /** Runs an evaluation's own judging step over the answers, as a job that can stop and resume. */
@@ -91,13 +87,11 @@ async function judgeSheet(
   const settings = { data: hash, predictions: hashOf(answered.map(({ target, answers }) => [target.id, answers])) };
   const folder = options.out ?? defaultFolder([name, 'judged'], settings);
   const templates = loadTemplates('judge', language, options.prompts);
-  let results: { predictions?: Map<string, Marked>; usage?: Scores['usage'] } = {};
-  const job = await runJob(
+  const { marked, usage, ...job } = await runJob(
     {
       kind: 'score',
       folder,
       settings,
-      command: options.command,
       free: [RECORD.answer, RECORD.judge],
       shapes: evaluationShapes,
     },
@@ -112,11 +106,9 @@ async function judgeSheet(
         1,
       );
     },
-    (journal) => {
-      results = { predictions: withMarks(predictions, journal), usage: runUsage(journal) };
-    },
+    (journal) => ({ marked: withMarks(predictions, journal), usage: runUsage(journal) }),
   );
-  return { job, ...results };
+  return { job, predictions: marked, usage };
 }
 
 function withMarks(predictions: Sheet['predictions'], journal: Log): Map<string, Marked> {

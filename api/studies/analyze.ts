@@ -21,6 +21,7 @@ import { driftReport } from '../../reports/data/drift.js';
 import { statsReport } from '../../reports/data/stats.js';
 import { DEFAULT_SEED } from '../../src/base/random.js';
 import type { Log } from '../../src/models/types.js';
+import { endpointFrom } from '../../src/runs/endpoint.js';
 import type { Dataset } from '../../src/store/types.js';
 import { loadTemplates, type Templates } from '../../src/text/templates.js';
 import { loadTokenizer } from '../../src/text/tokenizer.js';
@@ -72,7 +73,7 @@ async function withInterests<T>(
   options: ModelStudyOptions,
   run: (readerOf: ReaderOf) => Promise<Studied<T>>,
 ): Promise<Studied<T>> {
-  const { model: endpoint } = options;
+  const endpoint = endpointFrom(options.model);
   if (!endpoint)
     return options.dryRun ? nothingToSend(folder) : run(({ dataset }) => countedInterests(dataset, options));
   const templatesOf = ({ dataset }: Scope): Templates =>

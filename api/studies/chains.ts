@@ -9,6 +9,7 @@ import { chainsReport } from '../../reports/data/chains.js';
 import { writeAtomic } from '../../src/base/files.js';
 import { DEFAULT_SEED } from '../../src/base/random.js';
 import type { Endpoint } from '../../src/models/types.js';
+import { endpointFrom } from '../../src/runs/endpoint.js';
 import type { Job, JobResult } from '../../src/runs/job.js';
 import { isPlugin } from '../../src/simulators/plugins/files.js';
 import { loadTemplates } from '../../src/text/templates.js';
@@ -95,7 +96,8 @@ async function byModel(
 /** The earlier events behind each conversion. `chains` holds every conversion and control, by user and then by time. */
 export function analyzeChains(options: ChainsOptions = {}): Promise<Studied<ChainsStudy> & { chains?: Chain[] }> {
   return withDataset(options, async (dataset) => {
-    const { model, summarizer, embedder, seed = DEFAULT_SEED, window = DEFAULT_WINDOW } = options;
+    const [model, summarizer, embedder] = [options.model, options.summarizer, options.embedder].map(endpointFrom);
+    const { seed = DEFAULT_SEED, window = DEFAULT_WINDOW } = options;
     const { budget = DEFAULT_BUDGET } = options;
     const { minSimilarity = model ? MIN_SIMILARITY.withModel : MIN_SIMILARITY.alone } = options;
     const linking = { conversions: conversionKeys(dataset, options.conversions), window, minSimilarity, seed };

@@ -1,7 +1,7 @@
 import type { Replay } from '../../analyses/data/recall.js';
 import { InputError } from '../../src/base/errors.js';
-import type { Endpoint } from '../../src/models/types.js';
 import { checkBudget } from '../../src/runs/answering.js';
+import type { NamedModel } from '../../src/runs/endpoint.js';
 import { type Engine, replay } from '../../src/runs/engine.js';
 import type { Job } from '../../src/runs/job.js';
 import type { Recall } from '../../src/simulators/types.js';
@@ -18,8 +18,8 @@ export interface ReplayOptions {
   memories?: readonly string[];
   /** For the whole prompt, as in an evaluation. */
   budget: number;
-  summarizer?: Endpoint;
-  embedder?: Endpoint;
+  summarizer?: NamedModel;
+  embedder?: NamedModel;
 }
 
 const CONTROLS = ['none', 'wrong-user'];

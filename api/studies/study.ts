@@ -8,8 +8,8 @@ import { Stop } from '../../src/base/errors.js';
 import { writeJson } from '../../src/base/files.js';
 import { hashOf } from '../../src/base/hash.js';
 import { DEFAULT_SEED } from '../../src/base/random.js';
-import type { Endpoint } from '../../src/models/types.js';
-import { recordable } from '../../src/runs/endpoint.js';
+import type { NamedModel } from '../../src/runs/endpoint.js';
+import { endpointFrom, recordable } from '../../src/runs/endpoint.js';
 import { defaultFolder } from '../../src/runs/folder.js';
 import { type Job, type JobOptions, type JobResult, runJob } from '../../src/runs/job.js';
 import type { Dataset } from '../../src/store/types.js';
@@ -21,19 +21,17 @@ export interface StudyOptions extends DataOptions {
   /** With false, the study's files are not written. */
   report?: boolean;
   format?: 'html' | 'md' | 'tex';
-  /** Leaves users' text and ids out of the report. The JSON keeps them. */
-  noText?: boolean;
+  /** With false, users' text and ids are left out of the report. The JSON keeps them. */
+  text?: boolean;
 }
 
 export interface ModelStudyOptions extends StudyOptions, JobOptions {
   /** At most this many users, drawn by the seed. */
   users?: number;
   seed?: number;
-  model?: Endpoint;
+  model?: NamedModel;
   /** A folder of templates that override the built-in ones. */
   prompts?: string;
-  /** The command line that repeats it, for the record. */
-  command?: string;
 }
 
 /** `study` is absent after a dry run, or when a model's work was cut short: `job` then says why. */
@@ -59,18 +57,19 @@ export function nothingToSend<T>(folder: string): Studied<T> {
  * their prompts, so other settings and other studies resume it and pay for nothing twice.
  */
 export async function runStudyJob(
-  { kind, folder, endpoints }: { kind: string; folder: string; endpoints: Record<string, Endpoint | undefined> },
+  { kind, folder, endpoints }: { kind: string; folder: string; endpoints: Record<string, NamedModel | undefined> },
   options: ModelStudyOptions,
   work: (job: Job) => Promise<void>,
 ): Promise<JobResult> {
   const settings = Object.fromEntries(
-    Object.entries(endpoints).flatMap(([role, endpoint]) => (endpoint ? [[role, recordable(endpoint)]] : [])),
+    Object.entries(endpoints).flatMap(([role, endpoint]) =>
+      endpoint ? [[role, recordable(endpointFrom(endpoint))]] : [],
+    ),
   );
   const spec = {
     kind,
     folder: join(folder, `${kind}-${hashOf(settings).slice(0, 8)}`),
     settings,
-    command: options.command,
   };
   return runJob(spec, options, work);
 }
@@ -102,13 +101,13 @@ export async function writeStudy<T extends Named>(
   folder: string,
   study: T,
   view: (study: T) => Report,
-  { report = true, format = 'html', noText }: StudyOptions,
+  { report = true, format = 'html', text = true }: StudyOptions,
 ): Promise<string[]> {
   if (!report) return [];
   const [page, json] = [join(folder, `${study.study}.${format}`), join(folder, `${study.study}.json`)];
   writeJson(json, { format: 'omni-study', version: STUDY_FORMAT, ...study });
-  const shown = noText ? { ...unnamed(study), against: study.against && unnamed(study.against) } : study;
-  await writeReport(view(shown), page, { noText });
+  const shown = text ? study : { ...unnamed(study), against: study.against && unnamed(study.against) };
+  await writeReport(view(shown), page, { text });
   return [page, json];
 }
 
@@ -117,5 +116,5 @@ export function settingsOf<T extends object>(
   { model, users, seed = DEFAULT_SEED }: ModelStudyOptions,
   own?: T,
 ): { settings: { model?: string; users?: number; seed: number } & T } {
-  return { settings: { model: model?.model, users, seed, ...(own as T) } };
+  return { settings: { model: endpointFrom(model)?.model, users, seed, ...(own as T) } };
 }

@@ -5,8 +5,9 @@ import { InputError } from '../../src/base/errors.js';
 import { canonicalJson, type Json, type JsonObject } from '../../src/base/json.js';
 import { isLanguageModel } from '../../src/models/model-name.js';
 import type { Endpoint } from '../../src/models/types.js';
+import type { NamedModel } from '../../src/runs/endpoint.js';
+import { endpointFrom } from '../../src/runs/endpoint.js';
 import { defaultFolder } from '../../src/runs/folder.js';
-import { endpointFrom } from '../evaluation/setup.js';
 import { baselines, memories } from '../registry.js';
 
 const DEFAULT_BUDGETS = [16_000, 32_000, 48_000, 64_000, 96_000, 128_000];
@@ -16,7 +17,7 @@ const MOST_SETTINGS = 200;
 export type OptionLists = Readonly<Record<string, readonly Json[]>>;
 
 export interface Grid {
-  models?: readonly (string | Endpoint)[];
+  models?: readonly NamedModel[];
   memories?: readonly string[];
   budgets?: readonly number[];
   modelOptions?: OptionLists;
@@ -59,7 +60,7 @@ function combinations(
 
 /** The smallest budgets come first, so that a fault in any model or memory shows before much is spent. */
 export function gridPoints(grid: Grid): GridPoint[] {
-  const endpoints = unique((grid.models ?? ['baseline:adaptive']).map(endpointFrom));
+  const endpoints = unique((grid.models ?? ['baseline:adaptive']).map((model) => endpointFrom(model)));
   const models = endpoints.map(({ model }) => model);
   const memoryNames = unique(grid.memories ?? ['truncate']);
   const budgets = unique(grid.budgets ?? DEFAULT_BUDGETS).sort((a, b) => a - b);

@@ -44,7 +44,6 @@ function action<T extends object>(
       ...flags,
       ...spendingOf(flags),
       data,
-      noText: flags.text === false,
       scenarios: flags.scenario,
       conversions: flags.conversion,
       memories: flags.memory === false ? [] : flags.memory,

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { tell, withFeedback } from '../feedback.js';
 import { PROMPTS_HELP } from '../help.js';
-import { addEndpointFlags, addSpendingFlags, endpointOf, spendingOf } from '../model-flags.js';
+import { addJudgeFlags, addSpendingFlags, judgeOf } from '../model-flags.js';
 import { commandLine, endJob, print, printEstimate } from '../print.js';
 
 type Flags = {
@@ -25,27 +25,14 @@ export function register(program: Command): void {
     .option('--no-report', 'write no report')
     .option('--no-text', "leave users' text and ids out of the report")
     .option('--json', 'print JSON');
-  addSpendingFlags(addEndpointFlags(addEndpointFlags(command), 'judge')).action(
-    async (folders: string[], flags: Flags) => {
-      const { measureBias } = await import('../../api/results/bias.js');
-      const { runs, report, job } = await withFeedback((feedback) =>
-        measureBias(folders, {
-          ...spendingOf(flags),
-          ...feedback,
-          judge:
-            flags.judge === undefined
-              ? undefined
-              : { model: flags.judge, ...endpointOf({ ...flags, model: flags.judge }), ...endpointOf(flags, 'judge') },
-          prompts: flags.prompts,
-          out: flags.report && flags.out,
-          noText: !flags.text,
-          command: commandLine(),
-        }),
-      );
-      if (flags.dryRun) return printEstimate(flags.json, job?.estimate ?? {});
-      await print(flags.json, runs, async () => (await import('../../reports/bias/bias.js')).biasReport(runs));
-      if (report) tell(`Report: ${report}`);
-      if (job) endJob(job);
-    },
-  );
+  addSpendingFlags(addJudgeFlags(command)).action(async (folders: string[], flags: Flags) => {
+    const { measureBias } = await import('../../api/results/bias.js');
+    const { runs, report, job } = await withFeedback((feedback) =>
+      measureBias(folders, { ...flags, ...feedback, judge: judgeOf(flags), command: commandLine() }),
+    );
+    if (flags.dryRun) return printEstimate(flags.json, job?.estimate);
+    await print(flags.json, runs, async () => (await import('../../reports/bias/bias.js')).biasReport(runs));
+    if (report) tell(`Report: ${report}`);
+    if (job) endJob(job);
+  });
 }

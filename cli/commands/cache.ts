@@ -19,7 +19,7 @@ export function register(program: Command): void {
     .command('cache')
     .description('show the size of the cache, or prune it')
     .option('--json', 'print JSON')
-    .action(async (flags: { json?: boolean }) => show((await import('../../api/cache.js')).cacheState(), flags));
+    .action(async (flags: { json?: boolean }) => show(await (await import('../../api/cache.js')).cacheState(), flags));
   cache
     .command('prune')
     .description('remove entries from the cache')
@@ -30,7 +30,8 @@ export function register(program: Command): void {
     .option('--dry-run', 'remove nothing; say what would go')
     .option('--json', 'print JSON')
     .action(async (_: unknown, command: Command) => {
-      const flags = command.optsWithGlobals<PruneOptions & { json?: boolean }>();
-      await show((await import('../../api/cache.js')).pruneCache(flags), flags);
+      const flags = command.optsWithGlobals<PruneOptions & { kind?: string[]; json?: boolean }>();
+      const { pruneCache } = await import('../../api/cache.js');
+      await show(await pruneCache({ ...flags, kinds: flags.kind }), flags);
     });
 }

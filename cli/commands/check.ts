@@ -30,16 +30,15 @@ export function register(program: Command): void {
     .action(async (run: string, flags: Flags, command: Command) => {
       const { check, saveReference } = await import('../../api/results/check.js');
       if (flags.save !== undefined) {
-        saveReference(run, flags.save);
-        return flags.json ? printJson({ reference: flags.save }) : tell(`Saved the reference as ${flags.save}.`);
+        await saveReference(run, flags.save);
+        return flags.json ? printJson({ file: flags.save }) : tell(`Saved the reference as ${flags.save}.`);
       }
       if (flags.against === undefined) {
         return command.error(
           'error: give --against REFERENCE to check the run, or --save FILE to make it a reference.',
         );
       }
-      const margins = { score: flags.margin, bias: flags.biasMargin, coverage: flags.coverageMargin };
-      const result = check(run, flags.against, margins);
+      const result = await check(run, { ...flags, against: flags.against });
       await print(flags.json, result, async () =>
         (await import('../../reports/comparison/check.js')).checkReport(result),
       );

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { CompareOptions } from '../../api/results/compare.js';
+import type { CompareOptions } from '../../analyses/compare.js';
 import { print } from '../print.js';
 
 export function register(program: Command): void {

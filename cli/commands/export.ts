@@ -3,6 +3,7 @@ import type { ExportOptions } from '../../api/data/export.js';
 import { InputError } from '../../src/base/errors.js';
 import { counted, oneLine } from '../../src/base/strings.js';
 import { withFeedback } from '../feedback.js';
+import { strayFlag } from '../parse.js';
 import { printJson } from '../print.js';
 import { addSelectionFlags } from '../selection-flags.js';
 import { addSimulationFlags, addSubjectFlags, simulationOf } from '../simulation-flags.js';
@@ -11,16 +12,6 @@ type Flags = Pick<ExportOptions, 'out' | 'format' | 'view' | 'query'> & { json?:
 
 const FOR_EVERY_FORMAT = ['out', 'format', 'view', 'query', 'json', 'skipBad'];
 const NOUNS: Readonly<Record<string, string>> = { sft: 'example', omnibehavior: 'event' };
-
-/** A flag such as `--split` that changed nothing would leave the user thinking that it had. */
-function refuseSftFlags(command: Command): void {
-  const stray = command.options.find(
-    (option) =>
-      !FOR_EVERY_FORMAT.includes(option.attributeName()) &&
-      command.getOptionValueSource(option.attributeName()) === 'cli',
-  );
-  if (stray) throw new InputError(`${stray.long} is for --format sft. To choose rows in another format, use --query.`);
-}
 
 export function register(program: Command): void {
   const command = program
@@ -39,7 +30,8 @@ export function register(program: Command): void {
   addSelectionFlags(addSimulationFlags(addSubjectFlags(command))).action(
     async (data: string | undefined, flags: Flags) => {
       const { out, format, view, query } = flags;
-      if (format !== 'sft') refuseSftFlags(command);
+      const stray = format !== 'sft' && strayFlag(command, FOR_EVERY_FORMAT);
+      if (stray) throw new InputError(`${stray} is for --format sft. To choose rows in another format, use --query.`);
       const { exportData } = await import('../../api/data/export.js');
       const done = await withFeedback((feedback) =>
         exportData({ ...simulationOf(data, flags), out, format, view, query, ...feedback }),

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { JudgeCheckOptions } from '../../api/results/judge-check.js';
 import { withFeedback } from '../feedback.js';
 import { PROMPTS_HELP } from '../help.js';
-import { addEndpointFlags, addSpendingFlags, endpointOf, spendingOf } from '../model-flags.js';
+import { addJudgeFlags, addSpendingFlags, judgeOf } from '../model-flags.js';
 import { positiveInteger, wholeNumber } from '../parse.js';
 import { commandLine, endJob, print, printEstimate } from '../print.js';
 
@@ -42,19 +42,13 @@ export function register(program: Command): void {
     .option('--prompts <folder>', PROMPTS_HELP)
     .option('--out <folder>', 'keeps the marks, for a resume (default: a folder in runs/)')
     .option('--json', 'print JSON');
-  addSpendingFlags(addEndpointFlags(addEndpointFlags(command), 'judge')).action(async (file: string, flags: Flags) => {
+  addSpendingFlags(addJudgeFlags(command)).action(async (file: string, flags: Flags) => {
     const { checkJudge } = await import('../../api/results/judge-check.js');
-    const { text, label, scale, range, sample, seed, language, prompts, out } = flags;
+
     const { check, job } = await withFeedback((feedback) =>
-      checkJudge(file, {
-        ...{ text, label, scale, range, sample, seed, language, prompts, out },
-        ...spendingOf(flags),
-        ...feedback,
-        judge: { model: flags.judge, ...endpointOf({ ...flags, model: flags.judge }), ...endpointOf(flags, 'judge') },
-        command: commandLine(),
-      }),
+      checkJudge(file, { ...flags, ...feedback, judge: judgeOf(flags), command: commandLine() }),
     );
-    if (flags.dryRun) return printEstimate(flags.json, job?.estimate ?? {});
+    if (flags.dryRun) return printEstimate(flags.json, job?.estimate);
     await print(flags.json, check, async () => (await import('../../reports/bias/tone.js')).judgeCheckReport(check));
     if (job) endJob(job);
   });

@@ -42,7 +42,7 @@ export function register(program: Command): void {
       );
       for (const file of files) checkReportFile(file);
       const { metric, question, paper, figures } = flags;
-      const made = await report(folders, { metric, question, paper, noText: !flags.text });
+      const made = await report(folders, { metric, question, paper, text: flags.text });
       for (const file of files) {
         await writeReport(made, file);
         tell(`Wrote ${file}.`);

@@ -85,6 +85,4 @@ export function register(program: Command): void {
       }
       endJob(result);
     });
-  for (const option of command.options)
-    if (['--requests-out', '--results-in'].includes(option.long ?? '')) option.hideHelp();
 }

@@ -10,8 +10,8 @@ import { renderLatex } from './latex.js';
 import { renderMarkdown } from './markdown.js';
 
 export interface WriteOptions {
-  /** Leaves out all users' text and ids, for sharing. */
-  noText?: boolean;
+  /** With false, all users' text and ids are left out, for sharing. */
+  text?: boolean;
 }
 
 type Writer = (report: Report, file: string) => string | Promise<string>;
@@ -55,8 +55,8 @@ export function checkReportFile(file: string): void {
   writerFor(file);
 }
 
-function shown(report: Report, { noText }: WriteOptions): Report {
-  return noText ? withoutText(report) : keepBlocks(report, () => true);
+function shown(report: Report, { text = true }: WriteOptions): Report {
+  return text ? keepBlocks(report, () => true) : withoutText(report);
 }
 
 /** Writes HTML, Markdown, LaTeX tables or JSON, by the file's extension. */

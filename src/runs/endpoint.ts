@@ -9,3 +9,12 @@ export function withBareAddresses(text: string): string {
 export function recordable({ keyEnv: _, baseUrl, ...endpoint }: Endpoint): Endpoint {
   return baseUrl === undefined ? endpoint : { ...endpoint, baseUrl: withBareAddresses(baseUrl).replace(/\/+$/, '') };
 }
+
+/** A model's name, or its name with its settings. */
+export type NamedModel = string | Endpoint;
+
+export function endpointFrom(model: NamedModel): Endpoint;
+export function endpointFrom(model: NamedModel | undefined): Endpoint | undefined;
+export function endpointFrom(model: NamedModel | undefined): Endpoint | undefined {
+  return typeof model === 'string' ? { model } : model;
+}

@@ -1,7 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../base/errors.js';
+import { writeJson } from '../base/files.js';
 import { hashOf } from '../base/hash.js';
 import { readStored } from '../base/read.js';
 import type { Shapes } from './journal.js';
@@ -53,4 +54,13 @@ export function defaultFolder(parts: readonly (string | number)[], settings: obj
       .replace(/^[-.]+|[-.]+$/g, ''),
   );
   return join('runs', [...slugs.filter(Boolean), hashOf(settings).slice(0, 8)].join('-'));
+}
+
+/** Writes the file that a folder's report is drawn from. A report of other figures goes, since none may replace it. */
+export function writeResult(folder: string, name: string, result: object): void {
+  const path = join(folder, name);
+  const textOf = (): string | undefined => (existsSync(path) ? readFileSync(path, 'utf8') : undefined);
+  const before = textOf();
+  writeJson(path, result);
+  if (textOf() !== before) rmSync(join(folder, 'report.html'), { force: true });
 }

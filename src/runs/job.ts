@@ -8,7 +8,10 @@ import { loadTokenizer } from '../text/tokenizer.js';
 import { claimFolder, FAILED, type JobSpec } from './claim.js';
 import { createPool, type Pool } from './pool.js';
 
-export interface JobOptions extends Spending, Feedback {}
+export interface JobOptions extends Spending, Feedback {
+  /** The command line to record, for a reader who wants to repeat the job. */
+  command?: string;
+}
 
 /** Past this many failures in a row the fault is not in the requests, and going on would only waste time or money. */
 const MOST_FAILURES_IN_A_ROW = 50;
@@ -61,14 +64,15 @@ export interface JobResult {
 /**
  * Fills a journal. `work` must skip what the journal holds, since it runs again on a resume and after each round of a
  * batch. `finish` runs last, still under the lock and even after a stop, to write what is derived; not in a dry run.
+ * What it gives joins the result.
  */
-export async function runJob(
+export async function runJob<Derived extends object = object>(
   spec: JobSpec,
   options: JobOptions,
   work: (job: Job) => Promise<void>,
-  finish?: (journal: Log, result: JobResult) => void | Promise<void>,
-): Promise<JobResult> {
-  const { journal, release } = await claimFolder(spec, options.dryRun ?? false);
+  finish?: (journal: Log, result: JobResult) => Derived | undefined | Promise<Derived | undefined>,
+): Promise<JobResult & Partial<Derived>> {
+  const { journal, release } = await claimFolder({ command: options.command, ...spec }, options.dryRun ?? false);
   let refused = false;
   try {
     if (journal.damaged) {
@@ -77,8 +81,8 @@ export async function runJob(
       );
     }
     const result = await fill(spec.folder, journal, options, work);
-    if (!options.dryRun) await finish?.(journal, result);
-    return result;
+    const derived = options.dryRun ? undefined : await finish?.(journal, result);
+    return { ...result, ...derived } as JobResult & Partial<Derived>;
   } catch (error) {
     refused = error instanceof InputError;
     throw error;

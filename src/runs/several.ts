@@ -18,3 +18,7 @@ export function sharesName(run: { name: string }, all: readonly { name: string }
 export function judgeKey({ judge }: Pick<Run, 'judge'>): string | undefined {
   return judge && hashOf({ ...judge, baseUrl: undefined }).slice(0, 16);
 }
+
+export function nameAmong(run: { name: string; folder: string }, all: readonly { name: string }[]): string {
+  return sharesName(run, all) ? run.folder : run.name;
+}

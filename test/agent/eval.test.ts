@@ -1,8 +1,8 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
-import { compareAgentRuns } from '../../api/agent/compare.js';
 import { type AgentEvalOptions, evaluateAgent } from '../../api/agent/evaluate.js';
+import { compare } from '../../api/results/compare.js';
 import { jsonLines } from '../../src/base/json.js';
 import { loadAgentRun } from '../../suites/mcp-persona/run/run.js';
 import { scoreAgentRun } from '../../suites/mcp-persona/run/scores.js';
@@ -28,7 +28,7 @@ function evaluate(script: Script, options: AgentEvalOptions = {}, model = 'opena
   server.script = script;
   server.requests.length = 0;
   const defaults = { limit: 2, cache: false, retries: 0, report: false, out: scratch() };
-  return evaluateAgent({ ...defaults, agent: { model, baseUrl: server.url }, ...options });
+  return evaluateAgent({ ...defaults, model: { model, baseUrl: server.url }, ...options });
 }
 
 describe('the baselines', () => {
@@ -42,13 +42,13 @@ describe('the baselines', () => {
       execution_accuracy: 100,
     });
     const { scores } = await evaluateAgent({
-      agent: { model: 'baseline:idle' },
+      model: { model: 'baseline:idle' },
       out: join(cwd, 'idle'),
       report: false,
     });
     expect(scores).toMatchObject({ tasks: tasks.length, checkpoint_accuracy: 0, success: 0, execution_accuracy: 0 });
 
-    const { standings } = compareAgentRuns([join(cwd, 'idle'), join(cwd, 'oracle')]);
+    const { standings } = await compare([join(cwd, 'idle'), join(cwd, 'oracle')]);
     expect(standings).toMatchObject([{ name: 'oracle' }, { name: 'idle', behind: { difference: -100 } }]);
     expect((await omni(['report', 'oracle', 'idle', '--out', 'both.md'], { cwd })).code).toBe(0);
     const report = readFileSync(join(cwd, 'both.md'), 'utf8');
@@ -150,7 +150,7 @@ describe('an outside program as the agent', () => {
   const program = `"${process.execPath}" "${join(ROOT, 'test/agent/programs/agent.mjs')}" "${BUILT_IN_TASKS}"`;
   const short = tasks.find(({ solution }) => solution.calls.length === 2 && solution.answer === 'Done.')!;
   const run = (command: string, options: AgentEvalOptions = {}) =>
-    evaluateAgent({ agent: { model: `exec:${command}` }, ids: [short.id], report: false, out: scratch(), ...options });
+    evaluateAgent({ model: { model: `exec:${command}` }, ids: [short.id], report: false, out: scratch(), ...options });
 
   it.each(['stdio', 'http'])('does a task over %s', async (via) => {
     expect((await run(`${program} ${via}`)).scores).toMatchObject({ success: 100, perTry: { calls: 2, cost: null } });

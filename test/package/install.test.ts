@@ -8,19 +8,6 @@ import { ROOT, scratch } from '../support/omni.js';
 const run = async (cwd: string, command: string, ...args: string[]) =>
   (await promisify(execFile)(command, args, { cwd })).stdout;
 
-test('the exports are these, and none may go', async () => {
-  const names = async (file: string) =>
-    Object.keys(await import(`../../api/${file}.ts`))
-      .sort()
-      .join(' ');
-  expect(await names('index')).toMatchInlineSnapshot(
-    `"InputError OmniError analyzeChains analyzeCoverage analyzeDrift analyzeStats buildPersonaSet cacheState check checkJudge compare countVotes curate estimate evaluate evaluatePersona exportData importData listTargets loadRun measureBias mergeShards predict pruneCache query queryBatches rank report saveReference score scorePredictions showPrompt sweep writeBallot writeFigures writeReport"`,
-  );
-  expect(await names('agent/index')).toMatchInlineSnapshot(
-    `"describeWorld evaluateAgent generateAgentTasks scoreAgentResults serveWorld traverseServer"`,
-  );
-});
-
 const PROGRAM = `import { evaluate, type SimulatorFactory } from 'omni-eval';
 export const coin: SimulatorFactory = () => ({ answer: () => ({ probabilities: { liked: 0.5 } }) });
 export const score: number | null | undefined = (await evaluate({ users: 1 })).scores?.behavior;

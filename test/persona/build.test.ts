@@ -163,7 +163,7 @@ describe("people's votes", () => {
       own.map((choice, rater) => ({ pair, rater, choice })),
     );
     const file = join(folderOf({ 'votes.jsonl': rows }), 'votes.jsonl');
-    expect(await countVotes(undefined, [file], { out: scratch() })).toMatchObject({
+    expect(await countVotes({ ballots: [file], out: scratch() })).toMatchObject({
       tiers: { easy: 0, hard: 1 },
       split: 1,
     });
@@ -171,7 +171,7 @@ describe("people's votes", () => {
 
   const ballotRows = async (data?: string) => {
     const file = join(scratch(), 'ballot.csv');
-    await writeBallot(data, { out: file });
+    await writeBallot({ data, out: file });
     const { rows } = await readTable(file, { pair: 'text', answer_a: 'text' });
     return {
       file,
@@ -186,7 +186,7 @@ describe("people's votes", () => {
     const { file, rows } = await ballotRows();
     expect(rows.filter(({ right }) => right === 'A').length).toBeGreaterThan(10);
     expect(rows.filter(({ right }) => right === 'B').length).toBeGreaterThan(10);
-    await expect(writeBallot(undefined, { out: file })).rejects.toThrow(/may hold votes/);
+    await expect(writeBallot({ out: file })).rejects.toThrow(/may hold votes/);
     const ballot = (wrong: number, separator: string) =>
       `pair${separator}choice\n${rows.map(({ pair, right }, place) => `${pair}${separator}${place >= wrong ? right : right === 'A' ? ' b' : 'a'}`).join('\n')}`;
     const folder = folderOf({ '1.csv': ballot(0, ','), '2.csv': ballot(2, ';'), '3.tsv': ballot(6, '\t') });
@@ -217,12 +217,14 @@ describe("people's votes", () => {
   test("on a build are set against its judges' labels", async () => {
     const { folder } = await build();
     const file = join(scratch(), 'ballot.csv');
-    await writeBallot(folder, { out: file });
+    await writeBallot({ data: folder, out: file });
     const { rows } = await readTable(file, { pair: 'text', answer_a: 'text', answer_b: 'text' });
     const contrary = rows.flatMap(({ cells: { pair, answer_a, answer_b } }) =>
       ['ann', 'bo'].map((rater) => ({ pair, rater, choice: knownIn(answer_a!) > knownIn(answer_b!) ? 'B' : 'A' })),
     );
-    const set = await countVotes(folder, [join(folderOf({ 'votes.jsonl': contrary }), 'votes.jsonl')], {
+    const set = await countVotes({
+      data: folder,
+      ballots: [join(folderOf({ 'votes.jsonl': contrary }), 'votes.jsonl')],
       out: scratch(),
     });
     expect(set).toMatchObject({ raters: 2, kappa: { value: 1 }, earlier: { pairs: 12, agreed: 0 } });
@@ -235,6 +237,6 @@ describe("people's votes", () => {
     [(pair: string) => `${pair},A`, /at least two people/],
   ])('are refused where they cannot be counted (%#)', async (lines, message) => {
     const folder = folderOf({ 'votes.csv': `pair,choice\n${lines((await ballotRows()).rows[0]!.pair)}\n` });
-    await expect(countVotes(undefined, [join(folder, 'votes.csv')], { out: scratch() })).rejects.toThrow(message);
+    await expect(countVotes({ ballots: [join(folder, 'votes.csv')], out: scratch() })).rejects.toThrow(message);
   });
 });

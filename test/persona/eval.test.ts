@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
+import { compare, score } from '../../api/index.js';
 import { evaluatePersona, type PersonaOptions } from '../../api/persona/evaluate.js';
-import { comparePersonaRuns, scorePersonaFolder } from '../../api/persona/runs.js';
 import { omni, omniJson, ROOT, scratch, TEST_DATA } from '../support/omni.js';
 import { startServer, type TestServer } from '../support/server.js';
 import { firstIsBetter, folderOf, killAt, SAMPLE, tagged } from './support.js';
@@ -117,7 +117,7 @@ describe('the context', () => {
     ['none', /^$/],
     ['wrong-persona', /^name: (?!Marisol)/],
   ] as const)('%s tells the model what it should', async (context, told) => {
-    await evaluate({ context, kind: ['specific'] });
+    await evaluate({ context, kinds: ['specific'] });
     expect(toldFor(question)).toMatch(told);
   });
 
@@ -136,7 +136,7 @@ test('runs compare in pairs, on the pairs that all answered, and report', async 
   const right = await evaluate();
   server.script = ({ text }) => (text.includes(SAMPLE[0].chosen) ? 'Hmm' : 'A');
   const blind = await evaluate({ context: 'none' });
-  const { standings, common, floor, unit } = comparePersonaRuns([blind.folder, right.folder]);
+  const { standings, common, floor, unit } = await compare([blind.folder, right.folder]);
   expect([common, unit, floor?.name]).toEqual([35, 'persona', 'baseline:longer']);
   expect(standings).toMatchObject([{ value: 100 }, { value: 50, behind: { difference: -50, outcome: 'lower' } }]);
   expect((await omniJson(['compare', blind.folder, right.folder])).standings).toEqual(standings);
@@ -168,8 +168,8 @@ test('it resumes after a kill, asks nothing twice, and refuses another setting',
   });
 });
 
-test('a run of version 1 still scores, without its data', () => {
-  const { overall, coverage } = scorePersonaFolder(join(ROOT, 'test/fixtures/formats/persona-1'));
+test('a run of version 1 still scores, without its data', async () => {
+  const { overall, coverage } = await score(join(ROOT, 'test/fixtures/formats/persona-1'));
   expect([overall.n, overall.accuracy, coverage.answered]).toEqual([3, overall.longer, 6]);
 });
 

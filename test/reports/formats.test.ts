@@ -13,7 +13,7 @@ import { exampleReport, SECRET } from './example.js';
 
 async function written(report: Report, name: string, noText = false) {
   const file = join(scratch(), name);
-  await writeReport(report, file, { noText });
+  await writeReport(report, file, { text: !noText });
   return { file, text: readFileSync(file, 'utf8') };
 }
 

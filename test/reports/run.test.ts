@@ -150,7 +150,7 @@ describe('omni report', () => {
 
   it('keeps a warning that quotes a user out of a report for sharing, but not that there was one', async () => {
     const warned = { ...run, folder: scratch(), warnings: ['person_01:44 failed'], notes: ['a private caption'] };
-    const page = readFileSync(await writeRunReport(warned, scoreRun(warned), { noText: true }), 'utf8');
+    const page = readFileSync(await writeRunReport(warned, scoreRun(warned), { text: false }), 'utf8');
     expect(/person_\d|private caption/.exec(page)?.[0]).toBeUndefined();
     expect(page).toContain('1 warning came up');
   });

@@ -6,7 +6,7 @@ import { report } from '../../api/results/report.js';
 import { gridPoints } from '../../api/sweep/grid.js';
 import { type SweepOptions, sweep } from '../../api/sweep/sweep.js';
 import { loadRun } from '../../src/runs/load.js';
-import { omni, omniJson, ROOT, readJson, scratch } from '../support/omni.js';
+import { omni, omniJson, ROOT, readJson, readLines, scratch } from '../support/omni.js';
 import { startServer, type TestServer } from '../support/server.js';
 import { writeViewers } from './traces.js';
 
@@ -227,11 +227,45 @@ describe('omni sweep', () => {
     [{ budgets: [8000, 50] }, /--budget 50 cannot hold/],
     [{ memories: ['truncate', 'rag'], summarizer: 'openai:s' }, /--summarizer is for --memory summary/],
     [{ metric: 'f2' }, /--metric f2 is unknown/],
-    [{ requestsOut: 'r.jsonl' }, /takes no --requests-out/],
+    [{ resultsIn: ['r.jsonl'] }, /needs --requests-out/],
   ])('refuses %o before paying for anything', async (own, message) => {
     const { options, requests } = await paidGrid(own);
     await expect(sweep(options)).rejects.toThrow(message);
     expect([requests.length, existsSync(options.out)]).toEqual([0, false]);
+  });
+
+  it('goes by file, one setting a round, to the scores that a server gives', async () => {
+    const { options, requests } = await paidGrid({ budgets: [1000, 8000, 16000], cache: false });
+    const served = await sweep(options);
+    const [requestsOut, results] = [join(scratch(), 'requests.jsonl'), join(scratch(), 'results.jsonl')];
+    const notices: string[] = [];
+    const offline = {
+      ...options,
+      models: [{ model: 'openai:m', maxTokens: 100 }],
+      out: scratch(),
+      requestsOut,
+      onNotice: (text: string) => notices.push(text),
+    };
+    const before = requests.length;
+    let round = await sweep(offline);
+    await expect(sweep({ ...offline, requestsOut: undefined })).rejects.toThrow('needs --requests-out');
+    for (let setting = 0; setting < 3; setting++) {
+      expect(round.state).toBe('waiting');
+      const lines = readLines(requestsOut).map(async ({ custom_id, body }) => {
+        const reply = await fetch(`${server!.url}/chat/completions`, {
+          method: 'POST',
+          headers: { 'content-type': 'application/json' },
+          body: JSON.stringify(body),
+        });
+        return JSON.stringify({ custom_id, response: { status_code: 200, body: await reply.json() } });
+      });
+      writeFileSync(results, (await Promise.all(lines)).join('\n'));
+      round = await sweep({ ...offline, resultsIn: [results] });
+    }
+    const scoresOf = (result: typeof served) => result.sweep!.settings.map(({ name, score }) => [name, score]);
+    expect([round.state, scoresOf(round)]).toEqual(['done', scoresOf(served)]);
+    expect(round.sweep!.paid.requests).toBe(requests.length - before);
+    expect(notices.join()).not.toContain('No line');
   });
 
   it('opens the folder of format 1', async () => {

@@ -122,8 +122,8 @@ describe('omni check', () => {
       code: 3,
       stdout: expect.stringContaining('Check failed'),
     });
-    expect(check(inside('good'), inside('reference.json')).verdict).toBe('passed');
-    expect(check(inside('broken'), inside('good')).verdict).toBe('failed');
+    expect((await check(inside('good'), { against: inside('reference.json') })).verdict).toBe('passed');
+    expect((await check(inside('broken'), { against: inside('good') })).verdict).toBe('failed');
   });
 
   it('is inconclusive with few users, which fails only on request', async () => {
@@ -135,16 +135,18 @@ describe('omni check', () => {
     expect((await run('check few --against good --fail-inconclusive')).code).toBe(3);
   });
 
-  it('takes no unfinished run as a reference', () => {
+  it('takes no unfinished run as a reference', async () => {
     cpSync(inside('good'), inside('cut'), { recursive: true });
     const journal = readFileSync(inside('cut/journal.jsonl'), 'utf8');
     writeFileSync(inside('cut/journal.jsonl'), journal.replace(/^\{"type":"answer".*\n/m, ''));
-    expect(() => check(inside('good'), inside('cut'))).toThrow('is unfinished');
-    expect(check(inside('cut'), inside('good')).notices.join()).toContain('counts as lost coverage');
+    await expect(check(inside('good'), { against: inside('cut') })).rejects.toThrow('is unfinished');
+    expect((await check(inside('cut'), { against: inside('good') })).notices.join()).toContain(
+      'counts as lost coverage',
+    );
   });
 
-  it('never saves over another kind of file', () => {
-    expect(() => saveReference(inside('good'), inside('log.csv'))).toThrow('is not a reference');
+  it('never saves over another kind of file', async () => {
+    await expect(saveReference(inside('good'), inside('log.csv'))).rejects.toThrow('is not a reference');
     expect(readFileSync(inside('log.csv'), 'utf8')).toBe(log());
   });
 });

@@ -136,7 +136,10 @@ describe.skipIf(!TEST_DATA)('conformance', () => {
     ['zh', 'conformance/zh/traces'],
     ['real', 'data/omnibehavior/demo.json'],
   ])('matches the authors’ scores on %s', async (name, data) => {
-    expectScores((await scorePredictions(join(TEST_DATA, data), set(name, 'predictions.jsonl'))).scores, name);
+    expectScores(
+      (await scorePredictions(set(name, 'predictions.jsonl'), { data: join(TEST_DATA, data) })).scores,
+      name,
+    );
   });
 
   it('scores the authors’ own results file', async () => {

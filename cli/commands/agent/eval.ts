@@ -1,12 +1,15 @@
 import { type Command, Option } from 'commander';
 import type { AgentEvalOptions } from '../../../api/agent/evaluate.js';
-import { tell, withFeedback } from '../../feedback.js';
+import { withFeedback } from '../../feedback.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf } from '../../model-flags.js';
 import { list, positiveInteger, positiveNumber, wholeNumber } from '../../parse.js';
-import { commandLine, endJob, print } from '../../print.js';
+import { commandLine, endJob, print, printEstimate, tellRun } from '../../print.js';
 import { addPromptFlags, appOption, type Flags } from './flags.js';
 
 const BATCH_FLAGS = ['--batch', '--no-wait', '--requests-out', '--results-in'];
+
+const DRY_RUN_BASIS =
+  "This counts one round for each call of a task's own solution. An agent that explores, up to its limit of rounds, may use several times as much.";
 
 export function addEval(agent: Command): void {
   const command = agent
@@ -15,7 +18,7 @@ export function addEval(agent: Command): void {
     .argument('[tasks]', 'a task file (default: the built-in tasks)')
     .option('--model <model>', 'openai:NAME, anthropic:NAME, exec:COMMAND or baseline:idle', 'baseline:oracle')
     .option('--limit <count>', 'only the first so many tasks', positiveInteger)
-    .option('--task <ids>', 'only these tasks', list)
+    .option('--ids <ids>', 'only these tasks, with commas', list)
     .option('--repeats <count>', 'tries of each task, for pass^k (default: 1)', positiveInteger)
     .option('--rounds <count>', 'replies of a model in one try (default and most: 20)', positiveInteger)
     .addOption(
@@ -36,27 +39,18 @@ export function addEval(agent: Command): void {
   for (const option of command.options) if (BATCH_FLAGS.includes(option.long ?? '')) option.hideHelp();
 }
 
-async function run(
-  tasks: string | undefined,
-  flags: Flags<AgentEvalOptions> & { task?: string[]; guideFile?: string },
-): Promise<void> {
+async function run(tasks: string | undefined, flags: Flags<AgentEvalOptions> & { guideFile?: string }): Promise<void> {
   const { evaluateAgent } = await import('../../../api/agent/evaluate.js');
-  const chosen = { tasks, ids: flags.task, apps: flags.app, guide: flags.guideFile ?? flags.guide };
+  const chosen = { tasks, apps: flags.app, guide: flags.guideFile ?? flags.guide };
   const result = await withFeedback((feedback) =>
-    evaluateAgent({ ...flags, ...chosen, ...feedback, agent: endpointOf(flags), command: commandLine() }),
+    evaluateAgent({ ...flags, ...chosen, ...feedback, model: endpointOf(flags), command: commandLine() }),
   );
   const { run, scores, estimate } = result;
-  if (estimate) {
-    const { agentDryRun } = await import('../../../reports/agent/dry-run.js');
-    const { data, report } = agentDryRun(
-      estimate,
-      "This counts one round for each call of a task's own solution. An agent that explores, up to its limit of rounds, may use several times as much.",
-    );
-    await print(flags.json, data, () => report);
-  } else if (run && scores) {
+  if (estimate) return printEstimate(flags.json, estimate, DRY_RUN_BASIS);
+  if (run && scores) {
     const { agentReport } = await import('../../../reports/agent/run.js');
     await print(flags.json, scores, () => agentReport(run, scores));
-    if (flags.report) tell(`Transcripts are in ${result.folder}/report.html`);
+    tellRun(result.folder, flags);
   }
   endJob(result);
 }

@@ -3,8 +3,10 @@ import type { GenerateOptions } from '../../../api/agent/generate.js';
 import { withFeedback } from '../../feedback.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf } from '../../model-flags.js';
 import { positiveInteger, wholeNumber } from '../../parse.js';
-import { commandLine, endJob, print } from '../../print.js';
+import { commandLine, endJob, print, printEstimate } from '../../print.js';
 import { addPromptFlags, type Flags } from './flags.js';
+
+const DRY_RUN_BASIS = 'Each wording is then checked by a second request of about its size, which is not counted here.';
 
 export function addGenerate(agent: Command): void {
   const command = agent
@@ -29,17 +31,10 @@ async function run(flags: Flags<GenerateOptions> & { out: string }): Promise<voi
   const generation = await withFeedback((feedback) =>
     generateAgentTasks({ ...flags, ...feedback, model: endpointOf(flags), command: commandLine() }),
   );
-  const { wording } = generation;
-  if (flags.dryRun) {
-    const { agentDryRun } = await import('../../../reports/agent/dry-run.js');
-    const { data, report } = agentDryRun(
-      wording?.estimate ?? {},
-      'Each wording is then checked by a second request of about its size, which is not counted here.',
-    );
-    return print(flags.json, data, () => report);
-  }
-  if (wording && wording.state !== 'done') return endJob(wording);
+  const { job } = generation;
+  if (flags.dryRun) return printEstimate(flags.json, job?.estimate, DRY_RUN_BASIS);
+  if (job && job.state !== 'done') return endJob(job);
   const { summarizeTasks, tasksReport } = await import('../../../reports/agent/tasks.js');
-  const summary = summarizeTasks(flags.out, generation.tasks, wording);
+  const summary = summarizeTasks(flags.out, generation.tasks, generation);
   await print(flags.json, summary, () => tasksReport(summary, generation.tasks));
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { AgentScoreOptions } from '../../../api/agent/score.js';
 import { tell, withFeedback } from '../../feedback.js';
-import { addEndpointFlags, addSpendingFlags, endpointOf } from '../../model-flags.js';
+import { addJudgeFlags, addSpendingFlags, judgeOf } from '../../model-flags.js';
 import { commandLine, endJob, print, printEstimate } from '../../print.js';
 import { addPromptFlags, appOption, type Flags } from './flags.js';
 
@@ -15,14 +15,12 @@ export function addScore(agent: Command): void {
     .addOption(appOption())
     .option('--out <folder>', 'for the verdicts and the report (default: in runs/)')
     .option('--json', 'print the scores as JSON');
-  addSpendingFlags(addEndpointFlags(addEndpointFlags(addPromptFlags(command)), 'judge')).action(run);
+  addSpendingFlags(addJudgeFlags(addPromptFlags(command))).action(run);
 }
 
 async function run(tasks: string, results: string | undefined, flags: Flags<AgentScoreOptions>): Promise<void> {
   const { scoreAgentResults } = await import('../../../api/agent/score.js');
-  // The judge is this command's only model, so the plain model flags are its own too.
-  const plain = endpointOf({ ...flags, model: flags.judge });
-  const judge = plain && { ...plain, ...endpointOf(flags, 'judge') };
+  const judge = judgeOf(flags);
   const { scores, job } = await withFeedback((feedback) =>
     scoreAgentResults({ ...flags, ...feedback, tasks, results, judge, apps: flags.app, command: commandLine() }),
   );

@@ -3,8 +3,11 @@ import type { TraverseOptions } from '../../../api/agent/traverse.js';
 import { tell, withFeedback } from '../../feedback.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf } from '../../model-flags.js';
 import { collectList, positiveInteger, positiveNumber, wholeNumber } from '../../parse.js';
-import { print } from '../../print.js';
+import { print, printEstimate } from '../../print.js';
 import { addPromptFlags, type Flags } from './flags.js';
+
+const DRY_RUN_BASIS =
+  'No tool was called. Repairs are not counted, nor is a transcript that is not yet recorded: probe without --model first for a closer figure.';
 
 export function addTraverse(agent: Command): void {
   const command = agent
@@ -35,14 +38,7 @@ async function run(server: string[], flags: Flags<TraverseOptions>): Promise<voi
   const { summary, estimate, state, reason, folder } = await withFeedback((feedback) =>
     traverseServer({ ...flags, ...feedback, server, model: endpointOf(flags) }),
   );
-  if (estimate) {
-    const { agentDryRun } = await import('../../../reports/agent/dry-run.js');
-    const { data, report } = agentDryRun(
-      estimate,
-      'No tool was called. Repairs are not counted, nor is a transcript that is not yet recorded: probe without --model first for a closer figure.',
-    );
-    return print(flags.json, data, () => report);
-  }
+  if (estimate) return printEstimate(flags.json, estimate, DRY_RUN_BASIS);
   if (summary && (summary.calls > 0 || flags.json)) {
     const { traverseReport } = await import('../../../reports/agent/traverse.js');
     await print(flags.json, summary, () => traverseReport(summary));

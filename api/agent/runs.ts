@@ -5,9 +5,11 @@ import { agentRunsReport } from '../../reports/agent/runs.js';
 import type { Report } from '../../reports/report.js';
 import { at } from '../../src/base/collections.js';
 import { counted } from '../../src/base/strings.js';
+import { nameAmong } from '../../src/runs/several.js';
 import { onCommonTasks } from '../../suites/mcp-persona/run/common-tasks.js';
 import { measuresOf } from '../../suites/mcp-persona/run/measures.js';
 import { type AgentRun, describeSettings, loadAgentRun } from '../../suites/mcp-persona/run/run.js';
+import type { AgentScores } from '../../suites/mcp-persona/run/scores.js';
 import { markedOf, scoreAgentRun } from '../../suites/mcp-persona/run/scores.js';
 
 interface Ranking {
@@ -15,9 +17,20 @@ interface Ranking {
   metric?: string;
 }
 
+/** The content of an agent run's `scores.json`. */
+export type AgentRunScores = { version: 1 } & AgentScores;
+
+export function scoresOf(run: AgentRun): AgentRunScores {
+  return { version: 1, ...scoreAgentRun(run) };
+}
+
+export function scoreFolder(folder: string): AgentRunScores {
+  return scoresOf(loadAgentRun(folder));
+}
+
 function namesOf(runs: readonly AgentRun[]): string[] {
-  const names = runs.map(({ folder }) => basename(resolve(folder)));
-  return new Set(names).size === names.length ? names : runs.map(({ folder }) => folder);
+  const named = runs.map(({ folder }) => ({ folder, name: basename(resolve(folder)) }));
+  return named.map((run) => nameAmong(run, named));
 }
 
 function rank(runs: readonly AgentRun[], { metric = 'success' }: Ranking): Comparison {
@@ -44,12 +57,12 @@ function rank(runs: readonly AgentRun[], { metric = 'success' }: Ranking): Compa
 }
 
 /** A leaderboard of agents' runs, paired by person. */
-export function compareAgentRuns(folders: readonly string[], options: Ranking = {}): Comparison {
+export function compareFolders(folders: readonly string[], options: Ranking = {}): Comparison {
   return rank(folders.map(loadAgentRun), options);
 }
 
 /** One run with its transcripts, or several side by side. */
-export function agentFoldersReport(folders: readonly string[], options: Ranking = {}): Report {
+export function reportFolders(folders: readonly string[], options: Ranking = {}): Report {
   const runs = folders.map(loadAgentRun);
   if (runs.length === 1) return agentReport(at(runs, 0), scoreAgentRun(at(runs, 0)));
   const [names, common] = [namesOf(runs), onCommonTasks(runs)];

@@ -1,0 +1,72 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { PersonaOptions } from '../../../api/persona/evaluate.js';
+import { withFeedback } from '../../feedback.js';
+import { endpointOf } from '../../model-flags.js';
+import { collect, list, positiveInteger } from '../../parse.js';
+import { commandLine, endJob, print, printEstimate, tellRun } from '../../print.js';
+
+import { addDataFlags, addRunFlags, type Flags } from './flags.js';
+
+function among(...names: readonly string[]): (text: string) => string[] {
+  return (text) => {
+    if (list(text).every((name) => names.includes(name))) return list(text);
+    throw new InvalidArgumentError(`Use ${names.join(', ')}, or several with commas between them.`);
+  };
+}
+
+export function addEval(persona: Command): void {
+  const command = persona
+    .command('eval')
+    .description('ask a model which of two answers suits a persona, and score it')
+    .argument('[data]', 'a published folder, a built set or a file of pairs (default: the sample)')
+    .option(
+      '--model <model>',
+      'openai:NAME, anthropic:NAME, baseline:longer|shorter|first|random, or a scorer: exec:COMMAND or a module',
+      'baseline:longer',
+    )
+    .addOption(
+      new Option('--context <name>', 'what the model is told of the persona')
+        .choices(['profile', 'rag', 'none', 'wrong-persona'])
+        .default('profile'),
+    )
+    .option('--memories <count>', 'rag: how many to retrieve (default: 5)', positiveInteger)
+    .option('--embedder <model>', 'rag: openai:NAME or local:NAME (default: BM25)')
+    .option('--plugin-file <path>', "another file or folder that a scorer's marks rest on (repeatable)", collect)
+    .option('--one-order', 'ask each pair once, at half the cost')
+    .option('--tier <names>', 'keep only these tiers', among('easy', 'medium', 'hard'))
+    .option('--kind <names>', 'keep only general or specific questions', among('general', 'specific'))
+    .option('--pairs <count>', 'the most pairs, drawn at random', positiveInteger)
+    .option('--no-report', 'write no report.html');
+  addRunFlags(addDataFlags(command), 'embedder').action(
+    async (
+      data: string | undefined,
+      flags: Flags<PersonaOptions> & {
+        pluginFile?: string[];
+        tier?: PersonaOptions['tiers'];
+        kind?: PersonaOptions['kinds'];
+      },
+    ) => {
+      const { evaluatePersona } = await import('../../../api/persona/evaluate.js');
+      const models = { model: endpointOf(flags), embedder: endpointOf(flags, 'embedder') };
+      const { scores, ...job } = await withFeedback((feedback) =>
+        evaluatePersona({
+          ...flags,
+          data,
+          pluginFiles: flags.pluginFile,
+          tiers: flags.tier,
+          kinds: flags.kind,
+          ...models,
+          ...feedback,
+          command: commandLine(),
+        }),
+      );
+      if (job.estimate) return printEstimate(flags.json, job.estimate);
+      if (scores) {
+        const { personaReport } = await import('../../../reports/persona/runs.js');
+        await print(flags.json, scores, () => personaReport(scores));
+        tellRun(job.folder, flags);
+      }
+      endJob(job);
+    },
+  );
+}

@@ -1,0 +1,53 @@
+// What holds for every export alike.
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, expect, test, vi } from 'vitest';
+import { evaluateAgent } from '../../api/agent/index.js';
+import { check, compare, evaluatePersona, pruneCache, query, report, score } from '../../api/index.js';
+import { readJson, scratch } from '../support/omni.js';
+
+afterEach(() => vi.unstubAllEnvs());
+
+test('the exports are these, and none may go', async () => {
+  const names = (entry: object) => Object.keys(entry).sort().join(' ');
+  expect(names(await import('../../api/index.js'))).toMatchInlineSnapshot(
+    `"InputError OmniError analyzeChains analyzeCoverage analyzeDrift analyzeStats buildPersonaSet cacheState check checkJudge compare countVotes curate estimate evaluate evaluatePersona exportData importData listTargets loadRun measureBias mergeShards predict pruneCache query queryBatches rank report saveReference score scorePredictions showPrompt sweep writeBallot writeFigures writeReport"`,
+  );
+  expect(names(await import('../../api/agent/index.js'))).toMatchInlineSnapshot(
+    `"describeWorld evaluateAgent generateAgentTasks scoreAgentResults serveWorld traverseServer"`,
+  );
+});
+
+test.each([
+  ['persona', (out: string) => evaluatePersona({ model: 'baseline:first', out, report: false })],
+  ['agent', (out: string) => evaluateAgent({ model: 'baseline:idle', limit: 2, out, report: false })],
+])('a run of %s is read by the same exports as an evaluation', async (_, run) => {
+  const { folder } = await run(scratch());
+  expect(JSON.parse(JSON.stringify(await score(folder)))).toEqual({
+    ...readJson(join(folder, 'scores.json')),
+    version: 1,
+  });
+  expect((await query('SELECT 1', { data: folder })).synthetic).toBe(true);
+  for (const read of [compare, report]) await expect(read([folder], { paper: true })).rejects.toThrow('do not apply');
+  await expect(check(folder, { against: folder })).rejects.toThrow('use omni compare');
+
+  // A report of other figures must not outlive them.
+  for (const name of ['scores.json', 'report.html']) writeFileSync(join(folder, name), 'older');
+  await run(folder);
+  expect(existsSync(join(folder, 'report.html'))).toBe(false);
+});
+
+test('a report of persona runs ranks by the metric that is asked for', async () => {
+  const folders = [];
+  for (const model of ['baseline:longer', 'baseline:shorter'])
+    folders.push((await evaluatePersona({ model, out: scratch(), report: false })).folder);
+  expect((await report(folders, { metric: 'shorter_better' })).verdict[0]).toContain('best shorter_better score: 100');
+});
+
+test('pruning reaches the names that a curation removed', async () => {
+  const folder = scratch();
+  vi.stubEnv('OMNI_CACHE_DIR', folder);
+  mkdirSync(join(folder, 'curation/a'), { recursive: true });
+  await pruneCache({ all: true, kinds: ['curation'] });
+  expect(existsSync(join(folder, 'curation/a'))).toBe(false);
+});
