@@ -61,6 +61,20 @@ describe.each(['o200k_base', 'cl100k_base'] as const)("%s counts as tiktoken's o
     );
   });
 
+  test('on long clauses of Chinese, and on a text that outgrows the kept buffer', () => {
+    const clause = fc.string({
+      unit: fc.constantFrom(...'我们今天在村里的集市上看到新鲜便宜夏冬安静朋友哈龘，'),
+      maxLength: 400,
+      size: 'max',
+    });
+    fc.assert(
+      fc.property(clause, (text) => count(text) === exact(text)),
+      { seed: 6, numRuns: 200 },
+    );
+    const long = 'One more word, 12 times.\n'.repeat(2000);
+    expect(count(long)).toBe(exact(long));
+  });
+
   test('on a long run of like characters, a little high and never low', () => {
     for (const unit of ['a', 'A', ' ', '\n', '!', '哈', 'ab', '😀']) {
       const text = `so ${unit.repeat(3000)} there`;

@@ -1,12 +1,12 @@
+import { MOST_BYTES, mergeCounter } from './merging.js';
 import { loadVocabulary, type Vocabulary } from './vocabulary.js';
 
-/** Merging is quadratic in a piece's length, so a longer run of like characters is counted in parts. */
+/** A longer run of like characters is counted in parts, so that a piece has a bounded size. */
 const LONGEST_RUN = 512;
 /** Charged for each such cut, so that the count errs high and a budget still holds. */
 const CUT_TOKENS = 2;
 const LONGEST_KEPT_PIECE = 24;
 const MOST_KEPT_PIECES = 200_000;
-const NO_RANK = 2 ** 30;
 
 const WORD_BITS = 16;
 /** Twelve digits of five bits, less one for the mark of a capital. */
@@ -32,14 +32,32 @@ function splitterOf({ pattern }: Vocabulary): RegExp {
   return new RegExp(source, 'uy');
 }
 
+/** Follows a text's last code. It is beyond ASCII, so a piece that reaches it is left to the pattern. */
+const END_MARK = 0xffff;
+const KEPT_CODES = 2 ** 15;
+
+/** Gives a text's UTF-16 codes as an array, which is about twice as quick to scan. Each call reuses the last one's. */
+function codeReader(): (text: string) => Uint16Array {
+  const room = (length: number): { codes: Uint16Array; bytes: Buffer } => {
+    const codes = new Uint16Array(length + 1);
+    return { codes, bytes: Buffer.from(codes.buffer) };
+  };
+  const kept = room(KEPT_CODES);
+  return (text) => {
+    const { codes, bytes } = text.length <= KEPT_CODES ? kept : room(text.length);
+    bytes.write(text, 'utf16le');
+    codes[text.length] = END_MARK;
+    return codes;
+  };
+}
+
 /** The end of the piece at `start` if it is a number or a lone mark, which is one token in every encoding; else `start`. */
-function simpleEnd(text: string, start: number): number {
-  if (start + 3 >= text.length) return start;
-  const first = text.charCodeAt(start);
-  const second = text.charCodeAt(start + 1);
+function simpleEnd(codes: Uint16Array, start: number): number {
+  const first = codes[start] as number;
+  const second = codes[start + 1] as number;
   if (isDigit(first)) {
-    const end = start + (isDigit(second) ? (isDigit(text.charCodeAt(start + 2)) ? 3 : 2) : 1);
-    return end === start + 3 || text.charCodeAt(end) < 128 ? end : start;
+    const end = start + (isDigit(second) ? (isDigit(codes[start + 2] as number) ? 3 : 2) : 1);
+    return end === start + 3 || (codes[end] as number) < 128 ? end : start;
   }
   if (first > 126 || isUpper(first) || isLower(first)) return start;
   const standsAlone =
@@ -54,32 +72,8 @@ export function tiktokenCounter(encoding: string): (text: string) => number {
   const splitter = splitterOf(vocabulary);
   const known = new Map<string, number>();
   // A piece is at most two runs and a few more characters, of four bytes each.
-  const bytes = Buffer.alloc(8 * LONGEST_RUN + 32);
-  const starts = new Int32Array(bytes.length + 1);
-  const ranks = new Int32Array(bytes.length + 1);
-
-  /** Joins the neighbours whose token ranks lowest, until none has one. */
-  function merged(length: number): number {
-    let parts = length;
-    const rankAt = (part: number): number => {
-      const rank = part + 2 <= parts ? rankOf(bytes, starts[part] as number, starts[part + 2] as number) : -1;
-      return rank < 0 ? NO_RANK : rank;
-    };
-    for (let part = 0; part <= parts; part++) starts[part] = part;
-    for (let part = 0; part < parts; part++) ranks[part] = rankAt(part);
-    for (;;) {
-      let best = 0;
-      for (let part = 1; part < parts - 1; part++) if ((ranks[part] as number) < (ranks[best] as number)) best = part;
-      if (ranks[best] === NO_RANK) return parts;
-      for (let part = best + 1; part < parts; part++) {
-        starts[part] = starts[part + 1] as number;
-        ranks[part] = ranks[part + 1] as number;
-      }
-      parts -= 1;
-      ranks[best] = rankAt(best);
-      if (best > 0) ranks[best - 1] = rankAt(best - 1);
-    }
-  }
+  const bytes = Buffer.alloc(MOST_BYTES);
+  const merged = mergeCounter(vocabulary, bytes);
 
   let lastLong = { piece: '', count: 0 };
   function countPiece(piece: string): number {
@@ -97,28 +91,31 @@ export function tiktokenCounter(encoding: string): (text: string) => number {
   // Most pieces are a short word after a space. Its letters fit two integers, which find its count with no string made.
   const words = new Int32Array(3 << WORD_BITS);
 
+  const codesOf = codeReader();
+
   return (text) => {
     const { length } = text;
+    const codes = codesOf(text);
     let total = 0;
     for (let start = 0; start < length; ) {
       let end = start;
-      let code = text.charCodeAt(end);
+      let code = codes[end] as number;
       let low = 0;
       let high = 0;
       // Digits 27 to 31 are no letter's, so they can mark the character before the word, and a capital.
-      if ((code === SPACE || code === UNDERSCORE) && end + 1 < length) {
+      if (code === SPACE || code === UNDERSCORE) {
         low = code === SPACE ? 27 : 28;
-        code = text.charCodeAt(++end);
+        code = codes[++end] as number;
       }
-      if (isUpper(code) && end + 1 < length) {
+      if (isUpper(code)) {
         low = (((low << 5) | 29) << 5) | (code & 31);
-        code = text.charCodeAt(++end);
+        code = codes[++end] as number;
       }
       const lettersFrom = end;
-      while (isLower(code) && end + 1 < length) {
+      while (isLower(code)) {
         high = (high << 5) | (low >>> 25);
         low = ((low << 5) | (code & 31)) & 0x3fffffff;
-        code = text.charCodeAt(++end);
+        code = codes[++end] as number;
       }
       const endsThere = code < 128 && code !== APOSTROPHE && !isLower(code) && !isUpper(code);
       if (end > lettersFrom && endsThere && end - start <= LONGEST_PACKED_WORD) {
@@ -130,7 +127,7 @@ export function tiktokenCounter(encoding: string): (text: string) => number {
         }
         total += words[slot + 2] as number;
       } else {
-        end = simpleEnd(text, start);
+        end = simpleEnd(codes, start);
         if (end > start) total += 1;
         else {
           splitter.lastIndex = start;
