@@ -8,7 +8,7 @@ def test_a_simulator_gets_each_past_and_may_print(plugin, evaluate):
 def simulate(s):
     print("thinking")
     assert [e.index for e in s.events] == list(range(s.scene.context["n"]))
-    assert "→" in s.events[0].text and s.crowd["clicked"].count == 5 * len(s.events)
+    assert "->" in s.events[0].text and s.crowd["clicked"].count == 5 * len(s.events)
     return Prediction(probabilities={"clicked": len(s.events) / s.options["over"]}, usage={"input": 2, "cost": 0.5})
 serve_simulator(simulate, whole_past=True)
 """)

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import Mustache from 'mustache';
-import { remembered } from '../base/collections.js';
 import { InputError, messageOf } from '../base/errors.js';
 import { listFolder } from '../base/files.js';
 import { hashOf } from '../base/hash.js';
 import { packagePath } from '../base/paths.js';
 import { readText } from '../base/read.js';
 import type { Language } from '../trace/event.js';
+import { compileTemplate } from './mustache.js';
 
 /** The Mustache files of one group, such as `simulator` or `judge`. A value is never escaped or read as a template. */
 export interface Templates {
@@ -23,26 +23,21 @@ interface Source {
   text: string;
 }
 
-const AS_IS = { escape: String };
-
 /** Reads `prompts/<language>/<group>/`. The user's folder may hold the same paths, with or without either level. */
 export function loadTemplates(group: string, language: Language, userFolder?: string): Templates {
   const builtIn = readFolder(packagePath('prompts', language, group));
   const own =
     userFolder === undefined ? new Map<string, Source>() : readOverrides(userFolder, group, language, builtIn);
   const sources = new Map([...builtIn, ...own]);
-  const writer = new Mustache.Writer();
-  const parsed = new Map<Source, string[][]>();
+  const compiled = new Map([...sources].map(([name, { text }]) => [name, compileTemplate(text)]));
   const hasVariants = [...own.keys()].some((name) => name.includes('.'));
   return {
     hash: hashOf(Object.fromEntries([...sources].map(([name, { text }]) => [name, text]))),
     overridden: [...own.keys()],
     render(name, values = {}, variant) {
-      const source = (hasVariants && variant !== undefined && sources.get(`${name}.${variant}`)) || sources.get(name);
-      if (!source) throw new RangeError(`There is no template ${group}/${name}.`);
-      // Mustache's own cache hashes the whole template on each call.
-      const tokens = remembered(parsed, source, () => writer.parse(source.text) as string[][]);
-      return writer.renderTokens(tokens, new Mustache.Context(values), undefined, source.text, AS_IS).trim();
+      const fill = (hasVariants && variant !== undefined && compiled.get(`${name}.${variant}`)) || compiled.get(name);
+      if (!fill) throw new RangeError(`There is no template ${group}/${name}.`);
+      return fill(values).trim();
     },
   };
 }

@@ -89,10 +89,10 @@ test('a chunk that fails is not paid for again by each later target', async () =
 
 test('an event with an unknown outcome is not told as one with no action', async () => {
   const log = await importRows(grid(1, 4, (_, step) => ({ title: `t${step}`, clicked: ['1', '', '0', '1'][step] })));
-  expect((await userText({ data: log, target: 'u0:3' })).match(/t\d\n(→.*)?/g)).toEqual([
-    't0\n→ clicked',
+  expect((await userText({ data: log, target: 'u0:3' })).match(/t\d\n(->.*)?/g)).toEqual([
+    't0\n-> clicked',
     't1\n',
-    't2\n→ no action',
+    't2\n-> no action',
     't3\n',
   ]);
 });
