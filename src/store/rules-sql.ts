@@ -1,4 +1,4 @@
-import type { Amount, Condition } from '../trace/rules.js';
+import { type Amount, type Condition, VALUE_PATTERNS } from '../trace/rules.js';
 import { literal, literals, pointer } from './sql.js';
 
 /** The fields that the rules read, gathered while compiling, so that each JSON text is parsed once. */
@@ -12,18 +12,16 @@ function slot(keys: string[], key: string): number {
 }
 
 // A value is JSON text, or NULL where the key is absent.
-const FALSE = String.raw`(?i)\[\]|\{\}|"? *(null|none|nan|false|f|no|n|否|-?0+(\.0*)?)? *"?`;
-const BLANK = String.raw`null|\[\]|\{\}|"(\pZ|\\[tnrf])*"`;
 const NUMBER_IN_TEXT = String.raw`^"[^0-9]*?(-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?)`;
 
 const number = (value: string): string =>
   `coalesce(try_cast(${value} AS DOUBLE), try_cast(regexp_extract(${value}, '${NUMBER_IN_TEXT}', 1) AS DOUBLE))`;
 
 const TESTS = {
-  truthy: (value: string) => `NOT regexp_full_match(${value}, '${FALSE}')`,
+  truthy: (value: string) => `NOT regexp_full_match(${value}, '(?i)${VALUE_PATTERNS.false}')`,
   positive: (value: string) => `(${number(value)} > 0 OR ${value} = 'true')`,
   zero: (value: string) => `${number(value)} = 0`,
-  filled: (value: string) => `NOT regexp_full_match(${value}, '${BLANK}')`,
+  filled: (value: string) => `NOT regexp_full_match(${value}, '${VALUE_PATTERNS.blank}')`,
 };
 
 const anyOf = (tests: readonly string[]): string => `coalesce(${tests.join(' OR ')}, false)`;

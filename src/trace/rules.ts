@@ -46,3 +46,17 @@ export const Utterance = z.strictObject({
   dialogue: z.strictObject({ minLength: z.number().int(), exclude: z.array(z.string()) }).optional(),
 });
 export type Utterance = z.infer<typeof Utterance>;
+
+/** Whether a condition can be decided from what was shown, with no look at what the user did. */
+export function readsContextAlone(condition: Condition): boolean {
+  if ('any' in condition) return condition.any.every(readsContextAlone);
+  if ('all' in condition) return condition.all.every(readsContextAlone);
+  return 'not' in condition ? readsContextAlone(condition.not) : 'context' in condition || 'only' in condition;
+}
+
+/** Patterns over a value's JSON text. Import matches them in SQL, and a scene in JavaScript, so both must read them. */
+export const VALUE_PATTERNS = {
+  /** In any letter case. */
+  false: String.raw`\[\]|\{\}|"? *(null|none|nan|false|f|no|n|否|-?0+(\.0*)?)? *"?`,
+  blank: String.raw`null|\[\]|\{\}|"(\p{Z}|\\[tnrf])*"`,
+};

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../base/json.js';
 import { type FieldValue, fieldsOf, matchesField, numberIn } from './content.js';
 import type { Event } from './event.js';
-import type { Condition } from './rules.js';
+import { type Condition, VALUE_PATTERNS } from './rules.js';
 import type { Question, Scenario } from './taxonomy.js';
 
 /** An event's fields that the user saw, without those that tell what they did. */
@@ -16,10 +16,13 @@ export function appliesTo(question: Question, context: JsonObject): boolean {
   return question.when === undefined || holds(question.when, context);
 }
 
-function isTruthy(value: Json | undefined): boolean {
-  if (typeof value === 'string') return !/^(|0(\.0*)?|false|no|n|f|null|none)$/i.test(value.trim());
-  return typeof value === 'object' && value !== null ? Object.keys(value).length > 0 : Boolean(value);
-}
+const FALSE = new RegExp(`^(?:${VALUE_PATTERNS.false})$`, 'iu');
+const BLANK = new RegExp(`^(?:${VALUE_PATTERNS.blank})$`, 'u');
+const TESTS = {
+  truthy: (value: Json) => !FALSE.test(JSON.stringify(value)),
+  filled: (value: Json) => !BLANK.test(JSON.stringify(value)),
+  zero: (value: Json) => numberIn(value) === 0,
+};
 
 function holds(condition: Condition, context: JsonObject): boolean {
   if ('any' in condition) return condition.any.some((part) => holds(part, context));
@@ -31,10 +34,6 @@ function holds(condition: Condition, context: JsonObject): boolean {
   if (!('context' in condition)) return false;
   if (condition.is === 'present')
     return keys.some((key) => condition.context.some((pattern) => matchesField(pattern, key)));
-  const passes = {
-    truthy: isTruthy,
-    filled: (value: Json | undefined) => value !== undefined && value !== null && String(value).trim() !== '',
-    zero: (value: Json | undefined) => numberIn(value) === 0,
-  }[condition.is];
-  return condition.context.some((key) => keys.includes(key) && passes(context[key]));
+  const passes = TESTS[condition.is];
+  return condition.context.some((key) => keys.includes(key) && passes(context[key] ?? null));
 }

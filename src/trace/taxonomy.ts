@@ -3,7 +3,7 @@ import { remembered } from '../base/collections.js';
 import { packageJson } from '../base/paths.js';
 import { parseWith } from '../base/read.js';
 import type { Language } from './event.js';
-import { Amount, Condition, Utterance } from './rules.js';
+import { Amount, Condition, readsContextAlone, Utterance } from './rules.js';
 
 const Key = z.string().min(1);
 
@@ -34,7 +34,10 @@ const questionBase = {
   /** The action that it is about. */
   action: Key,
   /** It is asked only where this holds. It may read the context alone. */
-  when: Condition.optional(),
+  when: Condition.refine(
+    readsContextAlone,
+    'it may read only the context, since being asked must give no outcome away',
+  ).optional(),
   /** The part of the score that it counts toward. With none, it has only its own metrics. */
   component: Key.refine(
     (name) => !['overall', 'behavior'].includes(name),
@@ -147,9 +150,8 @@ export function questionsIn({ scenarios }: Taxonomy): Question[] {
 }
 
 export function scenarioOf(taxonomy: Taxonomy, key: string): Scenario {
-  const scenario = taxonomy.scenarios.find((candidate) => candidate.key === key);
-  if (!scenario) throw new RangeError(`The taxonomy has no scenario "${key}".`);
-  return scenario;
+  for (const scenario of taxonomy.scenarios) if (scenario.key === key) return scenario;
+  throw new RangeError(`The taxonomy has no scenario "${key}".`);
 }
 
 export function wordsIn(words: Words, language: Language): string {
