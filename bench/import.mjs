@@ -33,7 +33,7 @@ const STEPS = {
   read: `const dataset = await (await import(${moduleOf('open.js')})).openDataset(out);
     for (const { id } of await dataset.people()) {
       const events = await dataset.timeline(id);
-      await dataset.crowd(id, { without: ['noise'], seed: 1 })(events.at(-1).time).rates();
+      await dataset.crowd(id, events, { without: ['noise'], seed: 1 })(events.at(-1).time).rates();
     }`,
 };
 

@@ -3,9 +3,8 @@ import { interruption } from '../../src/base/errors.js';
 import type { Feedback } from '../../src/base/feedback.js';
 import { drawFor } from '../../src/base/hash.js';
 import { DEFAULT_SEED } from '../../src/base/random.js';
-import { parseExact } from '../../src/store/exact-json.js';
+import { EVENTS, PACK, type Pack, unpacked } from '../../src/store/packed-events.js';
 import { literal, literals } from '../../src/store/sql.js';
-import { EVENT } from '../../src/store/timeline.js';
 import type { Dataset } from '../../src/store/types.js';
 import type { Event } from '../../src/trace/event.js';
 
@@ -72,27 +71,32 @@ function batchesOf(users: readonly Member[]): string[][] {
   return batches;
 }
 
-interface Row {
-  user_id: string;
-  marked: boolean;
-  text: string;
-}
+type Row = Pack & { user_id: string; marked: boolean };
 
 function queryFor(ids: readonly string[], { where, mark = 'true', unmarked = 'false' }: Choice): string {
   // The range lets DuckDB pass over the other users' row groups.
   return `
-    SELECT user_id, marked, concat(${EVENT}, '}') AS text
+    SELECT user_id, marked, ${EVENTS.columns}
     FROM (
       SELECT *, ${mark} AS marked FROM events
       WHERE user_id BETWEEN ${literal(at(ids, 0))} AND ${literal(at(ids, ids.length - 1))}
         AND user_id IN (SELECT unnest(${literals(ids)})) AND ${where})
-    WHERE marked OR ${unmarked}`;
+    WHERE marked OR ${unmarked}
+    GROUP BY user_id, marked, ${PACK}`;
 }
 
 function scannedFrom(user: string, rows: readonly Row[]): Scanned {
-  const events = rows.map(({ text }) => parseExact(text) as Event);
-  const marked = new Set(events.filter((_, place) => at(rows, place).marked).map(({ index }) => index));
-  return { user, events: events.sort((a, b) => a.index - b.index), marked };
+  const marked = unpacked(
+    EVENTS,
+    rows.filter((row) => row.marked),
+  );
+  const events = marked.concat(
+    unpacked(
+      EVENTS,
+      rows.filter((row) => !row.marked),
+    ),
+  );
+  return { user, events: events.sort((a, b) => a.index - b.index), marked: new Set(marked.map(({ index }) => index)) };
 }
 
 /** The chosen events of a cohort, some whole users at a time. DuckDB filters the next batch while this one is used. */

@@ -119,7 +119,8 @@ export async function openEngine(
     memory,
     simulator,
     lanes: Math.min(wanted, MOST_LANES),
-    lockstep: isPlugin(settings.memory) && isPlugin(endpoints.simulator.model),
+    // Two plug-ins can share a store, and a later recall holds an earlier target's truth.
+    inTurn: simulator?.inTurn || (isPlugin(settings.memory) && isPlugin(endpoints.simulator.model)),
     async close() {
       await Promise.all([memory.close?.(), simulator?.close?.()]);
     },

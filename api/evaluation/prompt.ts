@@ -33,7 +33,7 @@ export async function eachPrompt(
     try {
       checkBudget(engine, cases);
       for (const [user, own] of groupBy(cases, (each) => each.user)) {
-        const walk = await replay(engine, user, options.isPractice);
+        const walk = replay(engine, user, await setup.dataset.timeline(user), options.isPractice);
         for (const each of own) {
           const cue = walk.cue(each);
           const recall = await walk.recall(cue);

@@ -39,7 +39,7 @@ async function recallsOf(
     return caseOf(event, { user, weight: 1, pastSize: event.index }, rules);
   });
   checkBudget(engine, cases);
-  const walk = await replay(engine, user);
+  const walk = replay(engine, user, await dataset.timeline(user));
   const recalls: (Recall | undefined)[] = [];
   for (const each of cases) recalls.push(await job.attempt(() => walk.recall(walk.cue(each))));
   return recalls;

@@ -40,3 +40,29 @@ export function at<T>(items: ArrayLike<T>, index: number): T {
   if (item === undefined) throw new RangeError(`No item at ${index} of ${items.length}.`);
   return item;
 }
+
+/**
+ * For work that takes the items in about their order: gives one item's result, and starts on the few after it. Each
+ * result is handed over once, and not kept.
+ */
+export function readingAhead<T, R>(
+  items: readonly T[],
+  ahead: number,
+  read: (item: T) => Promise<R>,
+): (item: T) => Promise<R> {
+  const places = new Map(items.map((item, place) => [item, place]));
+  const started = new Map<T, Promise<R>>();
+  let next = 0;
+  return (item) => {
+    const result = started.get(item) ?? read(item);
+    started.delete(item);
+    const place = places.get(item) ?? -1;
+    for (next = Math.max(next, place + 1); next <= place + ahead && next < items.length; next++) {
+      const early = read(at(items, next));
+      // Its fault is thrown where it is awaited, if it ever is.
+      early.catch(() => {});
+      started.set(at(items, next), early);
+    }
+    return result;
+  };
+}

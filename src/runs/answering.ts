@@ -1,4 +1,4 @@
-import { groupBy, sumBy } from '../base/collections.js';
+import { groupBy, knownSum, readingAhead, sumBy } from '../base/collections.js';
 import { Failure, InputError, Stop } from '../base/errors.js';
 import { oneLine, shorten } from '../base/strings.js';
 import type { Cue, Recall, Response, Situation } from '../simulators/types.js';
@@ -65,6 +65,9 @@ export async function answerCases(
   const pool = job.pool(READY_PER_SLOT * Math.max(job.concurrency, simulator?.batch ?? 0));
   let reported = sumBy(journal.all<Response>(RECORD.answer).values(), ({ usage }) => usage?.cost ?? 0);
   const leaving: Promise<void>[] = [];
+  const byUser = groupBy(tasks, (task) => task.case.user);
+  const users = [...byUser.keys()];
+  const timelineOf = readingAhead(users, 1, (user) => engine.dataset.timeline(user));
 
   /** A plug-in tells its own cost only after the fact, so the limit can stop it only once reached. */
   function checkLimit(): void {
@@ -82,11 +85,12 @@ export async function answerCases(
     if (response.failure !== undefined) throw new Failure(response.failure);
   }
 
-  async function follow(user: string, own: readonly Task[], asking: Promise<void>[]): Promise<void> {
-    const walk = await replay(engine, user, isPractice);
+  async function follow(user: string, asking: Promise<void>[]): Promise<void> {
+    const timeline = await timelineOf(user);
+    const walk = replay(engine, user, timeline, isPractice);
     const { person } = walk;
-    const followers = new Map(sidelines.map((sideline) => [sideline, sideline.follow(person, walk.timeline)]));
-    for (const task of own) {
+    const followers = new Map(sidelines.map((sideline) => [sideline, sideline.follow(person, timeline)]));
+    for (const task of byUser.get(user) ?? []) {
       job.signal.throwIfAborted();
       const cue = walk.cue(task.case);
       const { target, crowd } = cue;
@@ -103,18 +107,17 @@ export async function answerCases(
         const { done } = await pool.start(() => job.attempt(() => ask(situation), { key }));
         started.push(done);
         asking.push(done);
+        if (engine.inTurn) await done;
       }
       asking.push(Promise.all(started).then(() => advance()));
-      if (engine.lockstep) await Promise.all(started);
     }
   }
 
   try {
-    const users = [...groupBy(tasks, (task) => task.case.user)];
-    const followUser = async ([user, own]: (typeof users)[number]): Promise<void> => {
+    const followUser = async (user: string): Promise<void> => {
       const asking: Promise<void>[] = [];
       try {
-        await follow(user, own, asking);
+        await follow(user, asking);
         await engine.memory.leave?.(personOf(engine, user));
       } finally {
         // The lane moves on to another user while this one's last answers come in.
@@ -136,10 +139,10 @@ export async function answerCases(
 function afterEarlierTry(earlier: Response | undefined, response: Response): Response {
   if (!earlier) return response;
   const usages = [earlier, response].flatMap(({ usage }) => usage ?? []);
-  const fields = (['input', 'output', 'cost'] as const).filter((field) =>
-    usages.some((usage) => usage[field] !== undefined),
-  );
-  const totals = fields.map((field) => [field, sumBy(usages, (usage) => usage[field] ?? 0)]);
+  const totals = (['input', 'output', 'cost'] as const).map((field) => [
+    field,
+    knownSum(usages.map((usage) => usage[field])) ?? undefined,
+  ]);
   const kept = <T>(values: Readonly<Record<string, T>> = {}): Record<string, T> =>
     Object.fromEntries(Object.entries(values).filter(([key]) => !Object.hasOwn(response.answers, key)));
   return {

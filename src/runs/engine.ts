@@ -21,16 +21,14 @@ export interface Engine {
   readonly simulator: Simulator | undefined;
   /** How many users to follow at once. Each holds a timeline in memory. */
   readonly lanes: number;
-  /** A user's next recall waits for the last answer. Two plug-ins can share a store, and that recall holds its truth. */
-  readonly lockstep: boolean;
+  /** A user's next recall and question wait for the last answer. */
+  readonly inTurn: boolean;
   close(): Promise<void>;
 }
 
 /** One user's timeline, walked forward from case to case. */
 interface Replay {
   readonly person: Person;
-  /** Whole, for the engine's own use: no memory or simulator may be handed it. */
-  readonly timeline: readonly Event[];
   /** All that may be known for a case. */
   cue(next: Case): Cue;
   recall(cue: Cue): Promise<Recall>;
@@ -43,12 +41,11 @@ export function personOf({ people }: Pick<Engine, 'people'>, user: string): Pers
 }
 
 /** For practice cases the crowd holds history periods alone, so that no test outcome can reach a calibration. */
-export async function replay(engine: Engine, user: string, isPractice = false): Promise<Replay> {
+export function replay(engine: Engine, user: string, timeline: readonly Event[], isPractice = false): Replay {
   const { dataset, protocol, prompter, settings } = engine;
   const person = personOf(engine, user);
-  const timeline = await dataset.timeline(user);
   const pastOf = pastWalker(protocol, timeline);
-  const crowdAt = dataset.crowd(user, {
+  const crowdAt = dataset.crowd(user, timeline, {
     without: protocol.leftOut,
     seed: settings.seed,
     ...(isPractice && settings.periods),
@@ -56,7 +53,6 @@ export async function replay(engine: Engine, user: string, isPractice = false): 
   const recallFor = engine.memory.follow(person);
   return {
     person,
-    timeline,
     cue(next) {
       const target = targetOf(next);
       return {

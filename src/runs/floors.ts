@@ -43,8 +43,9 @@ export async function floorsOf(
   const protocol = protocolOf(dataset.manifest, selection);
   const floors = new Map<string, TargetFloors>();
   for (const [user, targets] of groupBy(cases, (each) => each.user)) {
-    const pastOf = pastWalker(protocol, await dataset.timeline(user));
-    const crowdAt = dataset.crowd(user, { without: protocol.leftOut, seed: selection.seed });
+    const timeline = await dataset.timeline(user);
+    const pastOf = pastWalker(protocol, timeline);
+    const crowdAt = dataset.crowd(user, timeline, { without: protocol.leftOut, seed: selection.seed });
     const floorsFor = followFloors(dataset.manifest, selection.seed);
     for (const target of targets) {
       const past = pastOf({ ...target.scene, index: target.index });

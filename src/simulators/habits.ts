@@ -16,8 +16,10 @@ export interface Habits {
   lastWords(question: Question): string | undefined;
 }
 
+const noHabit = (): { count: number; sum: number; last: number } => ({ count: 0, sum: 0, last: 0 });
+
 export function createHabits(taxonomy: Taxonomy): Habits {
-  const tallies = new Map<string, { count: number; sum: number; last: number }>();
+  const tallies = new Map<string, ReturnType<typeof noHabit>>();
   const words = new Map<string, string>();
   let seen = 0;
   const habits: Habits = {
@@ -26,9 +28,11 @@ export function createHabits(taxonomy: Taxonomy): Habits {
         for (const question of scenarioOf(taxonomy, event.scenario).questions) {
           const written = question.kind === 'text' && utteranceOf(event, question.truth);
           if (written) words.set(question.key, written.text);
-          const outcome = event.outcomes[question.key];
-          if (outcome === undefined) continue;
-          const tally = remembered(tallies, question.key, () => ({ count: 0, sum: 0, last: 0 }));
+        }
+        const { outcomes } = event;
+        for (const key in outcomes) {
+          const outcome = outcomes[key] as number;
+          const tally = remembered(tallies, key, noHabit);
           tally.count += 1;
           tally.sum += outcome;
           tally.last = outcome;

@@ -88,6 +88,8 @@ export interface Response extends Prediction {
 export interface Simulator {
   /** Calls start in each user's order, and may overlap. */
   answer(situation: Situation): Response | Promise<Response>;
+  /** A user's calls must not overlap: it keeps state, and a later recall holds an earlier target's truth. */
+  readonly inTurn?: boolean;
   /** Its recall is the whole past, with no memory and no budget. The run says so. */
   readonly wholePast?: boolean;
   /** How many users it likes to be asked about at once. */

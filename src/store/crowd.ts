@@ -54,24 +54,23 @@ interface Everyone {
 /** The others' tallies for one key at any time. The user's own are moved on, or back, from the time last asked for. */
 function othersOf(
   name: string,
-  events: Event[],
+  events: readonly Event[],
   ended: (event: Event) => number,
   { row, totals }: Everyone,
 ): (time: number) => Tallies {
   const key = keyOf(name);
   const own = new Float64Array(row.aggregates.length);
   let counted = 0;
-  events.sort((a, b) => ended(a) - ended(b));
+  const rows = events.map((event) => ({ event, end: ended(event) })).sort((a, b) => a.end - b.end);
   return (time) => {
-    while (counted < events.length && ended(at(events, counted)) <= time) row.add(own, at(events, counted++), 1);
-    while (counted > 0 && ended(at(events, counted - 1)) > time) row.add(own, at(events, --counted), -1);
+    while (counted < rows.length && at(rows, counted).end <= time) row.add(own, at(rows, counted++).event, 1);
+    while (counted > 0 && at(rows, counted - 1).end > time) row.add(own, at(rows, --counted).event, -1);
     const all = totals.upTo(key, time);
     return all ? row.read(all.map((total, index) => total - at(own, index))) : {};
   };
 }
 
 export function openCrowds({ db, taxonomy, users, timeline }: CrowdSource): Pick<Dataset, 'crowd' | 'close'> {
-  const known = new Set(users);
   const shared = new Map<string, Promise<Everyone>>();
 
   async function everyone(grouping: Grouping, options: CrowdOptions): Promise<Everyone> {
@@ -94,25 +93,22 @@ export function openCrowds({ db, taxonomy, users, timeline }: CrowdSource): Pick
   }
 
   async function lookupOf(
-    user: string,
+    events: readonly Event[],
     grouping: Grouping,
     options: CrowdOptions,
   ): Promise<(key: string, time: number) => Tallies> {
     const name = JSON.stringify([grouping, options.without, options.historyShare]);
-    const [all, events] = await Promise.all([
-      remembered(shared, name, () => everyone(grouping, options)),
-      known.has(user) ? timeline(user) : [],
-    ]);
+    const all = await remembered(shared, name, () => everyone(grouping, options));
     const own = groupBy(included(events, options), GROUPINGS[grouping].key);
     const others = new Map<string, (time: number) => Tallies>();
     return (key, time) =>
       remembered(others, key, () => othersOf(key, own.get(key) ?? [], GROUPINGS[grouping].ended, all))(time);
   }
 
-  const crowd: Dataset['crowd'] = (user, options) => {
+  const crowd: Dataset['crowd'] = (user, own, options) => {
     const lookups = new Map<Grouping, ReturnType<typeof lookupOf>>();
     const tallies = async (grouping: Grouping, key: string, time: number): Promise<Tallies> =>
-      (await remembered(lookups, grouping, () => lookupOf(user, grouping, options)))(key, time);
+      (await remembered(lookups, grouping, () => lookupOf(own, grouping, options)))(key, time);
     let stranger: Promise<Event[]> | undefined;
     return (time) => ({
       rates: () => tallies('rates', '', time),

@@ -33,6 +33,10 @@ function aggregatesOf(outcome: string, binary: boolean): string[] {
   return [`count(${outcome})`, ...limbs.map((limb) => `sum(${limb})`)];
 }
 
+function bump(row: Float64Array, place: number, amount: number): void {
+  row[place] = (row[place] as number) + amount;
+}
+
 export function tallyRow(scenarios: readonly Scenario[]): TallyRow {
   const aggregates: string[] = [];
   const places = new Map<string, { start: number; binary: boolean }>();
@@ -42,18 +46,18 @@ export function tallyRow(scenarios: readonly Scenario[]): TallyRow {
   }
 
   function add(row: Float64Array, { outcomes }: Event, sign: number): void {
-    const bump = (index: number, amount: number): void => {
-      row[index] = at(row, index) + sign * amount;
-    };
     for (const key in outcomes) {
       const place = places.get(key);
       if (!place) continue;
-      const value = Math.min(Math.max(outcomes[key] ?? 0, -LARGEST), LARGEST);
-      bump(place.start, 1);
-      bump(place.start + 1, place.binary ? value : Math.trunc(value / LIMB));
-      if (place.binary) continue;
-      bump(place.start + 2, Math.trunc(value) % LIMB);
-      bump(place.start + 3, Math.floor((value - Math.trunc(value)) * DECIMALS + 0.5));
+      const { start, binary } = place;
+      const outcome = outcomes[key] ?? 0;
+      bump(row, start, sign);
+      if (outcome === 0) continue;
+      const value = Math.min(Math.max(outcome, -LARGEST), LARGEST);
+      bump(row, start + 1, sign * (binary ? value : Math.trunc(value / LIMB)));
+      if (binary) continue;
+      bump(row, start + 2, sign * (Math.trunc(value) % LIMB));
+      bump(row, start + 3, sign * Math.floor((value - Math.trunc(value)) * DECIMALS + 0.5));
     }
   }
 

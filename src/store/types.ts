@@ -58,8 +58,8 @@ export interface Dataset {
   /** A user's events in order, noise included; with `indexes`, only those. */
   timeline(user: string, indexes?: readonly number[]): Promise<Event[]>;
   outline(user: string): Promise<Outline[]>;
-  /** Everyone but `user`, to be cut at any time. Keep it for all of a user's targets: its first answer costs most. */
-  crowd(user: string, options: CrowdOptions): (time: number) => Crowd;
+  /** Everyone but `user`, whose whole timeline is given, to be cut at any time. Its first answer costs most. */
+  crowd(user: string, timeline: readonly Event[], options: CrowdOptions): (time: number) => Crowd;
   /** Rows as plain data: integers are numbers. Calls may overlap. `$1`, `$2` stand for the parameters. */
   query<Row>(sql: string, parameters?: readonly SqlValue[]): Promise<Row[]>;
   close(): void;

@@ -40,6 +40,7 @@ export function officialProtocol({ source }: Manifest, selection: Selection, per
       const count = selection.targets === 'all' ? tests.length : selection.targets;
       return sample(tests.filter(isKept), count, random).map(({ index }) => ({ index, weight: 1 }));
     },
+    candidates: (users) => users,
     async choose(users, qualifies) {
       const qualified: string[] = [];
       for (const user of users) if (await qualifies(user)) qualified.push(user);

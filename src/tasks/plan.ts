@@ -1,4 +1,4 @@
-import { at } from '../base/collections.js';
+import { at, readingAhead } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import type { Feedback } from '../base/feedback.js';
 import type { Dataset } from '../store/types.js';
@@ -24,6 +24,9 @@ export interface Plan {
   practice: Case[];
 }
 
+/** DuckDB reads these users while one is worked on. */
+const USERS_AHEAD = 2;
+
 type Placed = Pick & { pastSize: number };
 
 interface UserView {
@@ -45,9 +48,10 @@ export async function planCases(
   const everyone = (await dataset.people()).map(({ id }) => id);
   const picked = new Map<string, { targets: Placed[]; practice: Placed[] }>();
 
+  const outlineOf = readingAhead(protocol.candidates(everyone), USERS_AHEAD, dataset.outline);
   const chosen = await protocol.choose(everyone, async (user) => {
     options.signal?.throwIfAborted();
-    const outline = await dataset.outline(user);
+    const outline = await outlineOf(user);
     const picks = protocol.pick(user, outline);
     if (!picks || !(await hasLongHistory(dataset, user, picks, protocol, selection))) return false;
     const view = { dataset, protocol, selection, user, outline };
@@ -63,11 +67,16 @@ export async function planCases(
 
   const questions = manifest.taxonomy.scenarios.flatMap((scenario) => questionsOf(scenario, protocol));
   const plan: Plan = { questions, cases: [], practice: [] };
-  for (const user of usersOf(everyone, chosen, selection)) {
-    options.signal?.throwIfAborted();
+  const users = usersOf(everyone, chosen, selection);
+  const casesOf = readingAhead(users, USERS_AHEAD, (user) => {
     const { targets = [], practice = [] } = picked.get(user) ?? {};
-    const cases = await casesAt(dataset, protocol, user, [...practice, ...targets]);
-    for (const [order, each] of cases.entries()) (order < practice.length ? plan.practice : plan.cases).push(each);
+    return casesAt(dataset, protocol, user, [...practice, ...targets]);
+  });
+  for (const user of users) {
+    options.signal?.throwIfAborted();
+    const practice = picked.get(user)?.practice.length ?? 0;
+    for (const [order, each] of (await casesOf(user)).entries())
+      (order < practice ? plan.practice : plan.cases).push(each);
   }
   if (plan.cases.length === 0 && !selection.shard) {
     throw new InputError(`${manifest.name} has no target with these settings. Widen --scenario, or raise --targets.`);

@@ -14,6 +14,8 @@ export interface Protocol {
   readonly needs: string;
   /** A user's targets in order, or undefined where the user does not qualify. */
   pick(user: string, outline: readonly Outline[]): Pick[] | undefined;
+  /** Of the users, given in id order, those who may be chosen, in the order that `choose` tries them. */
+  candidates(users: readonly string[]): readonly string[];
   /** Chooses among the users, given in id order. Those for whom `qualifies` is false are never chosen. */
   choose(users: readonly string[], qualifies: (user: string) => Promise<boolean>): Promise<string[]>;
   /** The events of the history period, without those left out. */

@@ -34,6 +34,14 @@ export function strictProtocol({ taxonomy }: Manifest, selection: Selection): Pr
     return { history: within(periods.history), test: within(periods.test) };
   }
 
+  function candidates(users: readonly string[]): string[] {
+    const wanted = users.filter((user) => inSplit(user, selection.split));
+    if (selection.users === undefined) return wanted;
+    // In the order of a hash, so that asking for more users keeps those already paid for.
+    const drawn = wanted.map((user) => ({ user, draw: drawFor('users', seed, user) }));
+    return drawn.sort((a, b) => a.draw - b.draw).map(({ user }) => user);
+  }
+
   const start = 'historyShare' in periods ? Number.NEGATIVE_INFINITY : Date.parse(periods.history[0]);
   return {
     leftOut: NOISE,
@@ -43,18 +51,14 @@ export function strictProtocol({ taxonomy }: Manifest, selection: Selection): Pr
         : `an event in ${periods.history.join('..')} and one with enough context in ${periods.test.join('..')}`,
     pick(user, outline) {
       const { history, test } = divide(outline);
-      const candidates = test.filter((event) => canBeTarget(event, taxonomy));
-      if (history.length === 0 || candidates.length === 0) return undefined;
-      return stratifiedSample(candidates, selection.targets, ['targets', seed, user]);
+      const possible = test.filter((event) => canBeTarget(event, taxonomy));
+      if (history.length === 0 || possible.length === 0) return undefined;
+      return stratifiedSample(possible, selection.targets, ['targets', seed, user]);
     },
+    candidates,
     async choose(users, qualifies) {
-      // In the order of a hash, so that asking for more users keeps those already paid for.
-      const drawn = users
-        .filter((user) => inSplit(user, selection.split))
-        .map((user) => ({ user, draw: drawFor('users', seed, user) }));
-      if (selection.users !== undefined) drawn.sort((a, b) => a.draw - b.draw);
       const chosen: string[] = [];
-      for (const { user } of drawn) {
+      for (const user of candidates(users)) {
         if (chosen.length === selection.users) break;
         if (await qualifies(user)) chosen.push(user);
       }

@@ -34,7 +34,7 @@ export interface Event extends Moment {
 }
 
 /** Enough of an event to choose targets by. */
-export type Outline = Pick<Event, 'index' | 'scenario' | 'tags' | keyof Moment>;
+export type Outline = Pick<Event, 'index' | 'scenario' | 'tags' | 'time' | 'precision'>;
 
 export interface Person {
   readonly id: string;
@@ -57,6 +57,6 @@ export interface Scene extends Moment {
 }
 
 /** The first instant that is surely after a moment. An event is surely before `t` when this is at most `t`. */
-export function endOf(moment: Moment): number {
+export function endOf(moment: Pick<Moment, 'time' | 'precision'>): number {
   return moment.time + PRECISION_MS[moment.precision];
 }

@@ -48,6 +48,16 @@ export default { answer: () => ({ usage: { cost: 1 }, ...(!existsSync(${JSON.str
   expect([state, scores!.usage!.cost, scores!.coverage.answered]).toEqual(['done', 64, 32]);
 });
 
+test('a cost that one try left out makes the total unknown, not lower', async () => {
+  const mark = join(scratch(), 'mended');
+  const model = moduleOf(`import { existsSync } from 'node:fs';
+export default { answer: () => existsSync(${JSON.stringify(mark)}) ? { usage: { input: 2, output: 1, cost: 1 }, answers: { clicked: true } } : { usage: { input: 1, output: 1 }, failure: 'busy' } };`);
+  const { folder } = await run({ model });
+  writeFileSync(mark, '');
+  const { scores } = await run({ model, out: folder });
+  expect(scores!.usage).toMatchObject({ inputTokens: 96, cost: null });
+});
+
 test("a memory that shares a store with its simulator cannot hand it a target's truth", async () => {
   const both = moduleOf(`const known = new Map();
 export const memory = { follow: ({ id }) => ({ past }) => (known.set(id, past.length), { events: [] }) };

@@ -39,7 +39,7 @@ it.each([undefined, 0.4])(
       const cut = kept[Math.floor(kept.length * (historyShare ?? 1)) - 1]!.time;
       pasts.push(kept.filter(({ time }) => time <= cut));
     }
-    const crowdAt = dataset.crowd('u0', { without: ['noise'], seed: 7, historyShare });
+    const crowdAt = dataset.crowd('u0', await dataset.timeline('u0'), { without: ['noise'], seed: 7, historyShare });
     for (const quarter of [300, 0, 97, ...fc.sample(fc.nat(220), { seed: 2, numRuns: 40 })]) {
       const time = START + (quarter * HOUR) / 4;
       const crowd = crowdAt(time);
@@ -68,7 +68,7 @@ it("keeps no trace of the user's own events or of later ones, to the last bit", 
     { me: [...own!, ...odd], other: [...other!, later] },
   ]) {
     const dataset = await openTraces(traces);
-    const crowd = dataset.crowd('me', { without: [], seed: 1 })(START + 40 * HOUR);
+    const crowd = dataset.crowd('me', await dataset.timeline('me'), { without: [], seed: 1 })(START + 40 * HOUR);
     seen.push(JSON.stringify([await crowd.rates(), await crowd.item('p1'), await crowd.stranger()]));
     dataset.close();
   }
@@ -78,7 +78,9 @@ it("keeps no trace of the user's own events or of later ones, to the last bit", 
 
 it('is empty for the only user, and everyone for someone new', async () => {
   const dataset = await openTraces({ only: [record('video', hour(1), null, 'like')] });
-  const crowdOf = (user: string) => dataset.crowd(user, { without: [], seed: 1 })(START + 9 * HOUR);
+  const own = await dataset.timeline('only');
+  const crowdOf = (user: string) =>
+    dataset.crowd(user, user === 'only' ? own : [], { without: [], seed: 1 })(START + 9 * HOUR);
   expect([await crowdOf('only').rates(), await crowdOf('only').stranger()]).toEqual([{}, []]);
   expect((await crowdOf('new').rates()).video_liked).toEqual({ count: 1, sum: 1 });
   dataset.close();

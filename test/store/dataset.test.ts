@@ -27,8 +27,8 @@ it('orders events by time, with a date first in its day and ties as the source h
   const events = await dataset.timeline('ann');
   expect(events.map(({ context }) => context.caption)).toEqual(['4', '2', '1', '0', '3']);
   expect(events[1]).toMatchObject({ index: 1, time: Date.UTC(2025, 8, 2), timeText: '2025-09-02', precision: 'day' });
-  expect(await dataset.outline('ann')).toEqual(
-    events.map(({ context: _, actions: _a, outcomes: _o, ...rest }) => rest),
+  expect(await dataset.outline('ann')).toMatchObject(
+    events.map(({ context: _, actions: _a, outcomes: _o, timeText: _t, item: _i, ...rest }) => rest),
   );
   dataset.close();
 });

@@ -101,17 +101,5 @@ export const adaptive: SimulatorFactory = (tools) => {
     return { answers: Object.fromEntries(answers), probabilities: Object.fromEntries(probabilities) };
   }
 
-  /** By user. Calls may overlap, and none may advance a tracker that another has yet to read. */
-  const turns = new Map<string, Promise<unknown>>();
-  return {
-    answer(situation) {
-      const turn = (turns.get(situation.person.id) ?? Promise.resolve()).then(() => answer(situation));
-      turns.set(situation.person.id, turn);
-      return turn;
-    },
-    leave({ id }) {
-      counts.delete(id);
-      turns.delete(id);
-    },
-  };
+  return { answer, inTurn: true, leave: ({ id }) => void counts.delete(id) };
 };

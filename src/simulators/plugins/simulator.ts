@@ -2,7 +2,6 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { z } from 'zod';
 import { remembered } from '../../base/collections.js';
-import { Stop } from '../../base/errors.js';
 import type { Response, Simulator, Situation, Tools } from '../types.js';
 import { openChannel, type PluginOptions } from './channel.js';
 import { guarded, loadModule } from './module.js';
@@ -28,25 +27,16 @@ function repeating(tools: Tools, repeats: AsyncLocalStorage<number>): Tools {
 async function moduleSimulator(path: string, tools: Tools, options: PluginOptions): Promise<Simulator> {
   const repeats = new AsyncLocalStorage<number>();
   const inner = await loadModule<Simulator>(path, 'simulator', 'answer', repeating(tools, repeats), options);
-  /** By user. A later recall holds an earlier target's truth, so it waits until that target is answered. */
-  const turns = new Map<string, Promise<unknown>>();
   return {
     wholePast: inner.wholePast === true,
     batch: options.concurrency,
+    inTurn: true,
     async answer(situation) {
       const call = (): Promise<unknown> => guarded(path, options, () => inner.answer(situation));
-      const ask = (): Promise<unknown> => (situation.repeat > 0 ? repeats.run(situation.repeat, call) : call());
-      const turn = (turns.get(situation.person.id) ?? Promise.resolve()).then(ask, (error: unknown) => {
-        if (error instanceof Stop) throw error;
-        return ask();
-      });
-      turns.set(situation.person.id, turn);
-      return responseFrom(path, await turn, situation.target, tools);
+      const result = await (situation.repeat > 0 ? repeats.run(situation.repeat, call) : call());
+      return responseFrom(path, result, situation.target, tools);
     },
-    leave(person) {
-      turns.delete(person.id);
-      return guarded(path, options, () => inner.leave?.(person));
-    },
+    leave: (person) => guarded(path, options, () => inner.leave?.(person)),
     close: () => guarded(path, options, () => inner.close?.()),
   };
 }

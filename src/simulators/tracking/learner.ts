@@ -1,4 +1,3 @@
-import { sumBy } from '../../base/collections.js';
 import { logistic } from '../../trace/scale.js';
 import type { Question } from '../../trace/taxonomy.js';
 import type { Guide } from '../figures.js';
@@ -8,6 +7,7 @@ import { FIRST_WEIGHTS, weighed } from './signals.js';
 const FIRST_VARIANCE = 0.25;
 /** Forecasts are kept in bands of the logit, so that the best cut needs no list of them. */
 const BANDS = { count: 128, lowest: -8, width: 0.125 };
+const NO_EVENTS = Array.from({ length: BANDS.count }, () => 0);
 
 /** An online regression for one user and question: each event is forecast from those before it, then learnt from. */
 export interface Learner {
@@ -20,15 +20,17 @@ export function createLearner(question: Question): Learner {
   const isAmount = question.kind === 'number';
   const weights = [...FIRST_WEIGHTS];
   const variances = weights.map(() => FIRST_VARIANCE);
-  const events = new Uint32Array(BANDS.count);
-  const yeses = new Uint32Array(BANDS.count);
+  const events = NO_EVENTS.slice();
+  const yeses = NO_EVENTS.slice();
+  let positives = 0;
   const errors = { count: 0, squares: 0 };
 
   function bestThreshold(): number | undefined {
-    const positives = sumBy(yeses, Number);
-    let [found, chosen, best] = [0, 0, 0];
+    let found = 0;
+    let chosen = 0;
+    let best = 0;
     let threshold: number | undefined;
-    for (let band = BANDS.count - 1; band >= 0; band--) {
+    for (let band = BANDS.count - 1; band >= 0 && found < positives; band--) {
       found += yeses[band] as number;
       chosen += events[band] as number;
       if (found === 0 || (2 * found) / (chosen + positives) <= best) continue;
@@ -53,6 +55,7 @@ export function createLearner(question: Question): Learner {
         const band = Math.max(0, Math.min(BANDS.count - 1, Math.floor((value - BANDS.lowest) / BANDS.width)));
         events[band] = (events[band] as number) + 1;
         yeses[band] = (yeses[band] as number) + outcome;
+        positives += outcome;
       }
       const precision = isAmount ? errors.count / errors.squares : expected * (1 - expected);
       let doubt = 1;

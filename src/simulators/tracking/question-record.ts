@@ -21,7 +21,7 @@ export interface Rows {
 export interface QuestionRecord {
   readonly question: Question;
   readonly learner: Learner;
-  readonly count: number;
+  readonly lifetime: Tally;
   add(outcome: number, rows: Rows, item: Tally | undefined): void;
   /** With no rows, only what does not depend on a scene. `item` and `crowd` are other users' tallies. */
   rate(rows?: Rows, item?: Tally, crowd?: Tally): Rate;
@@ -29,7 +29,7 @@ export interface QuestionRecord {
 
 /** `place` is the question's own in the rows. */
 export function createQuestionRecord(question: Question, place: number): QuestionRecord {
-  const [lifetime, recent, latest, items] = [0, 0, 0, 0].map(() => ({ count: 0, sum: 0 })) as [Sums, Sums, Sums, Sums];
+  const [lifetime, recent, latest, items] = [noSums(), noSums(), noSums(), noSums()];
   const seen = ({ count, sum }: Tally): Seen => ({ count, mean: count ? fromScale(question, sum / count) : 0 });
   const compared = (rows: readonly number[][]): Compared | undefined => {
     const found = pooled(rows, place);
@@ -49,9 +49,7 @@ export function createQuestionRecord(question: Question, place: number): Questio
   return {
     question,
     learner: createLearner(question),
-    get count() {
-      return lifetime.count;
-    },
+    lifetime,
     add(outcome, rows, item) {
       const value = toScale(question, outcome);
       fadeIn(lifetime, 1, value);
@@ -83,6 +81,10 @@ export function createQuestionRecord(question: Question, place: number): Questio
 interface Sums {
   count: number;
   sum: number;
+}
+
+function noSums(): Sums {
+  return { count: 0, sum: 0 };
 }
 
 function fadeIn(sums: Sums, fade: number, value: number): void {

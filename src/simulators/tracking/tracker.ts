@@ -26,7 +26,6 @@ export interface Evidence {
 
 /** Counts one user's events as they come. Its state rests on those events alone, not on when it was asked. */
 export interface Tracker {
-  readonly size: number;
   readonly intents: Intents;
   /** Takes in the events of a growing list that it has not yet seen, and tells `onEvent` of each. */
   catchUp(
@@ -97,7 +96,7 @@ export function createTracker(taxonomy: Taxonomy, termsFor: typeof termsOf = ter
         const { question } = record;
         const outcome = event.outcomes[question.key];
         if (outcome === undefined) continue;
-        if (topic && record.count > 1) {
+        if (topic && record.lifetime.count > 1) {
           record.learner.learn(
             signalsOf(question, record.rate(rows, item?.[question.key]), topic),
             toScale(question, outcome),
@@ -126,9 +125,6 @@ export function createTracker(taxonomy: Taxonomy, termsFor: typeof termsOf = ter
 
   return {
     intents,
-    get size() {
-      return size;
-    },
     async catchUp(events, crowd, onEvent) {
       for (; size < events.length; size++) {
         const event = at(events, size);
@@ -158,7 +154,7 @@ export function createTracker(taxonomy: Taxonomy, termsFor: typeof termsOf = ter
     rates: (crowd) =>
       taxonomy.scenarios
         .flatMap(({ key }) => (scenarios.has(key) ? settled(recordOf(key)) : []))
-        .filter(({ count }) => count > 0)
+        .filter(({ lifetime }) => lifetime.count > 0)
         .map((record) => record.rate(undefined, undefined, crowd[record.question.key])),
   };
 }
