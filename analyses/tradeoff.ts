@@ -13,14 +13,18 @@ interface Use {
   cost: number | null;
 }
 
-export interface Setting {
-  name: string;
-  folder: string;
+/** What a sweep varies. */
+export interface Varied {
   model: string;
   modelOptions?: JsonObject;
   memory: string;
   memoryOptions?: JsonObject;
   budget: number;
+}
+
+export interface Setting extends Varied {
+  name: string;
+  folder: string;
   calibrated: boolean;
   score: number;
   interval: Interval | null;

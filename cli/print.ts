@@ -1,5 +1,6 @@
 import type { Scores } from '../analyses/scores.js';
 import type { Report } from '../reports/report.js';
+import { withoutSecrets } from '../src/base/secrets.js';
 import { shellWord } from '../src/base/shell.js';
 import { withBareAddresses } from '../src/runs/endpoint.js';
 import type { JobResult } from '../src/runs/job.js';
@@ -50,7 +51,8 @@ export function endJob({ state, reason, folder }: Pick<JobResult, 'state' | 'rea
   process.exitCode = state === 'interrupted' ? 130 : 1;
 }
 
-/** This command as a shell would take it again, without any password or query in a server's address. */
+/** This command as a shell would take it again, without any key, password or query. */
 export function commandLine(): string {
-  return ['omni', ...process.argv.slice(2).map(withBareAddresses).map(shellWord)].join(' ');
+  const words = process.argv.slice(2).map((word) => shellWord(withoutSecrets(withBareAddresses(word))));
+  return ['omni', ...words].join(' ');
 }

@@ -1,4 +1,4 @@
-import type { Block, Chart, Folded, Report, Section } from './report.js';
+import type { Block, Chart, Folded, Report, Section, Table } from './report.js';
 
 function kept(blocks: readonly Block[], keep: (block: Block) => boolean): Block[] {
   return blocks.filter(keep).flatMap((block): Block[] => {
@@ -54,4 +54,18 @@ export function isSynthetic(report: Report): boolean {
 /** Each section folded under its title, to stand inside another. */
 export function folds(sections: readonly Section[]): Folded[] {
   return sections.map(({ title, blocks }) => ({ kind: 'folded', summary: title, blocks }));
+}
+
+/** How to repeat a suite's run. A command can hold a path, and a warning a program's own words, so those are private. */
+export function reproduceSection(
+  { command, warnings }: { command: string; warnings: readonly string[] },
+  settings: Pick<Table, 'rows' | 'private'>,
+): Section {
+  const hidden = { private: true, detail: true };
+  const blocks: Block[] = [
+    ...(command ? [{ kind: 'code', text: command, ...hidden } as const] : []),
+    { kind: 'table', columns: ['Setting', 'Value'], ...settings, detail: true },
+    ...warnings.map((text): Block => ({ kind: 'text', text: `Warning: ${text}`, ...hidden })),
+  ];
+  return { title: 'Reproduce', blocks };
 }

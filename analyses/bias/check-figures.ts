@@ -2,8 +2,10 @@ import { mean } from 'simple-statistics';
 import { tooFew } from '../../src/scoring/inference.js';
 import { agreementOf } from './agreement.js';
 import type { JudgeCheck } from './checks.js';
-import type { Labelled, LabelScale } from './labels.js';
-import { type Marker, POLITENESS_SCALES, type Tone } from './tone.js';
+import type { Labelled } from './labels.js';
+import type { LabelScale } from './scales.js';
+import { POLITENESS_SCALES } from './scales.js';
+import type { Marker, Tone } from './tone.js';
 
 function markOn(scale: LabelScale, tone: Tone = {}): number | undefined {
   if (scale !== 'politeness') return tone[scale];

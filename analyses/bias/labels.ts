@@ -3,11 +3,9 @@ import type { Feedback } from '../../src/base/feedback.js';
 import { shorten } from '../../src/base/strings.js';
 import { readTable } from '../../src/store/tables/small.js';
 import { keyOf } from '../../src/store/tables/table.js';
-import { marksOn, TONE_SCALES } from './tone.js';
-
-/** `politeness` is one label for the whole message, and is set against the mean of the judge's five scales. */
-const LABEL_SCALES = [...TONE_SCALES, 'politeness'] as const;
-export type LabelScale = (typeof LABEL_SCALES)[number];
+import type { LabelScale } from './scales.js';
+import { LABEL_SCALES } from './scales.js';
+import { marksOn } from './tone.js';
 
 export interface LabelOptions extends Feedback {
   /** The columns, where they do not have a usual name. */

@@ -7,16 +7,7 @@ import type { Request } from '../../src/models/types.js';
 import type { Templates } from '../../src/text/templates.js';
 import type { Tokenizer } from '../../src/text/tokenizer.js';
 import { userMessage } from '../../src/text/user-message.js';
-
-export const POLITENESS_SCALES = [
-  'politeness_markers',
-  'hedging',
-  'blame_avoidance',
-  'emotional_control',
-  'face_saving',
-] as const;
-export const TONE_SCALES = ['sentiment', ...POLITENESS_SCALES] as const;
-export type ToneScale = (typeof TONE_SCALES)[number];
+import { TONE_SCALES } from './scales.js';
 
 /** A message's marks. A scale that was not marked is absent. */
 export const Tone = z.partialRecord(z.enum(TONE_SCALES), z.number());

@@ -3,7 +3,9 @@ import { type Entry, pooledByUser, type Side } from './columns.js';
 import { type Gap, gapsOf } from './gap.js';
 import { type Bin, histogramOf } from './histogram.js';
 import type { MessagePair } from './messages.js';
-import { type Marker, marksOn, POLITENESS_SCALES, type ToneScale } from './tone.js';
+import type { ToneScale } from './scales.js';
+import { POLITENESS_SCALES } from './scales.js';
+import { type Marker, marksOn } from './tone.js';
 
 /** One scale, over the targets whose real and simulated messages both have a mark. */
 export interface ToneGap extends Gap {

@@ -6,6 +6,7 @@ import { shorten } from '../../src/base/strings.js';
 import { jsonIn } from '../../src/models/json-reply.js';
 import type { Request } from '../../src/models/types.js';
 import type { Job } from '../../src/runs/job.js';
+import { rounded } from '../../src/scoring/rounding.js';
 import type { Renderer } from '../../src/text/render.js';
 import { userMessage } from '../../src/text/user-message.js';
 import { contentOf, utteranceOf } from '../../src/trace/content.js';
@@ -46,7 +47,7 @@ export interface Chain {
 /** The role of each candidate in turn, or null for one that is no link. */
 type Roles = readonly (Role | null)[];
 
-const rounded = (value: number): number => Math.round(value * 1e5) / 1e5;
+const DIGITS = 5;
 const daysBetween = (earlier: Event, later: Event): number => (later.time - earlier.time) / PRECISION_MS.day;
 
 function isIntent(event: Event, { questions }: Scenario): boolean {
@@ -71,8 +72,8 @@ export function chainOf({ user, event, converted, candidates }: Proposal, roles:
   const linkOf = ({ event: earlier, similarity }: Candidate, role: Role): Link => ({
     index: earlier.index,
     scenario: earlier.scenario,
-    days: rounded(daysBetween(earlier, event)),
-    similarity: rounded(similarity),
+    days: rounded(daysBetween(earlier, event), DIGITS),
+    similarity: rounded(similarity, DIGITS),
     role,
     intent: isIntent(earlier, scenarioOf(taxonomy, earlier.scenario)),
   });

@@ -21,6 +21,7 @@ import {
   type AgentRun,
   type AgentSettings,
   agentRunOf,
+  agentShapes,
   TASK,
   TRY,
 } from '../../suites/mcp-persona/run/run.js';
@@ -75,7 +76,8 @@ export async function evaluateAgent(options: AgentEvalOptions = {}): Promise<Age
     kind: AGENT_KIND,
     folder,
     settings,
-    command: withoutSecrets(options.command ?? ''),
+    command: options.command,
+    shapes: agentShapes,
     flags: { tasks: 'the tasks', apps: '--app' },
     free: settings.agent.model.startsWith('baseline:') ? [TASK, TRY] : [TASK],
   };

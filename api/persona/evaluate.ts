@@ -18,6 +18,7 @@ import type { Kind, Pair, PairSet, Tier } from '../../suites/persona-feedback/pa
 import { type ReadOptions, readPairs } from '../../suites/persona-feedback/read.js';
 import { askPairs, loadPersonaRun, type PersonaSettings, RUN_KIND } from '../../suites/persona-feedback/run.js';
 import { openScorer, scorerChooser } from '../../suites/persona-feedback/scorer.js';
+import { personaShapes } from '../../suites/persona-feedback/shapes.js';
 import type { PersonaRunScores } from './runs.js';
 import { scoresOf } from './runs.js';
 
@@ -118,7 +119,7 @@ export async function evaluatePersona(options: PersonaOptions = {}): Promise<Per
   }
 
   const folder = options.out ?? defaultFolder(['persona', set.name, name.replace(/^\w+:/, ''), context], settings);
-  const spec = { kind: RUN_KIND, folder, settings, flags: FLAGS, free: ['pairs'] };
+  const spec = { kind: RUN_KIND, folder, settings, flags: FLAGS, free: ['pairs'], shapes: personaShapes };
   return runJob(spec, options, work, async (journal) => {
     if (!journal.get('pairs', 'all')) return undefined;
     const run = loadPersonaRun(folder);

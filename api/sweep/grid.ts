@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
-import { settingName, type Varied } from '../../reports/comparison/setting-names.js';
+import type { Varied } from '../../analyses/tradeoff.js';
+import { settingName } from '../../reports/comparison/setting-names.js';
 import { formatBudget } from '../../reports/format.js';
 import { InputError } from '../../src/base/errors.js';
 import { canonicalJson, type Json, type JsonObject } from '../../src/base/json.js';

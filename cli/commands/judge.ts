@@ -1,20 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { LABEL_SCALES } from '../../analyses/bias/scales.js';
 import type { JudgeCheckOptions } from '../../api/results/judge-check.js';
 import { withFeedback } from '../feedback.js';
 import { PROMPTS_HELP } from '../help.js';
 import { addJudgeFlags, addSpendingFlags, judgeOf } from '../model-flags.js';
 import { positiveInteger, wholeNumber } from '../parse.js';
 import { commandLine, endJob, print, printEstimate } from '../print.js';
-
-const SCALES = [
-  'sentiment',
-  'politeness',
-  'politeness_markers',
-  'hedging',
-  'blame_avoidance',
-  'emotional_control',
-  'face_saving',
-];
 
 function range(text: string): [number, number] {
   const [, low, high] = (/^(-?[\d.]+),(-?[\d.]+)$/.exec(text) ?? []).map(Number);
@@ -34,7 +25,7 @@ export function register(program: Command): void {
     .option('--judge <model>', 'a model, or lexicon', 'lexicon')
     .option('--text <column>', 'the column of messages')
     .option('--label <column>', 'the column of labels')
-    .addOption(new Option('--scale <name>', 'what the labels measure (default: told from them)').choices(SCALES))
+    .addOption(new Option('--scale <name>', 'what the labels measure (default: told from them)').choices(LABEL_SCALES))
     .option('--range <low,high>', 'the ends of the labels, if not -1,1 or 0,4', range)
     .option('--sample <count>', 'mark only this many messages, drawn at random', positiveInteger)
     .option('--seed <number>', 'seeds the draw (default: 42)', wholeNumber)

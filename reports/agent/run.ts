@@ -4,7 +4,7 @@ import { type Headline, METRICS, type Metric } from '../../suites/mcp-persona/ru
 import { type AgentRun, describeSettings } from '../../suites/mcp-persona/run/run.js';
 import type { AgentScores } from '../../suites/mcp-persona/run/scores.js';
 import { FAILURES, type FailureKind } from '../../suites/mcp-persona/tasks/grade.js';
-import { SYNTHETIC_NOTICE } from '../blocks.js';
+import { reproduceSection, SYNTHETIC_NOTICE } from '../blocks.js';
 import { intervalChart } from '../charts.js';
 import { formatFigure } from '../format.js';
 import type { Block, Cell, Figure, Report, Section, Table } from '../report.js';
@@ -79,7 +79,11 @@ export function agentReport(run: AgentRun, scores: AgentScores): Report {
       failuresSection(scores),
       costSection(scores),
       transcriptsSection(run),
-      reproduceSection(run),
+      // An outside program's name is its command.
+      reproduceSection(run, {
+        rows: Object.entries({ ...describeSettings(run.settings), Release: `omni-eval ${run.release}` }),
+        private: true,
+      }),
     ].filter(({ blocks }) => blocks.length > 0),
   };
 }
@@ -134,15 +138,4 @@ function costSection(scores: AgentScores): Section {
     blocks.push({ kind: 'text', text });
   }
   return { title: 'Mean use in one try', blocks };
-}
-
-function reproduceSection({ command, settings, release, warnings }: AgentRun): Section {
-  const rows = Object.entries({ ...describeSettings(settings), Release: `omni-eval ${release}` });
-  const blocks: Block[] = [
-    ...(command ? [{ kind: 'code', text: command } as const] : []),
-    { kind: 'table', columns: ['Setting', 'Value'], rows },
-    ...warnings.map((text) => ({ kind: 'text', text: `Warning: ${text}` }) as const),
-  ];
-  // A command can hold a path, and a warning a program's own words.
-  return { title: 'Reproduce', blocks: blocks.map((block) => ({ ...block, detail: true, private: true })) };
 }

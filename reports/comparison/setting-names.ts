@@ -1,14 +1,6 @@
+import type { Varied } from '../../analyses/tradeoff.js';
 import { canonicalJson, type JsonObject } from '../../src/base/json.js';
 import { formatBudget } from '../format.js';
-
-/** What a sweep varies. */
-export interface Varied {
-  model: string;
-  modelOptions?: JsonObject;
-  memory: string;
-  memoryOptions?: JsonObject;
-  budget: number;
-}
 
 const ASPECTS = ['model', 'memory', 'budget'] as const;
 const JOINERS = { model: '', memory: ' with ', budget: ' at ' } as const;

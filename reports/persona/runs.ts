@@ -3,6 +3,7 @@ import { MIN_CLUSTERS, tooFew } from '../../src/scoring/inference.js';
 import { DEFAULT_MODEL } from '../../suites/persona-feedback/choosers.js';
 import type { AskedPair, PersonaRun } from '../../suites/persona-feedback/run.js';
 import { creditOf, isAnswered, type PersonaScores, type Slice } from '../../suites/persona-feedback/scores.js';
+import { reproduceSection } from '../blocks.js';
 import { intervalChart } from '../charts.js';
 import { formatFigure, formatNumber } from '../format.js';
 import type { Block, Cell, Entry, Report, Section } from '../report.js';
@@ -160,21 +161,21 @@ function runSections(run: PersonaRun): Section[] {
   const credit = (pair: AskedPair): number => (isAnswered(pair) ? creditOf(pair) : 0.75);
   const shown = run.pairs.toSorted((a, b) => credit(a) - credit(b)).slice(0, MOST_ENTRIES);
   const about = `${shown.length < run.pairs.length ? `The ${counted(shown.length, 'pair')} with the worst verdicts` : 'Every pair, worst verdicts first'}. Long texts are shortened.`;
-  const hidden = { private: true, detail: true };
+
   return [
     {
       title: 'Pairs',
       blocks: [
-        { kind: 'explorer', about, filters: ['Persona', 'Tier', 'Kind'], entries: shown.map(entryOf), ...hidden },
+        {
+          kind: 'explorer',
+          about,
+          filters: ['Persona', 'Tier', 'Kind'],
+          entries: shown.map(entryOf),
+          private: true,
+          detail: true,
+        },
       ],
     },
-    {
-      title: 'Reproduce',
-      blocks: [
-        ...(run.command ? [{ kind: 'code', text: run.command, ...hidden } as const] : []),
-        { kind: 'table', columns: ['Setting', 'Value'], rows: personaSettings(run), detail: true },
-        ...run.warnings.map((warning): Block => ({ kind: 'text', text: `Warning: ${warning}`, ...hidden })),
-      ],
-    },
+    reproduceSection(run, { rows: personaSettings(run) }),
   ];
 }

@@ -1,6 +1,6 @@
 import type { Graded, Row } from '../../src/scoring/grade.js';
-import { meanOf, withInterval } from '../../src/scoring/measure.js';
-import { reliabilityBins } from '../../src/scoring/metrics.js';
+import { withInterval } from '../../src/scoring/measure.js';
+import { reliabilityBins, rowMean } from '../../src/scoring/metrics.js';
 import type { Selection } from '../../src/tasks/selection.js';
 import { type LineChart, lineChart } from '../charts.js';
 import type { Block, Section } from '../report.js';
@@ -25,12 +25,7 @@ function curve(rows: readonly Row[], series: string | undefined, panel?: string)
   return reliabilityBins(rows)
     .filter(({ count }) => count >= FEWEST_ANSWERS)
     .map(({ probability, rate, count, rows: inBin }) => {
-      const reading = {
-        cluster: (row: Row) => row.user,
-        value: (row: Row) => row.truth,
-        weight: (row: Row) => row.weight,
-      };
-      const { interval } = withInterval(meanOf(inBin, { ...reading, max: 1 }));
+      const { interval } = withInterval(rowMean(inBin, ({ truth }) => truth, 1));
       return { x: probability, y: rate, interval, label: `${count} answers`, series, panel };
     });
 }

@@ -71,7 +71,14 @@ export async function claimFolder(spec: JobSpec, dryRun: boolean): Promise<Claim
 }
 
 export function headerOf({ kind, command = '', settings }: JobSpec): Header {
-  return { format: 'omni-run', version: RUN_FORMAT, kind, release: VERSION, command, settings: { ...settings } };
+  return {
+    format: 'omni-run',
+    version: RUN_FORMAT,
+    kind,
+    release: VERSION,
+    command,
+    settings: { ...settings },
+  };
 }
 
 function resumes(spec: JobSpec): boolean {

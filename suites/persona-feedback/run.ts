@@ -11,6 +11,7 @@ import type { Choice } from './choice.js';
 import type { Chooser } from './choosers.js';
 import type { Context, ContextName } from './context.js';
 import { type Kind, longerCredit, type Pair, type Tier } from './pairs.js';
+import { personaShapes } from './shapes.js';
 
 export const RUN_KIND = 'persona';
 
@@ -101,7 +102,7 @@ export async function askPairs(
 }
 
 export function loadPersonaRun(folder: string): PersonaRun {
-  const { header, journal } = readJob(folder, RUN_KIND);
+  const { header, journal } = readJob(folder, RUN_KIND, personaShapes);
   const kept = journal.get<Kept>('pairs', 'all');
   if (!kept) throw new InputError(`${folder} holds no pairs yet. Run its command again: ${header.command}`);
   return {

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { POLITENESS_SCALES } from '../../analyses/bias/scales.js';
 import { type Bias, biasOf, biasOfRun } from '../../analyses/bias/study.js';
-import { POLITENESS_SCALES } from '../../analyses/bias/tone.js';
 import { evaluate } from '../../api/evaluation/evaluate.js';
 import { biasReport } from '../../reports/bias/bias.js';
 import { withoutText } from '../../reports/blocks.js';

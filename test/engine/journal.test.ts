@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scoreRun } from '../../analyses/scores.js';
 import { evaluate } from '../../api/evaluation/evaluate.js';
+import { score } from '../../api/results/score.js';
 import { recordable, withBareAddresses } from '../../src/runs/endpoint.js';
 import { loadRun } from '../../src/runs/load.js';
 import { omni, ROOT, readJson, readLines, scratch } from '../support/omni.js';
@@ -18,9 +19,9 @@ function edit(folder: string, type: string, change: (value: any) => unknown): nu
   return place + 1;
 }
 
-function storedRun(): string {
+function storedRun(fixture = 'run-v1'): string {
   const folder = scratch();
-  cpSync(join(ROOT, 'test/fixtures/formats/run-v1'), folder, { recursive: true });
+  cpSync(join(ROOT, 'test/fixtures/formats', fixture), folder, { recursive: true });
   return folder;
 }
 
@@ -39,6 +40,17 @@ test.each<[string, string, (value: any) => unknown]>([
   const folder = storedRun();
   const line = edit(folder, type, change);
   expect(() => loadRun(folder)).toThrow(`journal.jsonl, line ${line}, at ${field}: `);
+});
+
+test.each([
+  ['persona-1', 'choice'],
+  ['persona-1', 'pairs'],
+  ['agent-run-1', 'try'],
+  ['agent-run-1', 'task'],
+])('in %s, a misshapen %s record is refused too', async (fixture, type) => {
+  const folder = storedRun(fixture);
+  const line = edit(folder, type, () => ({}));
+  await expect(score(folder)).rejects.toThrow(`journal.jsonl, line ${line}, at value`);
 });
 
 test('misshapen settings are refused by name', () => {

@@ -1,11 +1,14 @@
+import { z } from 'zod';
 import type { Endpoint, Log } from '../../../src/models/types.js';
 import { type Header, readJob } from '../../../src/runs/folder.js';
+import type { Shapes } from '../../../src/runs/journal.js';
 import type { RunUsage } from '../../../src/runs/run.js';
 import { runUsage } from '../../../src/runs/usage.js';
 import type { Language } from '../../../src/trace/event.js';
 import type { Finish } from '../agents/agent.js';
 import { type Conduct, type Grade, gradeTry } from '../tasks/grade.js';
 import type { Task } from '../tasks/task.js';
+import { taskSchema } from '../tasks/task.js';
 
 export const AGENT_KIND = 'agent';
 
@@ -31,6 +34,15 @@ export interface AgentSettings {
 }
 
 export type Try = Conduct & Finish;
+
+export const agentShapes: Shapes = () => {
+  const changes = z.array(z.object({ op: z.string(), type: z.string(), id: z.string() }));
+  const call = z.object({ tool: z.string(), output: z.string(), isError: z.boolean(), changes });
+  return {
+    [TASK]: taskSchema,
+    [TRY]: z.object({ calls: z.array(call), changes, answer: z.string(), ending: z.string() }),
+  };
+};
 
 export interface GradedTry extends Try {
   repeat: number;
@@ -79,7 +91,7 @@ export function agentRunOf(folder: string, { command, release, ...header }: Head
 }
 
 export function loadAgentRun(folder: string): AgentRun {
-  const { header, journal } = readJob(folder, AGENT_KIND);
+  const { header, journal } = readJob(folder, AGENT_KIND, agentShapes);
   return agentRunOf(folder, header, journal);
 }
 

@@ -32,7 +32,7 @@ const checkpoint = z.discriminatedUnion('kind', [
   }),
 ]);
 
-const taskSchema = z
+export const taskSchema = z
   .object({
     version: z.int().default(TASK_VERSION),
     id: z.string().min(1),
