@@ -1,6 +1,5 @@
 import { sumBy } from '../../src/base/collections.js';
-import { shellWord } from '../../src/base/shell.js';
-import { counted, shorten } from '../../src/base/strings.js';
+import { counted, shellWord, shorten } from '../../src/base/strings.js';
 import type { ImportSummary, QuestionSummary } from '../../src/store/tables/summary.js';
 import { SYNTHETIC_NOTICE } from '../blocks.js';
 import type { Block, Cell, Report } from '../report.js';
