@@ -83,7 +83,8 @@ export async function estimateGrid(
   options: JobOptions,
 ): Promise<Partial<JobResult> & { estimates?: SettingEstimate[] }> {
   const feedback = feedbackFor(options, points.length);
-  const counted = new Set<string>();
+  // Settings that go by file share no replies.
+  const counted = options.requestsOut === undefined ? new Set<string>() : undefined;
   const estimates: SettingEstimate[] = [];
   for (const [index, point] of points.entries()) {
     const { state, reason, estimate } = await evaluate(point, { ...feedback(point, index), counted });

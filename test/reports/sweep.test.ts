@@ -247,6 +247,7 @@ describe('omni sweep', () => {
       onNotice: (text: string) => notices.push(text),
     };
     const before = requests.length;
+    const { estimate } = await sweep({ ...offline, dryRun: true });
     let round = await sweep(offline);
     await expect(sweep({ ...offline, requestsOut: undefined })).rejects.toThrow('needs --requests-out');
     for (let setting = 0; setting < 3; setting++) {
@@ -264,7 +265,9 @@ describe('omni sweep', () => {
     }
     const scoresOf = (result: typeof served) => result.sweep!.settings.map(({ name, score }) => [name, score]);
     expect([round.state, scoresOf(round)]).toEqual(['done', scoresOf(served)]);
-    expect(round.sweep!.paid.requests).toBe(requests.length - before);
+    expect([round.sweep!.paid.requests, estimate!.simulator!.requests]).toEqual(
+      Array(2).fill(requests.length - before),
+    );
     expect(notices.join()).not.toContain('No line');
   });
 
