@@ -12,7 +12,7 @@ const flag = (key: string, polarity = 'positive') => ({
 });
 
 /** Nothing like the built-in taxonomy, so that no study can lean on its names. */
-export const { questions } = Taxonomy.parse({
+const { questions } = Taxonomy.parse({
   name: 'library',
   scenarios: [
     {
