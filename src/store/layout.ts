@@ -74,9 +74,11 @@ export function damaged(folder: string, cause: string): InputError {
   return new InputError(`The dataset ${folder} is damaged: ${cause}. Delete it, and copy or import it again.`);
 }
 
-/** SQL that makes the views `users` and `events`. */
+/** SQL that makes the views `users` and `events`. Parts store JSON as plain text, which DuckDB need not check to read. */
 export function datasetViews(folder: string): string {
   return `
     CREATE VIEW users AS SELECT * EXCLUDE (part) FROM ${readParquet(usersFile(folder))};
-    CREATE VIEW events AS FROM ${readParquet(...partFiles(folder))};`;
+    CREATE VIEW events AS
+    SELECT * REPLACE (context::JSON AS context, actions::JSON AS actions, extra::JSON AS extra)
+    FROM ${readParquet(...partFiles(folder))};`;
 }

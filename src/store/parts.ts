@@ -16,7 +16,7 @@ export interface Rows {
   events: string;
 }
 
-const PARQUET = `FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE ${ROW_GROUP_EVENTS}`;
+const PARQUET = `FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE ${ROW_GROUP_EVENTS}, WRITE_BLOOM_FILTER false`;
 
 function digestOf(columns: string): string {
   return `('0x' || left(sha1(concat_ws(chr(31), ${columns})), 15))::BIGINT`;
@@ -47,7 +47,7 @@ export async function writePart(
   const events = `
     SELECT user_id::VARCHAR AS user_id, scenario::VARCHAR AS scenario, time::TIMESTAMP AS time,
       time_text::VARCHAR AS time_text, time_precision::VARCHAR AS time_precision, item::VARCHAR AS item,
-      context::JSON AS context, actions::JSON AS actions, extra::JSON AS extra, position::BIGINT AS position
+      context::VARCHAR AS context, actions::VARCHAR AS actions, extra::VARCHAR AS extra, position::BIGINT AS position
     FROM (${rows.events}) WHERE user_id::VARCHAR IN (SELECT user_id FROM ${users})`;
   await db.run(`
     CREATE TABLE ${users} AS
