@@ -3,7 +3,7 @@ import { gunzipSync } from 'node:zlib';
 import { type ZodError, type ZodType, z } from 'zod';
 import { codeOf, InputError, messageOf } from './errors.js';
 import { fileError } from './files.js';
-import { isTooDeep, MAX_JSON_DEPTH } from './json.js';
+import { isTooDeep, MAX_JSON_DEPTH, withoutNonNumbers } from './json.js';
 import { oneLine, shorten } from './strings.js';
 
 /** For files read whole: settings, predictions, tasks. Logs stream through the store and have no such limit. */
@@ -67,8 +67,16 @@ export function parseJson(text: string, place: string): unknown {
   }
 }
 
+/** Lines of remarks, and the fences around what was pasted from a chat. No line of JSON starts so. */
+const NOT_JSON = /(^|\n)[ \t]*(?:```|\/\/|#)[^\n]*/g;
+
+/** A user's file of JSON or JSON Lines, without what people and Python add to it. Its lines keep their numbers. */
+export function readJsonText(path: string): string {
+  return withoutNonNumbers(readText(path).replace(NOT_JSON, '$1'));
+}
+
 export function readJson<T>(path: string, schema: ZodType<T>): T {
-  return parseWith(schema, parseJson(readText(path), path), path);
+  return parseWith(schema, parseJson(readJsonText(path), path), path);
 }
 
 /** Refuses a stored file from a later release, which this one could misread. */
@@ -82,7 +90,7 @@ export function checkVersion(path: string, found: number, known: number): void {
 
 /** A file that this package wrote. Its version is checked first, since a later release may have changed its shape. */
 export function readStored<T>(path: string, schema: ZodType<T>, known: number): T {
-  const value = parseJson(readText(path), path);
+  const value = parseJson(readJsonText(path), path);
   checkVersion(path, parseWith(z.object({ version: z.number() }), value, path).version, known);
   return parseWith(schema, value, path);
 }

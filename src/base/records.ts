@@ -1,7 +1,7 @@
 import type { ZodType } from 'zod';
 import { InputError } from './errors.js';
-import { MAX_MESSAGE_SIZE, withoutNonNumbers } from './json.js';
-import { parseJson, parseWith, readText } from './read.js';
+import { MAX_MESSAGE_SIZE } from './json.js';
+import { parseJson, parseWith, readJsonText } from './read.js';
 
 /** One record of a file. It is parsed only when asked for, so that a broken one can be passed over. */
 export interface FileRecord {
@@ -18,7 +18,7 @@ const BETWEEN_OBJECTS = /\n(?=\{)(?<=\}\s+)/;
 
 /** The records in a file of JSON Lines, a JSON list, or objects spread over several lines each. */
 export function recordsIn(path: string): FileRecord[] {
-  const text = withoutNonNumbers(readText(path));
+  const text = readJsonText(path);
   const record = (unit: string, index: number, parse: (place: string) => unknown): FileRecord => {
     const place = `${path}, ${unit} ${index + 1}`;
     return { place, number: index + 1, parse: () => parse(place) };

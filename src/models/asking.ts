@@ -1,3 +1,4 @@
+import { remembered } from '../base/collections.js';
 import { Failure } from '../base/errors.js';
 import { requestKey } from './identity.js';
 import type { Log, Model, Request } from './types.js';
@@ -5,6 +6,8 @@ import type { Log, Model, Request } from './types.js';
 const DRAWS = 3;
 /** The log's type of record for the draws of a request that were of no use. */
 const UNREAD = 'unread';
+/** By sitting. Work runs again after each round of a batch, and drawing anew each time could go on for ever. */
+const givenUp = new WeakMap<Model, Set<string>>();
 
 /**
  * Asks until `read` takes a reply, a few times at most, and then fails with `fault`. A reply of no use is cached like
@@ -16,11 +19,14 @@ export async function askUntilRead<T>(
   { read, fault, log }: { read(text: string): T | undefined; fault: string; log: Log },
 ): Promise<T> {
   const key = requestKey('', request);
+  const failed = remembered(givenUp, model, () => new Set<string>());
+  if (failed.has(key)) throw new Failure(fault);
   const first = log.get<number>(UNREAD, key) ?? 0;
   for (let repeat = first; repeat < first + DRAWS; repeat++) {
     const result = read((await model.send({ ...request, repeat })).text);
     if (result !== undefined) return result;
   }
+  failed.add(key);
   log.put(UNREAD, key, first + DRAWS);
   throw new Failure(fault);
 }

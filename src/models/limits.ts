@@ -1,5 +1,8 @@
 export const DEFAULT_CONCURRENCY = 8;
 
+/** For one reply, from a model or a plug-in. */
+export const DEFAULT_TIMEOUT_SECONDS = 600;
+
 /** The wait for one upload or download of a batch. */
 export const BULK_TIMEOUT_MS = 3_600_000;
 

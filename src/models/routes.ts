@@ -5,7 +5,7 @@ import { type Address, keyFor } from './address.js';
 import type { Route } from './channel.js';
 import type { Halt } from './halt.js';
 import { identityOf } from './identity.js';
-import { DEFAULT_CONCURRENCY } from './limits.js';
+import { DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT_SECONDS } from './limits.js';
 import { openAccount } from './money/account.js';
 import { openLedger } from './money/ledger.js';
 import { priceBook } from './money/prices.js';
@@ -15,8 +15,6 @@ import { usageOf } from './usage.js';
 import { pacing } from './wrappers/pacing.js';
 import { DEFAULT_RETRIES, retrier } from './wrappers/retrying.js';
 import { type Limiter, slots } from './wrappers/slots.js';
-
-const DEFAULT_TIMEOUT_S = 600;
 
 /** Gives each role its route. Roles share one ledger, and those on one server share its limits. */
 export interface Routes {
@@ -43,7 +41,7 @@ function checkLimits({ concurrency, retries, rpm, tpm, timeout, maxCost }: Gatew
 export function openRoutes(options: GatewayOptions, halt: Halt): Routes {
   checkLimits(options);
   const { log, maxCost, dryRun, notice, concurrency = DEFAULT_CONCURRENCY, retries = DEFAULT_RETRIES } = options;
-  const timeoutMs = timerMs(options.timeout ?? DEFAULT_TIMEOUT_S);
+  const timeoutMs = timerMs(options.timeout ?? DEFAULT_TIMEOUT_SECONDS);
   const priceOf = priceBook(options.prices);
   const ledger = openLedger(log, maxCost, halt);
   const limiters = new Map<string, Limiter>();

@@ -59,6 +59,7 @@ export function readChoice(reply: string): Choice | undefined {
   const text = given
     .normalize('NFKC')
     .replace(/[*`"'“”()[\]【】]/g, '')
+    .replace(/\s+/g, (gap) => (gap.includes('\n') ? '\n' : ' '))
     .trim();
   const alone = ALONE.exec(text)?.[1]?.toUpperCase();
   const letters = new Set(

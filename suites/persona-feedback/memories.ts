@@ -1,6 +1,7 @@
 import { isObject, type Json } from '../../src/base/json.js';
 
-const sentences = new Intl.Segmenter('en', { granularity: 'sentence' });
+const segmenter = new Intl.Segmenter('en', { granularity: 'sentence' });
+const LONGEST_SENTENCE = 2000;
 
 interface Leaf {
   /** The keys that lead to it. */
@@ -33,13 +34,21 @@ export function profileOf(persona: Json): string {
   return fields.map(lineOf).join('\n');
 }
 
+/** A window at a time, since Node copies all that it was given for each sentence that it finds. */
+function sentencesIn(text: string): string[] {
+  const sentences: string[] = [];
+  for (let start = 0; start < text.length; ) {
+    const window = text.slice(start, start + LONGEST_SENTENCE).replace(/(?<=.)[\ud800-\udbff]$/s, '');
+    const sentence = segmenter.segment(window).containing(0)?.segment ?? window;
+    if (sentence.trim()) sentences.push(sentence.trim());
+    start += sentence.length;
+  }
+  return sentences;
+}
+
 /** A persona as separate memories: each sentence of each field, under the field's name. */
 export function memoriesOf(persona: Json): string[] {
-  return leavesOf(persona).flatMap(({ path, text }) =>
-    [...sentences.segment(text)].flatMap(({ segment }) =>
-      segment.trim() ? [lineOf({ path, text: segment.trim() })] : [],
-    ),
-  );
+  return leavesOf(persona).flatMap(({ path, text }) => sentencesIn(text).map((text) => lineOf({ path, text })));
 }
 
 /** What a persona says, without the names of its fields, which all personas share. */

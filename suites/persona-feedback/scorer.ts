@@ -43,7 +43,7 @@ async function moduleScorer(path: string, options: PluginOptions): Promise<Score
 
 /** One message is open at a time, so that the timeout is for the program's own work. */
 async function programScorer(name: string, options: PluginOptions): Promise<Scorer> {
-  const channel = await openChannel(name, { role: 'scorer', options: {} }, options);
+  const channel = await openChannel(name, { role: 'scorer' }, options);
   const { batch } = channel.ready;
   let filling: { items: ScorerInput[]; marks: Promise<number[]> } | undefined;
   let last: Promise<unknown> = Promise.resolve();

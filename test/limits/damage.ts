@@ -1,4 +1,10 @@
+// Any input gives a result or a refusal in one line. A hang runs into the test's time limit.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { InputError, type OmniError } from '../../src/base/errors.js';
 import { pick, type Random, seeded } from '../../src/base/random.js';
+import { scratch } from '../support/omni.js';
 
 /** OMNI_TEST_FUZZ=50 tries fifty times as many inputs. The first of them are always the same. */
 const EFFORT = Number(process.env.OMNI_TEST_FUZZ ?? 1);
@@ -44,7 +50,7 @@ export function* damaged(name: string, sound: readonly string[], count: number):
 }
 
 /** Reads each input, and gives the errors that `isRefusal` does not accept, with the input of each. */
-export async function survey(
+async function survey(
   inputs: Iterable<string>,
   read: (text: string) => unknown,
   isRefusal: (error: unknown) => boolean = () => false,
@@ -61,4 +67,31 @@ export async function survey(
     }
   }
   return found;
+}
+
+export const folder = scratch();
+
+export function saved(text: string, name = 'input.json'): string {
+  writeFileSync(join(folder, name), text);
+  return join(folder, name);
+}
+
+export const lines = (...rows: object[]) => rows.map((row) => `${JSON.stringify(row)}\n`).join('');
+const inOneLine = (kind: new (message: string) => Error) => (error: unknown) =>
+  error instanceof kind && !error.message.includes('\n') && error.message.length < 2000;
+
+export async function expectReadOrRefused(
+  inputs: Iterable<string>,
+  read: (text: string) => unknown,
+  kind: typeof OmniError = InputError as never,
+) {
+  const found = await survey(inputs, read, inOneLine(kind));
+  expect(found.faults).toEqual([]);
+  // With all of one outcome, the inputs would be testing little.
+  expect(Math.min(found.read, found.refused)).toBeGreaterThan(0);
+}
+
+/** For a reader that takes any text. */
+export async function expectRead(inputs: Iterable<string>, read: (text: string) => unknown) {
+  expect((await survey(inputs, read)).faults).toEqual([]);
 }

@@ -1,19 +1,11 @@
-// Any input gives a result or a refusal in one line. A hang runs into the test's time limit.
-
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
 import { checkAgainst } from '../../analyses/check.js';
 import { readReference, referenceOf, writeReference } from '../../analyses/reference.js';
 import { scoreSheet } from '../../analyses/scores.js';
-import { InputError, OmniError } from '../../src/base/errors.js';
 import { hashOf } from '../../src/base/hash.js';
-import { readRecords } from '../../src/base/records.js';
-import { addressOf } from '../../src/models/address.js';
 import { jsonIn } from '../../src/models/json-reply.js';
-import { errorFor } from '../../src/models/providers/faults.js';
-import { readReply } from '../../src/models/providers/index.js';
-import { resultLine, wire } from '../../src/models/providers/openai-wire.js';
 import { openJournal, readJournal } from '../../src/runs/journal.js';
 import { readMarks } from '../../src/scoring/judge.js';
 import { readPredictions } from '../../src/scoring/predictions/read.js';
@@ -22,33 +14,11 @@ import { importOmniBehavior } from '../../src/store/omnibehavior/import.js';
 import { openTable } from '../../src/store/tables/open.js';
 import { dateOrderOf, timeSql } from '../../src/store/times.js';
 import { answersOf, casesOf, marksOf, questions, runOf, taxonomy } from '../scoring/sheets.js';
-import { scratch } from '../support/omni.js';
 import { hour, record, video } from '../support/traces.js';
-import { damaged, survey } from './damage.js';
+import { damaged, expectRead, expectReadOrRefused, folder, lines, saved } from './damage.js';
 
-const folder = scratch();
 const db = await openDatabase();
 afterAll(() => db.close());
-
-function saved(text: string, name = 'input.json'): string {
-  writeFileSync(join(folder, name), text);
-  return join(folder, name);
-}
-
-const lines = (...rows: object[]) => rows.map((row) => `${JSON.stringify(row)}\n`).join('');
-const inOneLine = (kind: new (message: string) => Error) => (error: unknown) =>
-  error instanceof kind && !error.message.includes('\n') && error.message.length < 2000;
-
-async function expectReadOrRefused(
-  inputs: Iterable<string>,
-  read: (text: string) => unknown,
-  kind: typeof OmniError = InputError as never,
-) {
-  const found = await survey(inputs, read, inOneLine(kind));
-  expect(found.faults).toEqual([]);
-  // With all of one outcome, the inputs would be testing little.
-  expect(Math.min(found.read, found.refused)).toBeGreaterThan(0);
-}
 
 it('OmniBehavior JSON', async () => {
   const talk = record('Customer Service', hour(2), null, {
@@ -112,11 +82,7 @@ it.for([{}, { dateOrder: 'dmy', zone: 'Asia/Shanghai' }, { format: 'spreadsheet'
 it('JSON in a reply, and a judge’s marks', async () => {
   const marks = JSON.stringify({ reason: 'It says "}".', scores: marksOf(7) });
   const sound = [marks, `\`\`\`json\n${marks}\n\`\`\``, `On [1, 10]: ${marks} or ${marks}.`];
-  const { faults } = await survey(damaged('replies', sound, 300), (text) => [
-    hashOf(jsonIn(text) ?? null),
-    readMarks(text),
-  ]);
-  expect(faults).toEqual([]);
+  await expectRead(damaged('replies', sound, 300), (text) => [hashOf(jsonIn(text) ?? null), readMarks(text)]);
 });
 
 const cases = casesOf(1, 2).map((each) => ({ ...each, scene: { ...each.scene, timeText: hour(each.index) } }));
@@ -158,33 +124,11 @@ it('a reference', async () => {
 
 it('the journal, which keeps its sound lines and takes more', async () => {
   const line = (key: string) => lines({ type: 'answer', key, value: { answers: { liked: true } } });
-  const { faults } = await survey(damaged('journal', [line('b') + line('c')], 60), (text) => {
+  await expectRead(damaged('journal', [line('b') + line('c')], 60), (text) => {
     const path = saved(line('first') + text, 'journal.jsonl');
     const journal = openJournal(path);
     journal.put('answer', 'last', 1);
     journal.close();
     expect([...readJournal(path).all('answer').keys()]).toEqual(expect.arrayContaining(['first', 'last']));
   });
-  expect(faults).toEqual([]);
-});
-
-it('a batch’s results', async () => {
-  const address = addressOf('simulator', { model: 'openai:offline', baseUrl: 'http://127.0.0.1/v1' });
-  const message = { content: 'Yes', tool_calls: [{ id: 'a', function: { name: 'f', arguments: {} } }] };
-  const logprobs = { content: [{ token: 'Yes', logprob: -0.1, top_logprobs: [] }] };
-  const body = {
-    choices: [{ finish_reason: 'stop', message, logprobs }],
-    usage: { prompt_tokens: 9, completion_tokens: 1 },
-  };
-  const sound = [
-    lines({ custom_id: 'a', response: { status_code: 200, body }, error: null }),
-    lines({ custom_id: 'b', response: { status_code: 400 }, error: { code: 'x', message: 'The prompt is too long.' } }),
-  ];
-  const read = (text: string) =>
-    readRecords(saved(text), resultLine).map((row) => {
-      if (row.status !== 200) throw errorFor(address, row.status, row.body);
-      return [hashOf(row), readReply(address, wire, row.body, {})];
-    });
-  const oddCode = lines({ custom_id: 'c', error: { code: { toString: 1, valueOf: 1 } } });
-  await expectReadOrRefused([oddCode, ...damaged('results', sound, 300)], read, OmniError);
 });

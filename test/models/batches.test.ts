@@ -2,6 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { jsonLines } from '../../src/base/json.js';
+import { askUntilRead } from '../../src/models/asking.js';
 import { wire } from '../../src/models/providers/openai-wire.js';
 import type { GatewayOptions, Request } from '../../src/models/types.js';
 import { usageOf } from '../../src/models/usage.js';
@@ -98,6 +99,17 @@ it('goes again without a refused parameter, and within the account’s queue', a
   expect(run.server.batches.map(({ items }) => items.length)).toEqual([4, 2, 2, 2]);
 });
 
+it('draws a reply that cannot be read three times in a sitting, however many rounds follow', async () => {
+  const run = await setUp();
+  const { gateway, send } = await run.sit({ batch: true });
+  const [model, unreadable] = [{ send }, { read: () => undefined, fault: 'Unreadable.', log: run.log }];
+  for (let round = 0; round < 6; round++) {
+    await askUntilRead(model, ask('a'), unreadable).catch(() => {});
+    await gateway.flush();
+  }
+  expect(run.server.requests).toHaveLength(3);
+});
+
 it('names the cause when a whole batch fails', async () => {
   const run = await setUp();
   run.server.onBatch = (batch) => Object.assign(batch, { failure: { code: 'invalid', message: 'No such model.' } });
@@ -154,10 +166,10 @@ describe('offline inference', () => {
     expect(() => run.open({ resultsIn: [requestsOut!] })).toThrow(/line 1.*not a result/);
   });
 
-  it('says when the results are of other settings', async () => {
+  it.for([[['other']], [[]]])('says when no result is of this run: %j', async ([ids = []]) => {
     const run = await setUp();
     const file = join(scratch(), 'results.jsonl');
-    writeFileSync(file, jsonLines([result({ custom_id: 'other' }, 'Yes')]));
+    writeFileSync(file, jsonLines(ids.map((custom_id) => result({ custom_id }, 'Yes'))));
     expect((await rounds(run, many(1), { batch: false, resultsIn: [file] })).texts).toEqual(['Failure']);
     expect([...run.warnings]).toEqual([expect.stringContaining('answers an open request')]);
     expect(run.server.requests).toEqual([]);

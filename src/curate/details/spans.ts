@@ -36,6 +36,9 @@ export function replaceSpans(text: string, spans: readonly Span[]): string {
   return written + text.slice(at);
 }
 
+/** For `wholeWord`: the pattern for a far longer one would not compile. */
+export const LONGEST_PHRASE = 200;
+
 /** A pattern for a word or phrase. Scripts that put spaces between words match whole words only. */
 export function wholeWord(word: string): string {
   const isSpaced = (letter = ''): boolean => /[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\d]/u.test(letter);

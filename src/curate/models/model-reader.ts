@@ -7,6 +7,7 @@ import type { Templates } from '../../text/templates.js';
 import type { Tokenizer } from '../../text/tokenizer.js';
 import { userMessage } from '../../text/user-message.js';
 import type { ModelTask } from '../account.js';
+import { LONGEST_PHRASE } from '../details/spans.js';
 import type { Verdict } from '../texts.js';
 
 const ANSWERS = { harmful: z.boolean(), cleaned: z.string(), names: z.array(z.string()) };
@@ -43,7 +44,9 @@ export function modelReader(
     });
     // Cleaning only removes and mends, so a much longer text is the model's own.
     const isMadeUp = (verdict.cleaned?.length ?? 0) > 1.2 * text.length + 10;
-    const names = verdict.names?.map((name) => name.trim()).filter((name) => name.length > 1 && !name.startsWith('<'));
+    const names = verdict.names
+      ?.map((name) => name.trim())
+      .filter((name) => name.length > 1 && name.length <= LONGEST_PHRASE && !name.startsWith('<'));
     return { ...verdict, ...(isMadeUp && { cleaned: text }), ...(names && { names }) };
   };
 }

@@ -93,7 +93,7 @@ export function openOffline({ requestsOut, resultsIn = [], batch, log, notice, w
       throw new Deferred();
     },
     flush() {
-      if (results.size > 0 && unanswered && !matched) {
+      if (resultsIn.length > 0 && unanswered && !matched) {
         warn(
           `No line of ${resultsIn.join(' or ')} answers an open request. Results match only the settings that wrote the requests.`,
         );

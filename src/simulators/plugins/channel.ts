@@ -7,9 +7,9 @@ import { faultIn } from '../../base/read.js';
 import { withoutSecrets } from '../../base/secrets.js';
 import { shorten } from '../../base/strings.js';
 import { timerMs } from '../../base/timers.js';
+import { DEFAULT_TIMEOUT_SECONDS } from '../../models/limits.js';
 
 const PROTOCOL = 1;
-export const DEFAULT_TIMEOUT_SECONDS = 600;
 const LONGEST_NOTICE = 2000;
 /** After its input ends, a program has this long to exit by itself. */
 const EXIT_WAIT_MS = 3000;

@@ -6,7 +6,7 @@ import { hashOf } from '../../base/hash.js';
 import { providerOf } from '../../models/model-name.js';
 
 const SCRIPT = /\.(py|[cm]?[jt]s|sh|bash|rb|r|jl|pl|lua|php|go|jar)$/i;
-const JS_IMPORT = /(?:\bfrom|\bimport|\brequire)\s*\(?\s*['"](\.{1,2}\/[^'"\n]*)['"]/g;
+const JS_IMPORT = /(?:\bfrom|\bimport|\brequire)[\s(]*['"](\.{1,2}\/[^'"\n]*)['"]/g;
 const PYTHON_IMPORT = /^[ \t]*(?:from[ \t]+(\.*)([\w.]*)[ \t]+)?import[ \t]+(\([^)]*\)|[^\n#;]+)/gm;
 
 function isFile(path: string): boolean {

@@ -5,7 +5,8 @@ import { pathToFileURL } from 'node:url';
 import { Deferred, InputError, interruption, messageOf, OmniError, Stop } from '../../base/errors.js';
 import { withoutSecrets } from '../../base/secrets.js';
 import { timerMs } from '../../base/timers.js';
-import { DEFAULT_TIMEOUT_SECONDS, type PluginOptions } from './channel.js';
+import { DEFAULT_TIMEOUT_SECONDS } from '../../models/limits.js';
+import type { PluginOptions } from './channel.js';
 import { pluginHash } from './files.js';
 
 /** Where in its own file a plug-in threw, as `, at sim.mjs:12`. */

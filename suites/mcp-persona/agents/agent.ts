@@ -1,3 +1,4 @@
+import { knownSum } from '../../../src/base/collections.js';
 import type { Usage } from '../../../src/models/types.js';
 import type { Ending } from '../tasks/grade.js';
 import type { Task } from '../tasks/task.js';
@@ -31,3 +32,8 @@ export interface Finish {
 
 /** It throws a `Failure` only where the fault is a provider's, which leaves the try unanswered. */
 export type Agent = (assignment: Assignment) => Promise<Finish>;
+
+/** Unknown if any part is. */
+export function totalOf(usages: readonly (Usage | undefined)[], field: 'input' | 'output'): number | undefined {
+  return knownSum(usages.map((usage) => usage?.[field])) ?? undefined;
+}

@@ -1,4 +1,3 @@
-import { knownSum } from '../../../src/base/collections.js';
 import { Deferred } from '../../../src/base/errors.js';
 import { isObject, type JsonObject, jsonOrNothing } from '../../../src/base/json.js';
 import { BadReply, PromptTooLong } from '../../../src/models/errors.js';
@@ -6,7 +5,7 @@ import type { Message, Model, Reply, Request, Tool, Usage } from '../../../src/m
 import type { Tokenizer } from '../../../src/text/tokenizer.js';
 import { callTool } from '../mcp/calls.js';
 import { clientFor } from '../mcp/server.js';
-import type { Agent, Assignment, Finish } from './agent.js';
+import { type Agent, type Assignment, type Finish, totalOf } from './agent.js';
 
 const REPLY_TOKENS = 4096;
 
@@ -105,9 +104,4 @@ async function openTalk({ briefing, world, repeat }: Assignment, tokenizer: Toke
     },
     close: () => client.close(),
   };
-}
-
-/** Unknown if any part is. */
-export function totalOf(usages: readonly (Usage | undefined)[], field: 'input' | 'output'): number | undefined {
-  return knownSum(usages.map((usage) => usage?.[field])) ?? undefined;
 }

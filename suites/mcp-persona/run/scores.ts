@@ -3,7 +3,7 @@ import type { RunUsage } from '../../../src/runs/run.js';
 import type { Coverage } from '../../../src/scoring/headline.js';
 import type { Interval } from '../../../src/scoring/inference.js';
 import { rounded } from '../../../src/scoring/rounding.js';
-import { totalOf } from '../agents/model-agent.js';
+import { totalOf } from '../agents/agent.js';
 import { FAILURES, type FailureKind } from '../tasks/grade.js';
 import { appsOf } from '../tasks/task.js';
 import { figureOf, type Headline, headlineOf, type Marked, passMeasure } from './measures.js';

@@ -9,7 +9,11 @@ import { jsonValue } from '../json-value.js';
 export const TASK_VERSION = 1;
 export const BUILT_IN_TASKS = packagePath('data', 'mcp-persona', 'tasks.jsonl');
 
-const value = z.string().regex(/[\p{L}\p{N}]/u, 'it needs a letter or a digit');
+/** Each becomes a pattern, and a far longer one would not compile. */
+const value = z
+  .string()
+  .max(1000)
+  .regex(/[\p{L}\p{N}]/u, 'it needs a letter or a digit');
 
 /** `is`: the field equals this, where a list is a set. `has`: the field's text holds each of these, and no rival. */
 const holding = z.strictObject({ has: z.array(value).min(1), rivals: z.array(value).optional() });
