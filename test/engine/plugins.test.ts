@@ -54,13 +54,14 @@ test.each([
   });
 });
 
-test('a key that a plug-in prints is in no message', async () => {
+test('a key that a plug-in prints or is given is in no message', async () => {
   vi.stubEnv('SERVICE_KEY', 'a-made-up-key');
   const notices: string[] = [];
   const model = program('console.error("Error: refused " + process.env.SERVICE_KEY); process.exit(3)');
   const { reason } = await run({ model, onNotice: (notice: string) => notices.push(notice) });
   expect(reason).toContain('refused [SERVICE_KEY]');
   expect(notices).toContain('Error: refused [SERVICE_KEY]');
+  await expect(run({ model: `${model} a-made-up-key` })).rejects.toThrow(/\[SERVICE_KEY\]" is named with a key/);
 });
 
 test('a command that does not exist is bad usage', async () => {

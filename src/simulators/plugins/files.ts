@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 import { closeSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
 import { dirname, extname, join, resolve } from 'node:path';
+import { InputError } from '../../base/errors.js';
 import { fileError } from '../../base/files.js';
 import { hashOf } from '../../base/hash.js';
+import { withoutSecrets } from '../../base/secrets.js';
 import { providerOf } from '../../models/model-name.js';
 
 const SCRIPT = /\.(py|[cm]?[jt]s|sh|bash|rb|r|jl|pl|lua|php|go|jar)$/i;
@@ -85,6 +87,12 @@ function hashOfPath(path: string): string {
 
 /** Of the contents alone, so that a plug-in is the same one at any path. `extra` names its other files or folders. */
 export function pluginHash(name: string, extra: readonly string[] = []): string {
+  // The name is kept in the run's settings, its folder's name and its report.
+  if (withoutSecrets(name) !== name) {
+    throw new InputError(
+      `The plug-in "${withoutSecrets(name)}" is named with a key. Let it read that from its environment.`,
+    );
+  }
   const hashes = [...pluginFiles(name), ...extra].map((path) => {
     try {
       return hashOfPath(path);
