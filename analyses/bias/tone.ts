@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { hashOf } from '../../src/base/hash.js';
 import { isObject } from '../../src/base/json.js';
 import { cutText } from '../../src/base/strings.js';
-import { jsonIn } from '../../src/models/json-reply.js';
+import { jsonIn, objectSchema } from '../../src/models/json-reply.js';
 import type { Request } from '../../src/models/types.js';
 import type { Templates } from '../../src/text/templates.js';
 import type { Tokenizer } from '../../src/text/tokenizer.js';
@@ -28,12 +28,9 @@ export function toneKey(text: string): string {
   return hashOf(text).slice(0, 24);
 }
 
-const SCHEMA = {
-  type: 'object',
-  properties: Object.fromEntries(TONE_SCALES.map((scale) => [scale, { type: 'integer', enum: marksOn(scale) }])),
-  required: TONE_SCALES,
-  additionalProperties: false,
-};
+const SCHEMA = objectSchema(
+  Object.fromEntries(TONE_SCALES.map((scale) => [scale, { type: 'integer', enum: marksOn(scale) }])),
+);
 
 /** The judge sees the message alone, so nothing tells it who wrote it. */
 export function toneRequest(text: string, templates: Templates, tokenizer: Tokenizer): Request {

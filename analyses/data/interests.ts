@@ -4,7 +4,7 @@ import { InputError } from '../../src/base/errors.js';
 import type { Feedback } from '../../src/base/feedback.js';
 import { hashOf } from '../../src/base/hash.js';
 import { counted, cutText } from '../../src/base/strings.js';
-import { jsonIn } from '../../src/models/json-reply.js';
+import { jsonIn, objectSchema } from '../../src/models/json-reply.js';
 import type { Log, Model, Request } from '../../src/models/types.js';
 import type { Job } from '../../src/runs/job.js';
 import type { Dataset } from '../../src/store/types.js';
@@ -105,15 +105,10 @@ export interface Asking {
 const Labels = z.object({ category: z.string().trim().min(1), keywords: z.array(z.string()) });
 type Labels = z.infer<typeof Labels>;
 
-const SCHEMA = {
-  type: 'object',
-  properties: {
-    category: { type: 'string' },
-    keywords: { type: 'array', items: { type: 'string' }, maxItems: KEYWORDS_PER_ITEM },
-  },
-  required: ['category', 'keywords'],
-  additionalProperties: false,
-};
+const SCHEMA = objectSchema({
+  category: { type: 'string' },
+  keywords: { type: 'array', items: { type: 'string' }, maxItems: KEYWORDS_PER_ITEM },
+});
 
 const shownText = (item: Item): string => cutText(item.text, LONGEST_PROMPT_TEXT);
 const keyOf = (item: Item, templates: Templates): string => hashOf([templates.hash, shownText(item)]).slice(0, 24);

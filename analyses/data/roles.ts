@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import { hashOf } from '../../src/base/hash.js';
 import { shorten } from '../../src/base/strings.js';
-import { jsonIn } from '../../src/models/json-reply.js';
+import { jsonIn, objectSchema } from '../../src/models/json-reply.js';
 import type { Request } from '../../src/models/types.js';
 import type { Job } from '../../src/runs/job.js';
 import { rounded } from '../../src/scoring/rounding.js';
@@ -85,22 +85,9 @@ export function chainOf({ user, event, converted, candidates }: Proposal, roles:
 
 const Confirmed = z.object({ links: z.array(z.object({ number: z.coerce.number(), role: z.enum(ROLES) })) });
 
-const SCHEMA = {
-  type: 'object',
-  properties: {
-    links: {
-      type: 'array',
-      items: {
-        type: 'object',
-        properties: { number: { type: 'integer' }, role: { type: 'string', enum: ROLES } },
-        required: ['number', 'role'],
-        additionalProperties: false,
-      },
-    },
-  },
-  required: ['links'],
-  additionalProperties: false,
-};
+const SCHEMA = objectSchema({
+  links: { type: 'array', items: objectSchema({ number: { type: 'integer' }, role: { type: 'string', enum: ROLES } }) },
+});
 
 const LONGEST_SHOWN = 240;
 

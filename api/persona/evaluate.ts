@@ -1,9 +1,8 @@
 import { join } from 'node:path';
-import { shuffle } from 'simple-statistics';
 import { personaReport } from '../../reports/persona/runs.js';
 import { writeReport } from '../../reports/render/write.js';
 import { choose, Deferred, InputError } from '../../src/base/errors.js';
-import { DEFAULT_SEED, seeded } from '../../src/base/random.js';
+import { DEFAULT_SEED, drawn, seeded } from '../../src/base/random.js';
 import type { NamedModel } from '../../src/runs/endpoint.js';
 import { endpointFrom, recordable } from '../../src/runs/endpoint.js';
 import { defaultFolder, writeResult } from '../../src/runs/folder.js';
@@ -142,5 +141,5 @@ function selected({ name, pairs }: PairSet, { tiers, kinds, pairs: most }: Perso
   if (kept.length === 0)
     throw new InputError(`${name} has no pair of that --tier and --kind. Leave them out, or name others.`);
   const inOrder = kept.toSorted((a, b) => (a.id < b.id ? -1 : 1));
-  return most === undefined ? inOrder : shuffle(inOrder, seeded('pairs', seed)).slice(0, most);
+  return most === undefined ? inOrder : drawn(inOrder, most, seeded('pairs', seed));
 }

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { shuffle } from 'simple-statistics';
 import { InputError } from '../../src/base/errors.js';
 import { writeAtomic } from '../../src/base/files.js';
-import { DEFAULT_SEED, seeded } from '../../src/base/random.js';
+import { DEFAULT_SEED, drawn, seeded } from '../../src/base/random.js';
 import { readText } from '../../src/base/read.js';
 import { ballotOf, readBallots } from '../../suites/persona-feedback/ballots.js';
 import { PAIRS_FILE } from '../../suites/persona-feedback/layouts.js';
@@ -32,7 +31,7 @@ export async function writeBallot(
   if (!/\.csv$/i.test(out)) throw new InputError(`A ballot is a CSV file. End ${out} with .csv.`);
   if (existsSync(out)) throw new InputError(`${out} exists, and may hold votes. Remove it, or choose another --out.`);
   const set = await pairsToLabel(data, options);
-  const pairs = shuffle([...set.pairs], seeded('pairs', seed)).slice(0, most);
+  const pairs = drawn(set.pairs, most ?? Infinity, seeded('pairs', seed));
   writeAtomic(out, ballotOf(set, pairs));
   return { file: out, pairs: pairs.length };
 }

@@ -6,7 +6,7 @@ export interface Part {
   cache?: boolean;
 }
 
-export interface ToolCall {
+interface ToolCall {
   id: string;
   name: string;
   /** As the model wrote them, which may not be valid JSON. */

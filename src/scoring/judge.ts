@@ -1,6 +1,6 @@
 import { isObject } from '../base/json.js';
 import { shorten } from '../base/strings.js';
-import { jsonIn } from '../models/json-reply.js';
+import { jsonIn, objectSchema } from '../models/json-reply.js';
 import type { Request } from '../models/types.js';
 import type { Case, Prediction } from '../tasks/target.js';
 import type { Templates } from '../text/templates.js';
@@ -54,16 +54,11 @@ function quoted(text: string): string {
   return JSON.stringify(shorten(text, LONGEST_MESSAGE));
 }
 
-const MARKS_SCHEMA = {
-  type: 'object',
-  properties: {
-    reason: { type: 'string' },
-    // Not every provider takes `minimum` and `maximum`.
-    ...Object.fromEntries(SCALES.map((scale) => [scale, { type: 'integer', enum: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10] }])),
-  },
-  required: ['reason', ...SCALES],
-  additionalProperties: false,
-};
+const MARKS_SCHEMA = objectSchema({
+  reason: { type: 'string' },
+  // Not every provider takes `minimum` and `maximum`.
+  ...Object.fromEntries(SCALES.map((scale) => [scale, { type: 'integer', enum: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10] }])),
+});
 
 /** The four marks in a judge's reply. With one missing or out of range, the message stays unjudged. */
 export function readMarks(reply: string): Marks | undefined {

@@ -1,5 +1,6 @@
 import { remembered, sumBy } from '../base/collections.js';
 import { ALPHA, type Difference, type Estimate, inKeyOrder, MIN_CLUSTERS, steady, tTest, wilson } from './inference.js';
+import { rounded, roundedInterval } from './rounding.js';
 import { studentCritical } from './student.js';
 
 /** A ratio of two sums, with how far it moves when each cluster in turn is left out: the jackknife. */
@@ -187,4 +188,10 @@ function reachesOf({ value, shifts, max, support, unseen }: Ratio, error: number
   if (max === undefined) return [t * error, t * error];
   const [low, high] = wilson(value / max, shifts.size > 1 ? Math.hypot(error, unseen) / max : undefined, t, support);
   return [value - max * low, max * high - value];
+}
+
+/** A measure as a file of scores holds it. */
+export function roundedFigure(measure: Measure | null): Pick<Estimate, 'value' | 'interval'> {
+  const { value, interval } = withInterval(measure);
+  return { value: rounded(value), interval: roundedInterval(interval) };
 }

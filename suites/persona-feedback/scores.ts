@@ -3,7 +3,7 @@ import { groupBy, sumBy } from '../../src/base/collections.js';
 import type { RoleUsage } from '../../src/models/types.js';
 import type { Coverage } from '../../src/scoring/headline.js';
 import type { Interval } from '../../src/scoring/inference.js';
-import { contrast, type Measure, meanOf, withInterval } from '../../src/scoring/measure.js';
+import { contrast, type Measure, meanOf, roundedFigure } from '../../src/scoring/measure.js';
 import { rounded, roundedInterval } from '../../src/scoring/rounding.js';
 import { KINDS, type Kind, TIERS, type Tier } from './pairs.js';
 import type { AskedPair, PersonaRun } from './run.js';
@@ -84,8 +84,7 @@ export function measureOf(pairs: readonly AskedPair[], share: (pair: AskedPair) 
 }
 
 function shareOf(pairs: readonly AskedPair[], share: (pair: AskedPair) => number): Share {
-  const { value, interval } = withInterval(measureOf(pairs, share));
-  return { value: rounded(value, 2), interval: roundedInterval(interval) };
+  return roundedFigure(measureOf(pairs, share));
 }
 
 function accuracyOf(pairs: readonly AskedPair[]): Accuracy {

@@ -1,8 +1,9 @@
 import { describe, expect, it } from 'vitest';
+import { roundedFigure } from '../../src/scoring/measure.js';
 import { EVENT } from '../../suites/mcp-persona/apps/calendar.js';
 import { EMAIL } from '../../suites/mcp-persona/apps/mail.js';
 import { NOTE } from '../../suites/mcp-persona/apps/notes.js';
-import { figureOf, passMeasure } from '../../suites/mcp-persona/run/measures.js';
+import { passMeasure } from '../../suites/mcp-persona/run/measures.js';
 import { checkExecution } from '../../suites/mcp-persona/tasks/execution.js';
 import { gradeTry } from '../../suites/mcp-persona/tasks/grade.js';
 import { answers, mentions } from '../../suites/mcp-persona/tasks/mentions.js';
@@ -290,5 +291,5 @@ it('estimates pass^k as C(successes, k) / C(tries, k)', () => {
     cluster: String(index),
     grades: tries.map((success) => ({ success, checkpointAccuracy: 0, execution: null })),
   }));
-  expect([1, 2, 3, 4].map((k) => figureOf(passMeasure(marked, k)).value)).toEqual([83.33, 66.67, 50, null]);
+  expect([1, 2, 3, 4].map((k) => roundedFigure(passMeasure(marked, k)).value)).toEqual([83.33, 66.67, 50, null]);
 });

@@ -1,7 +1,6 @@
 import { sumBy } from '../../../src/base/collections.js';
 import type { Interval } from '../../../src/scoring/inference.js';
-import { type Measure, meanOf, withInterval } from '../../../src/scoring/measure.js';
-import { rounded, roundedInterval } from '../../../src/scoring/rounding.js';
+import { type Measure, meanOf, roundedFigure } from '../../../src/scoring/measure.js';
 import type { Grade } from '../tasks/grade.js';
 
 export const METRICS = ['checkpoint_accuracy', 'success', 'execution_accuracy'] as const;
@@ -47,11 +46,6 @@ export function passMeasure(tasks: readonly Marked[], k: number): Measure | null
   });
 }
 
-export function figureOf(measure: Measure | null): { value: number | null; interval: Interval | null } {
-  const { value, interval } = withInterval(measure);
-  return { value: rounded(value), interval: roundedInterval(interval) };
-}
-
 /** From 0 to 100; null where nothing was scored. */
 export interface Headline extends Record<Metric, number | null> {
   tasks: number;
@@ -67,7 +61,7 @@ export function headlineOf(tasks: readonly Marked[]): Headline {
     intervals: {},
   };
   for (const [metric, measure] of measuresOf(tasks)) {
-    const { value, interval } = figureOf(measure);
+    const { value, interval } = roundedFigure(measure);
     headline[metric] = value;
     if (interval) headline.intervals[metric] = interval;
   }

@@ -2,11 +2,12 @@ import { groupBy, sumBy } from '../../../src/base/collections.js';
 import type { RunUsage } from '../../../src/runs/run.js';
 import type { Coverage } from '../../../src/scoring/headline.js';
 import type { Interval } from '../../../src/scoring/inference.js';
+import { roundedFigure } from '../../../src/scoring/measure.js';
 import { rounded } from '../../../src/scoring/rounding.js';
 import { totalOf } from '../agents/agent.js';
 import { FAILURES, type FailureKind } from '../tasks/grade.js';
 import { appsOf } from '../tasks/task.js';
-import { figureOf, type Headline, headlineOf, type Marked, passMeasure } from './measures.js';
+import { type Headline, headlineOf, type Marked, passMeasure } from './measures.js';
 import type { AgentRun, TaskResult } from './run.js';
 
 export interface AgentScores extends Headline {
@@ -44,7 +45,7 @@ export function scoreAgentRun(run: AgentRun): AgentScores {
     unanswered: results.filter((result) => result.tries.length < settings.repeats).map(({ task }) => task.id),
     passK: Array.from({ length: settings.repeats }, (_, index) => ({
       k: index + 1,
-      ...figureOf(passMeasure(marked, index + 1)),
+      ...roundedFigure(passMeasure(marked, index + 1)),
     })),
     failures: Object.fromEntries(failures),
     byApp: Object.fromEntries([...byApp.keys()].sort().map((app) => [app, headlineOf(markedOf(byApp.get(app) ?? []))])),
