@@ -2,6 +2,9 @@ import { CommanderError } from 'commander';
 import { codeOf, messageOf, OmniError } from '../src/base/errors.js';
 import { tell } from './feedback.js';
 import { buildProgram } from './program.js';
+import { tuneRuntime } from './runtime.js';
+
+tuneRuntime();
 
 // A reader such as `head` may leave before the output ends.
 process.stdout.on('error', (error) => {

@@ -89,15 +89,22 @@ export async function simulate<Derived extends object>(
   const spec = jobSpecOf(simulation.kind, settings, options);
   let engine: Engine | undefined;
 
+  async function planOf(job: Job, opened: Engine): Promise<Plan> {
+    const stored = readPlan(job.journal);
+    const plan = stored ?? (await simulation.plan(job));
+    checkBudget(opened, [...plan.cases, ...plan.practice]);
+    if (stored) return stored;
+    writePlan(job.journal, dataset.manifest.taxonomy, plan);
+    // The journal's copy, so that only one is held.
+    return readPlan(job.journal) ?? plan;
+  }
+
   async function work(job: Job): Promise<void> {
     // A batch brings the work round again, and a memory starts each round afresh.
     await engine?.close();
     engine = await openEngine(job, setup, options);
     const afterwards = await simulation.afterwards?.(job);
-    const stored = readPlan(job.journal);
-    const plan = stored ?? (await simulation.plan(job));
-    checkBudget(engine, [...plan.cases, ...plan.practice]);
-    if (!stored) writePlan(job.journal, dataset.manifest.taxonomy, plan);
+    const plan = await planOf(job, engine);
     const skipped = skippedNote(dataset);
     if (skipped) job.note(skipped);
     const calibration = await calibrationSidelines(job, setup, engine);

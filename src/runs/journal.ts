@@ -78,8 +78,10 @@ function indexed(records: Records, damaged: number, file: { append(line: string)
     get: <T>(type: string, key: string) => records.get(type)?.get(key) as T | undefined,
     all: <T>(type: string) => (records.get(type) ?? new Map()) as ReadonlyMap<string, T>,
     put(type, key, value) {
-      file.append(`${JSON.stringify({ type, key, value })}\n`);
-      remembered(records, type, () => new Map()).set(key, value);
+      const line = `${JSON.stringify({ type, key, value })}\n`;
+      file.append(line);
+      // As a resume would read it. The caller's value may also hold slices, which keep long texts alive.
+      remembered(records, type, () => new Map()).set(key, (JSON.parse(line) as { value: unknown }).value);
     },
     close: file.close,
   };

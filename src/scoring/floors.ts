@@ -2,7 +2,7 @@ import { at } from '../base/collections.js';
 import type { Prediction } from '../tasks/target.js';
 import { grade } from './grade.js';
 import { corrected, type Finding, type Interval } from './inference.js';
-import { contrast, type Measure } from './measure.js';
+import { contrast, type Measure, settled } from './measure.js';
 import { headlineMeasures } from './metrics.js';
 import { rounded, roundedInterval } from './rounding.js';
 import type { Sheet } from './sheet.js';
@@ -29,7 +29,7 @@ export function floorScores(
 ): { floors: Record<string, Floor>; baselines: Record<string, Record<string, number | null>> } {
   const baselines = Object.entries(answers).map(([baseline, floor]) => ({
     baseline,
-    measures: headlineMeasures(grade(sheet, floor)),
+    measures: new Map([...headlineMeasures(grade(sheet, floor))].map(([name, measure]) => [name, settled(measure)])),
   }));
   const contests = [...measures].flatMap(([name, own]) => {
     const rivals = baselines.flatMap(({ baseline, measures: theirs }) => {

@@ -92,6 +92,11 @@ export function deferred(value: number, termsOf: () => Measure['terms'] | undefi
   };
 }
 
+/** The same measure, worked out now, so that the rows behind it need not be kept. */
+export function settled(measure: Measure | null): Measure | null {
+  return measure && { value: measure.value, terms: measure.terms };
+}
+
 /** The plain mean of those measures that exist; null with none. */
 export function averageOf(candidates: readonly (Measure | null)[]): Measure | null {
   const measures = candidates.filter((measure) => measure !== null);

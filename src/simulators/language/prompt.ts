@@ -3,7 +3,7 @@ import { hashOf } from '../../base/hash.js';
 import { oneLine } from '../../base/strings.js';
 import type { Part, Request } from '../../models/types.js';
 import type { Target } from '../../tasks/target.js';
-import type { Event, Person, Scene } from '../../trace/event.js';
+import type { Event, Person } from '../../trace/event.js';
 import type { Question } from '../../trace/taxonomy.js';
 import type { Recall } from '../types.js';
 import { fitRecall, type Piece, type Pieces } from './pieces.js';
@@ -50,14 +50,14 @@ export function createPrompter(pieces: Pieces, style: PromptStyle): Prompter {
   const addsUp = tokenizer.additive && templates.overridden.length === 0;
   const headings = [pieces.heading('notes'), pieces.heading('events'), pieces.heading('figures')];
   const profiles = new WeakMap<Person, Piece>();
-  const scenes = new WeakMap<Scene, Piece>();
+  const scenes = new WeakMap<Target, Piece>();
 
   const profileOf = (person: Person): Piece =>
     remembered(profiles, person, () =>
       pieces.block(templates.render('profile', { profile: oneLine(person.profile).trim() })),
     );
-  const sceneOf = ({ scene }: Target): Piece =>
-    remembered(scenes, scene, () => pieces.block(pieces.renderer.scene(scene)));
+  const sceneOf = (target: Target): Piece =>
+    remembered(scenes, target, () => pieces.block(pieces.renderer.scene(target.scene)));
   const section = (
     name: 'notes' | 'events' | 'figures',
     parts: readonly Parameters<Pieces['of']>[0][] = [],
