@@ -16,8 +16,6 @@ import { baselines, memories } from '../registry.js';
 import type { Setup } from './setup.js';
 import { toolsOf } from './tools.js';
 
-/** One user's timeline is read while another's is worked on. */
-const FEWEST_LANES = 2;
 const MOST_LANES = 64;
 
 /** Engines on one dataset, as in a sweep, render and count each event once between them. */
@@ -108,7 +106,7 @@ export async function openEngine(
 
   // Where one user's requests wait on each other, only more users can fill the slots or a batch.
   const isChained = endpoints.summarizer || endpoints.embedder || (stepped && isLanguageModel(endpoints.simulator));
-  const wanted = Math.max(isChained && !job.dryRun ? job.concurrency : FEWEST_LANES, simulator?.batch ?? 0);
+  const wanted = Math.max(isChained && !job.dryRun ? job.concurrency : 1, simulator?.batch ?? 0);
   return {
     dataset,
     people,
@@ -118,6 +116,7 @@ export async function openEngine(
     prompter,
     memory,
     simulator,
+    order: (users) => (settings.memory === 'wrong-user' ? dataset.strangerOrder(users, settings.seed) : users),
     lanes: Math.min(wanted, MOST_LANES),
     // Two plug-ins can share a store, and a later recall holds an earlier target's truth.
     inTurn: simulator?.inTurn || (isPlugin(settings.memory) && isPlugin(endpoints.simulator.model)),

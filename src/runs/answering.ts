@@ -2,6 +2,7 @@ import { groupBy, knownSum, readingAhead, sumBy } from '../base/collections.js';
 import { Failure, InputError, Stop } from '../base/errors.js';
 import { oneLine, shorten } from '../base/strings.js';
 import type { Cue, Recall, Response, Situation } from '../simulators/types.js';
+import { targetOf } from '../tasks/case.js';
 import type { Case } from '../tasks/target.js';
 import type { Event, Person } from '../trace/event.js';
 import { type Engine, personOf, replay } from './engine.js';
@@ -31,7 +32,7 @@ export function checkBudget(engine: Engine, cases: readonly Case[]): void {
   if (engine.simulator?.wholePast) return;
   let largest = { id: '', tokens: 0 };
   for (const each of cases.filter(({ questions }) => questions.length > 0)) {
-    const tokens = engine.prompter.frame(personOf(engine, each.user), each);
+    const tokens = engine.prompter.frame(personOf(engine, each.user), targetOf(each));
     if (tokens > largest.tokens) largest = { id: each.id, tokens };
   }
   if (largest.tokens <= engine.settings.budget) return;
@@ -66,7 +67,7 @@ export async function answerCases(
   let reported = sumBy(journal.all<Response>(RECORD.answer).values(), ({ usage }) => usage?.cost ?? 0);
   const leaving: Promise<void>[] = [];
   const byUser = groupBy(tasks, (task) => task.case.user);
-  const users = [...byUser.keys()];
+  const users = engine.order([...byUser.keys()]);
   const timelineOf = readingAhead(users, 1, (user) => engine.dataset.timeline(user));
 
   /** A plug-in tells its own cost only after the fact, so the limit can stop it only once reached. */

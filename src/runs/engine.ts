@@ -19,6 +19,8 @@ export interface Engine {
   readonly memory: Memory;
   /** Absent in a dry run of a simulator that might spend where the engine cannot see. */
   readonly simulator: Simulator | undefined;
+  /** The order in which to follow some users. No result depends on it. */
+  order(users: readonly string[]): readonly string[];
   /** How many users to follow at once. Each holds a timeline in memory. */
   readonly lanes: number;
   /** A user's next recall and question wait for the last answer. */

@@ -1,18 +1,18 @@
 import { at, groupBy, remembered } from '../base/collections.js';
-import { drawFor } from '../base/hash.js';
 import type { Tallies } from '../trace/crowd.js';
 import { type Event, endOf, PRECISION_MS } from '../trace/event.js';
 import type { Taxonomy } from '../trace/taxonomy.js';
 import type { Database } from './database.js';
 import { keyOf, type RunningTotals, runningTotals } from './running-totals.js';
 import { literals } from './sql.js';
+import type { Strangers } from './strangers.js';
 import { type TallyRow, tallyRow } from './tallies.js';
 import type { CrowdOptions, Dataset } from './types.js';
 
 interface CrowdSource extends Pick<Dataset, 'timeline'> {
   db: Database;
   taxonomy: Taxonomy;
-  users: readonly string[];
+  strangers: Strangers;
 }
 
 const HOUR_MS = 3_600_000;
@@ -70,7 +70,7 @@ function othersOf(
   };
 }
 
-export function openCrowds({ db, taxonomy, users, timeline }: CrowdSource): Pick<Dataset, 'crowd' | 'close'> {
+export function openCrowds({ db, taxonomy, strangers, timeline }: CrowdSource): Pick<Dataset, 'crowd' | 'close'> {
   const shared = new Map<string, Promise<Everyone>>();
 
   async function everyone(grouping: Grouping, options: CrowdOptions): Promise<Everyone> {
@@ -84,12 +84,11 @@ export function openCrowds({ db, taxonomy, users, timeline }: CrowdSource): Pick
     return { row, totals: await runningTotals(db, rows, row.aggregates) };
   }
 
-  async function strangerOf(user: string, options: CrowdOptions): Promise<Event[]> {
-    if (users.every((id) => id === user)) return [];
-    for (let attempt = 0; ; attempt++) {
-      const id = at(users, Math.floor(drawFor('stranger', options.seed, user, attempt) * users.length));
-      if (id !== user) return included(await timeline(id), options);
-    }
+  async function strangerOf(user: string, options: CrowdOptions): Promise<(time: number) => Event[]> {
+    const id = strangers.of(user, options.seed);
+    const events = id === undefined ? [] : included(await timeline(id), options);
+    const ends = events.map(endOf);
+    return (time) => events.filter((_, place) => (ends[place] as number) <= time);
   }
 
   async function lookupOf(
@@ -109,7 +108,7 @@ export function openCrowds({ db, taxonomy, users, timeline }: CrowdSource): Pick
     const lookups = new Map<Grouping, ReturnType<typeof lookupOf>>();
     const tallies = async (grouping: Grouping, key: string, time: number): Promise<Tallies> =>
       (await remembered(lookups, grouping, () => lookupOf(own, grouping, options)))(key, time);
-    let stranger: Promise<Event[]> | undefined;
+    let stranger: ReturnType<typeof strangerOf> | undefined;
     return (time) => ({
       rates: () => tallies('rates', '', time),
       // Plug-ins pass `before`, so a value that is no number must not widen the cut.
@@ -117,7 +116,7 @@ export function openCrowds({ db, taxonomy, users, timeline }: CrowdSource): Pick
         tallies('items', item, Number.isNaN(Number(before)) ? time : Math.min(before, time)),
       async stranger() {
         stranger ??= strangerOf(user, options);
-        return (await stranger).filter((event) => endOf(event) <= time);
+        return (await stranger)(time);
       },
     });
   };

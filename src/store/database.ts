@@ -26,6 +26,8 @@ interface DatabaseOptions {
   /** Where work that passes the memory limit goes. DuckDB makes the folder if it needs it. */
   spill?: string;
   memoryLimit?: string;
+  /** Left out, one for each core, up to a few. */
+  threads?: number | undefined;
   /** Stops the queries that are running, and refuses new ones. */
   signal?: AbortSignal | undefined;
 }
@@ -38,7 +40,7 @@ const MAX_THREADS = 4;
 export async function openDatabase(options: DatabaseOptions = {}): Promise<Database> {
   // Importing it would parse each of its hundreds of files twice.
   const { DuckDBInstance, JSDuckDBValueConverter } = require('@duckdb/node-api') as typeof import('@duckdb/node-api');
-  const threads = Math.min(availableParallelism(), MAX_THREADS);
+  const { threads = Math.min(availableParallelism(), MAX_THREADS) } = options;
   const instance = await DuckDBInstance.create(':memory:', {
     threads: String(threads),
     memory_limit: options.memoryLimit ?? `${512 * Math.max(threads, 2)}MiB`,

@@ -17,8 +17,8 @@ interface Block {
   events: number;
 }
 
-/** The newest blocks are kept, for the next user and for a second look at the same one. */
-const KEPT_BLOCKS = 3;
+/** The newest block is kept, for the next user or a second look, and older ones up to this many events in all. */
+const KEPT_EVENTS = 3 * ROW_GROUP_EVENTS;
 /** A dataset with no more events than this is read once, whole, and kept. */
 const SMALL_DATASET = 50_000;
 
@@ -51,7 +51,10 @@ function recent<T>(kept: Map<Block, T>, most: number, block: Block, make: () => 
   const value = kept.get(block) ?? make();
   kept.delete(block);
   kept.set(block, value);
-  for (const old of kept.keys()) if (kept.size > most) kept.delete(old);
+  for (const old of kept.keys()) {
+    if (old === block || sumBy(kept.keys(), ({ events }) => events) <= most) break;
+    kept.delete(old);
+  }
   return value;
 }
 
@@ -63,7 +66,7 @@ export function openTimelines(
 ): Pick<Dataset, 'timeline' | 'outline'> {
   const blocks = blocksOf(users);
   const isSmall = sumBy(users, ({ events }) => events) <= SMALL_DATASET;
-  const most = isSmall ? Number.POSITIVE_INFINITY : KEPT_BLOCKS;
+  const most = isSmall ? SMALL_DATASET : KEPT_EVENTS;
   const timelines = new Map<Block, Promise<(user: string) => Event[]>>();
   const outlines = new Map<Block, Promise<(user: string) => Outline[]>>();
 

@@ -60,6 +60,8 @@ export interface Dataset {
   outline(user: string): Promise<Outline[]>;
   /** Everyone but `user`, whose whole timeline is given, to be cut at any time. Its first answer costs most. */
   crowd(user: string, timeline: readonly Event[], options: CrowdOptions): (time: number) => Crowd;
+  /** The quickest order in which to follow users whose strangers will be asked for. */
+  strangerOrder(users: readonly string[], seed: number): string[];
   /** Rows as plain data: integers are numbers. Calls may overlap. `$1`, `$2` stand for the parameters. */
   query<Row>(sql: string, parameters?: readonly SqlValue[]): Promise<Row[]>;
   close(): void;
