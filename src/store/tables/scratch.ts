@@ -9,6 +9,8 @@ import { MAX_ROW_LENGTH, type Workspace } from './table.js';
 // A character is at most three bytes, and a chunk may end a row that is already near the limit.
 const MAX_LINE_BYTES = 4 * MAX_ROW_LENGTH;
 
+const HELD_ROWS = 8192;
+
 const PARQUET =
   'FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE 16384, DICTIONARY_SIZE_LIMIT 256, WRITE_BLOOM_FILTER false';
 
@@ -41,7 +43,9 @@ export async function keptInPieces(
   query: string,
 ): Promise<{ all: string; pieces: string[] }> {
   const folder = join(scratch, randomUUID());
-  await db.run(`COPY (${query}) TO ${literal(folder)} (${PARQUET}, PARTITION_BY (piece))`);
+  // The threshold counts the rows of each piece. At its default, ten million rows are all held, and so spill to disk.
+  await db.run(`SET partitioned_write_flush_threshold = ${HELD_ROWS};
+    COPY (${query}) TO ${literal(folder)} (${PARQUET}, PARTITION_BY (piece))`);
   const pieces = readdirSync(folder)
     .sort()
     .map((piece) => readdirSync(join(folder, piece)).map((file) => join(folder, piece, file)));
