@@ -70,6 +70,13 @@ export async function writePart(
     DROP TABLE ${users}`);
 }
 
+/** Ids of users written so far that differ only in letter case, such as `ann` and `ANN`: one set of them. */
+export async function lookalikeUsers(db: Database): Promise<string[] | undefined> {
+  const [found] = await db.query<{ ids: string[] }>(`
+    SELECT list(user_id ORDER BY user_id) AS ids FROM written_users GROUP BY lower(user_id) HAVING count(*) > 1 ORDER BY 1 LIMIT 1`);
+  return found?.ids;
+}
+
 interface Totals {
   users: number;
   events: number;

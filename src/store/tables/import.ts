@@ -7,6 +7,7 @@ import { parseWith, readJson } from '../../base/read.js';
 import type { Language } from '../../trace/event.js';
 import { Taxonomy } from '../../trace/taxonomy.js';
 import { inLanes } from '../lanes.js';
+import { lookalikeUsers } from '../parts.js';
 import type { Manifest } from '../types.js';
 import { writeDataset } from '../write.js';
 import { type Uses, usesOf } from './column-uses.js';
@@ -138,6 +139,12 @@ export async function importTable(source: string, out: string, options: TableOpt
         });
       }
     });
+    const alike = await lookalikeUsers(draft.db);
+    if (alike) {
+      reading.notice(
+        `Some user ids differ only in letter case, such as ${alike.slice(0, 2).map(quoted).join(' and ')}, and are kept as different people. To join them, apply lower() with --sql.`,
+      );
+    }
     const paths = Object.entries({ items: recipe.items, profiles: recipe.profiles });
     const recorded = {
       ...recipe,
