@@ -6,11 +6,11 @@ import { OMNI } from './tools.mjs';
 const RECORD_USAGE = `data:text/javascript,import { writeFileSync } from 'node:fs';
   process.on('exit', () => writeFileSync(process.env.USAGE_FILE, JSON.stringify(process.resourceUsage())));`;
 
-/** Runs `omni` in a process of its own, with its cache in `scratch`, and gives its time and peak memory. */
-export function measure(scratch, args) {
+/** Runs `omni`, or another script, in a process of its own, with its cache in `scratch`, and gives its time and peak memory. */
+export function measure(scratch, args, script = OMNI) {
   const env = { OMNI_CACHE_DIR: join(scratch, 'cache'), ...process.env, USAGE_FILE: join(scratch, 'usage.json') };
   const began = performance.now();
-  const { status, stderr } = spawnSync(process.execPath, ['--import', RECORD_USAGE, OMNI, ...args], { env });
+  const { status, stderr } = spawnSync(process.execPath, ['--import', RECORD_USAGE, script, ...args], { env });
   if (status !== 0) throw new Error(`omni ${args.join(' ')} failed:\n${stderr}`);
   const usage = JSON.parse(readFileSync(env.USAGE_FILE, 'utf8'));
   return {

@@ -1,6 +1,6 @@
 // Every figure of docs/performance.md. Run `npm run build` first, on a machine that is doing nothing else.
 //
-//     node bench/performance.mjs TOOLS WORK [help|authors|scale|long-user|one-file|table|score]...
+//     node bench/performance.mjs TOOLS WORK [help|authors|scale|many-users|chinese|score|long-user|one-file|table]...
 //
 // TOOLS holds traces.py and meter.mjs. WORK keeps the generated data between calls, and needs about 5 GB.
 import { execFileSync } from 'node:child_process';
@@ -29,9 +29,9 @@ function fresh(name) {
   return join(work, name);
 }
 
-function traces(users, events = 8143) {
-  const out = join(work, `traces-${users}x${events}`);
-  return existsSync(out) ? out : writeTraces(tools, out, users, events);
+function traces(users, events = 8143, language = 'en') {
+  const out = join(work, `traces-${users}x${events}-${language}`);
+  return existsSync(out) ? out : writeTraces(tools, out, users, events, language);
 }
 
 const show = (name, { seconds, cpuSeconds, megabytes }) =>
@@ -63,7 +63,7 @@ const studies = {
   async authors() {
     for (const budget of ['32k', '9400']) {
       for (const isImported of [false, true]) {
-        const figures = await middleOf(3, async () => {
+        const figures = await middleOf(7, async () => {
           const meter = await startMeter(tools);
           fresh('cache');
           if (isImported) measure(work, ['targets', traces(4)]);
@@ -86,6 +86,10 @@ const studies = {
         );
       }
     }
+    const meter = await startMeter(tools);
+    const bare = () => measure(work, [`${meter.url}/v1`, '116', '140000'], join(import.meta.dirname, 'bare.mjs'));
+    show('the libraries alone, with as many requests of that size', await middleOf(7, bare));
+    meter.stop();
   },
   scale() {
     const few = fresh('traces-few');
@@ -97,6 +101,16 @@ const studies = {
     for (const memory of ['none', 'wrong-user', 'rag', 'summary', 'ledger', 'truncate']) {
       show(`evaluate 200 users, ${memory}`, evaluating(join(work, 'many'), '--memory', memory));
     }
+  },
+  'many-users'() {
+    for (const users of [200, 2000]) {
+      show(`import ${users} users of 300 events`, importing(traces(users, 300), 'crowd'));
+      show('evaluate them all', evaluating(join(work, 'crowd'), '--users', String(users)));
+    }
+  },
+  chinese() {
+    importing(traces(20, 8143, 'zh'), 'chinese');
+    show('evaluate 20 users in Chinese, truncate', evaluating(join(work, 'chinese')));
   },
   async score() {
     if (!existsSync(join(work, 'scored')))

@@ -9,8 +9,8 @@ export const OMNI = resolve(import.meta.dirname, '../bin/omni.js');
 export const FRESH = { connection: 'close' };
 
 /** Made-up traces in the OmniBehavior layout, from `traces.py` in the folder `tools`. */
-export function writeTraces(tools, out, users, events) {
-  execFileSync('python3', [join(tools, 'traces.py'), out, String(users), String(events), '21', 'en']);
+export function writeTraces(tools, out, users, events, language = 'en') {
+  execFileSync('python3', [join(tools, 'traces.py'), out, String(users), String(events), '21', language]);
   return out;
 }
 
