@@ -13,18 +13,18 @@ function realPath(path: string): string {
 interface Paths {
   data?: string;
   out: string;
-  report?: string;
+  account?: string;
   omnibehavior?: string;
   saltFile?: string;
 }
 
 /** Refuses an output that would change the input, or would share the salt. */
-export function checkPaths(dataset: Dataset, { data, out, report, omnibehavior, saltFile }: Paths): void {
+export function checkPaths(dataset: Dataset, { data, out, account, omnibehavior, saltFile }: Paths): void {
   const isWithin = (path: string, folder: string): boolean =>
     `${realPath(path)}${sep}`.startsWith(`${realPath(folder)}${sep}`);
   for (const [flag, path] of Object.entries({
     '--out': out,
-    '--report': report,
+    '--account': account,
     '--omnibehavior': omnibehavior,
     '--salt-file': saltFile,
   })) {
@@ -40,5 +40,5 @@ export function checkPaths(dataset: Dataset, { data, out, report, omnibehavior, 
       `--salt-file ${saltFile} is inside --omnibehavior, and would be shared with it. Keep it apart.`,
     );
   checkReplaceable(out);
-  if (report !== undefined) checkReportFile(report);
+  if (account !== undefined) checkReportFile(account);
 }

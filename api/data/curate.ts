@@ -46,8 +46,8 @@ export interface CurateOptions extends DataOptions, JobOptions {
   /** Drops the records that the model gave no answer for. Without it they leave the job unfinished. */
   dropUnchecked?: boolean;
   prompts?: string;
-  /** Also writes the account as a report, by extension. */
-  report?: string;
+  /** A file that also gets the account, as a report in the format of its extension. */
+  account?: string;
   /** Also writes the data as OmniBehavior JSON: one `.json` file, or a folder with a file for each user. */
   omnibehavior?: string;
 }
@@ -139,7 +139,7 @@ async function curateDataset(dataset: Dataset, options: CurateOptions): Promise<
       models,
       usage: journal ? usageOf(journal) : {},
     });
-    if (options.report !== undefined) await writeReport(curateReport(account), options.report);
+    if (options.account !== undefined) await writeReport(curateReport(account), options.account);
     if (options.omnibehavior !== undefined) {
       await exportData({
         data: options.out,

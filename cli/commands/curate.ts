@@ -14,7 +14,7 @@ export function register(program: Command): void {
     .description('write a cleaned copy of a dataset, with personal details replaced')
     .argument('[data]', DATA_HELP)
     .requiredOption('--out <folder>', 'where the new dataset and its account.json go')
-    .option('--report <file>', 'also write the account as HTML, Markdown or LaTeX')
+    .option('--account <file>', 'also write the account as a report: .html, .md or .tex')
     .option('--omnibehavior <path>', 'also write OmniBehavior JSON: a .json file, or a folder')
     .option('--json', 'print the account as JSON')
     .option('--skip-bad', SKIP_BAD_HELP)
@@ -41,7 +41,7 @@ export function register(program: Command): void {
       await print(flags.json, account, async () =>
         (await import('../../reports/data/curate.js')).curateReport(account),
       );
-      tell(`Wrote ${[flags.out, flags.report, flags.omnibehavior].filter(Boolean).join(', ')}`);
+      tell(`Wrote ${[flags.out, flags.account, flags.omnibehavior].filter(Boolean).join(', ')}`);
     }
     if (job) endJob(job);
   });

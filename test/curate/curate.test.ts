@@ -330,7 +330,7 @@ test('a curated dataset evaluates like any other, and its input is untouched', a
       readFileSync(join(cwd, 'data/events', part)).toString('base64'),
     );
   const before = bytes();
-  const { code, stdout } = await omni(['curate', 'data', '--out', 'clean', '--users', '3', '--report', 'account.md'], {
+  const { code, stdout } = await omni(['curate', 'data', '--out', 'clean', '--users', '3', '--account', 'account.md'], {
     cwd,
   });
   expect([code, stdout]).toEqual([0, expect.stringContaining('not anonymous')]);
