@@ -9,6 +9,7 @@ import { writeResult } from '../../src/runs/folder.js';
 import type { JobResult } from '../../src/runs/job.js';
 import { planScenes, readScenes } from '../../src/tasks/new-scenes.js';
 import { withDataset } from '../data/open.js';
+import { FORECAST_FILE } from './forecast-file.js';
 import { type SimulationOptions, setUp } from './setup.js';
 import { type RunOptions, simulate } from './simulate.js';
 import { evaluationsOf, namedEvaluation, trackRecordOf } from './track-record.js';
@@ -63,7 +64,7 @@ export function predict(options: PredictOptions): Promise<Predicted> {
         };
         const answers = sceneAnswers(run);
         writeAtomic(join(run.folder, 'predictions.jsonl'), jsonLines(answers));
-        writeResult(run.folder, 'forecast.json', forecast);
+        writeResult(run.folder, FORECAST_FILE, forecast);
         if (options.report !== false) await writeReport(forecastReport(forecast), join(run.folder, 'report.html'));
         return { forecast, answers };
       },

@@ -6,12 +6,14 @@ import { withoutText } from '../../reports/blocks.js';
 import { runsReport } from '../../reports/comparison/runs.js';
 import { type WriteOptions, writeReport } from '../../reports/render/write.js';
 import type { Report } from '../../reports/report.js';
+import { forecastReport } from '../../reports/run/forecast.js';
 import { runReport } from '../../reports/run/run.js';
 import { at } from '../../src/base/collections.js';
 import { InputError } from '../../src/base/errors.js';
 import { loadRun } from '../../src/runs/load.js';
 import type { Run } from '../../src/runs/run.js';
 import { distinctFolders, sharesName } from '../../src/runs/several.js';
+import { readForecast } from '../evaluation/forecast-file.js';
 import { sweepFolderReport } from '../sweep/folder.js';
 import { kindOf, suiteOf } from './suites.js';
 
@@ -56,14 +58,32 @@ function oneSweepReport([folder = '', another]: readonly string[], options: Repo
   return sweepFolderReport(folder, options, (runs) => shareable(runs, options));
 }
 
+function oneForecastReport([folder = '', another]: readonly string[], options: ReportOptions): Report {
+  if (another) throw new InputError('A report takes one run of omni predict. Write one for each.');
+  if (options.metric || options.question || options.paper)
+    throw new InputError(
+      '--metric, --question and --paper need scores, and a run of omni predict has none. Leave them out.',
+    );
+  const forecast = readForecast(folder);
+  if (options.text !== false) return forecastReport(forecast);
+  // The data's name and the evaluation's folder can hold a user's id.
+  const evaluation = forecast.evaluation && { ...forecast.evaluation, run: 'an earlier run' };
+  return forecastReport({ ...forecast, data: 'the data', evaluation });
+}
+
+const REPORTERS = new Map([
+  ['eval', evaluationsReport],
+  ['sweep', oneSweepReport],
+  ['predict', oneForecastReport],
+]);
+
 /** The report of one run, of several side by side, or of a sweep. It reads only their folders, and calls no model. */
 export async function report(folders: readonly string[], options: ReportOptions = {}): Promise<Report> {
   const kind = kindOf(folders);
-  const own = kind === 'eval' ? evaluationsReport : kind === 'sweep' ? oneSweepReport : undefined;
-  const reporter = own ?? (await suiteOf(kind, options))?.reportFolders;
+  const reporter = REPORTERS.get(kind) ?? (await suiteOf(kind, options))?.reportFolders;
   if (!reporter) {
     throw new InputError(
-      `${folders[0]} is a run of "${kind}", which has no report. Name one of: eval, sweep, agent, persona.`,
+      `${folders[0]} is a run of "${kind}", which has no report. Name one of: eval, sweep, predict, agent, persona.`,
     );
   }
   const made = reporter(distinctFolders(folders), options);

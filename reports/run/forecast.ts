@@ -6,14 +6,16 @@ import { intervalChart } from '../charts.js';
 import { formatFigure, formatNumber, percentOf } from '../format.js';
 import type { Figure, Report, Section } from '../report.js';
 
-function trackRecord({ evaluation, calibrated }: Forecast): string {
+type Shown = Omit<Forecast, 'usage'>;
+
+function trackRecord({ evaluation, calibrated }: Shown): string {
   if (!evaluation) {
     return 'This simulator was never evaluated on this data, as far as runs/ shows, so nothing says that it is right. Run omni eval with the same settings, or name its run with --evaluated.';
   }
   const { run, users, targets, behavior, interval, floor } = evaluation;
   const how = calibrated === evaluation.calibrated ? '' : ' before calibration';
   const against = floor === null ? '' : `, where the best simple baseline scored ${formatNumber(floor)}`;
-  return `On ${counted(targets, 'real event')} of ${counted(users, 'user')} (${run}), this simulator scored ${formatFigure({ value: behavior, interval })}${how}${against}.`;
+  return `On ${counted(targets, 'logged event')} of ${counted(users, 'user')} (${run}), this simulator scored ${formatFigure({ value: behavior, interval })}${how}${against}.`;
 }
 
 function figureOf({ kind, value, interval }: SceneExpectation['expected'][string]): Figure {
@@ -49,7 +51,7 @@ function sectionOf(scenario: string, scenes: readonly SceneExpectation[]): Secti
   };
 }
 
-export function forecastReport(forecast: Forecast): Report {
+export function forecastReport(forecast: Shown): Report {
   const { model, memory, scenes, users, data, synthetic, calibrated } = forecast;
   return {
     title: `${counted(scenes.length, 'new scene')} for ${counted(users, 'user')} of ${data}`,

@@ -2,6 +2,7 @@ import { InputError } from '../base/errors.js';
 import type { Feedback } from '../base/feedback.js';
 import { isObject, type Json, type JsonObject } from '../base/json.js';
 import { readTable } from '../store/tables/small.js';
+import { keptAsText } from '../store/tables/survey.js';
 import type { Dataset } from '../store/types.js';
 import { fieldsOf, textIn } from '../trace/content.js';
 import { endOf, type Scene, type Turn } from '../trace/event.js';
@@ -48,7 +49,7 @@ export async function readScenes(file: string, taxonomy: Taxonomy, { onNotice }:
   const isFree = (name: string): boolean =>
     !taxonomy.scenarios.some(({ fields }) => fields.some(({ key }) => key === name));
   const aliases = { id: ['scene', 'scene_id'].filter(isFree), scenario: ['type'].filter(isFree) };
-  const { rows } = await readTable(file, { id: 'id', scenario: 'text', item: 'id' }, { aliases, onNotice });
+  const { rows, mixed } = await readTable(file, { id: 'id', scenario: 'text', item: 'id' }, { aliases, onNotice });
   const names = new Set<string>();
   const unused = new Set<string>();
   const scenes = rows.map(
@@ -73,6 +74,8 @@ export async function readScenes(file: string, taxonomy: Taxonomy, { onNotice }:
     },
   );
   if (scenes.length === 0) throw new InputError(`${file} holds no scene. Give one in each row.`);
+  for (const key of mixed.filter((each) => scenes.some(({ context }) => typeof context[each] === 'string')))
+    onNotice?.(`${file}: ${keptAsText(key)}`);
   if (unused.size > 0)
     onNotice?.(
       `${file}: these are not fields of their scenario, so no simulator sees them: ${[...unused].join(', ')}.`,

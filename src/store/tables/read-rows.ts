@@ -9,7 +9,7 @@ import { checkRows, type Skipped } from './faults.js';
 import { isCode } from './field-roles.js';
 import type { Recipe } from './recipe.js';
 import { keptInPieces } from './scratch.js';
-import { amountSql, type Survey, surveyColumns, typedSql } from './survey.js';
+import { amountSql, keptAsText, type Survey, surveyColumns, typedSql } from './survey.js';
 import { type Column, keyOf, quoted, type Table, type Workspace } from './table.js';
 
 interface RowOptions {
@@ -160,11 +160,7 @@ export async function readRows(
     amounts,
     decimal: recipe.decimal,
   });
-  for (const { name } of typed.filter((column) => surveys.get(column)?.isMixed)) {
-    options.notice(
-      `${quoted(name)} is kept as text: it holds numbers, but some cells have words, units or doubtful separators.`,
-    );
-  }
+  for (const { name } of typed.filter((column) => surveys.get(column)?.isMixed)) options.notice(keptAsText(name));
   const read = await timeOf(table, time, recipe, space);
   const values = [
     `${idSql(user.sql)} AS user_id, ${read.time} AS time, ${time.sql} AS time_text, ${read.precision} AS time_precision`,

@@ -8,6 +8,7 @@ import type { Moment } from '../../trace/event.js';
 import { openDatabase } from '../database.js';
 import { dateOrderOf, type TimeOptions, timeSql } from '../times.js';
 import { type Decimal, flagSql, idSql, roundedIdSql, unknownSql } from './cells.js';
+import { isCode } from './field-roles.js';
 import { openTable } from './open.js';
 import { amountSql, type Survey, surveyColumns, typedSql } from './survey.js';
 import { type Column, findColumn, keyOf, quoted, requireColumn, type Table, type Workspace } from './table.js';
@@ -30,6 +31,14 @@ interface SmallRow<K extends Kinds> {
   cells: { [Name in keyof K]?: CellTypes[K[Name]] };
   /** The other cells that hold something, by lower-case name, typed as an import types a scene. */
   others: Record<string, Json>;
+}
+
+interface SmallTable<K extends Kinds> {
+  /** As the file spells them. */
+  columns: string[];
+  rows: SmallRow<K>[];
+  /** Those of `others` that stay text although they hold numbers. */
+  mixed: string[];
 }
 
 interface SmallOptions extends Feedback, TimeOptions {
@@ -78,7 +87,7 @@ async function rowsOf<K extends Kinds>(
   table: Table,
   kinds: K,
   options: SmallOptions,
-): Promise<SmallRow<K>[]> {
+): Promise<Omit<SmallTable<K>, 'columns'>> {
   const wanted = Object.entries(kinds).flatMap(([name, kind]) => {
     const found = [name, ...(options.aliases?.[name] ?? [])].map((each) => findColumn(table, each)).find(Boolean);
     const column = found ?? (options.required?.includes(name) ? requireColumn(table, name) : undefined);
@@ -98,7 +107,7 @@ async function rowsOf<K extends Kinds>(
   );
   if (rows.length > MAX_ROWS)
     throw new InputError(`${table.name} is over the limit of a million rows for this input. Split it.`);
-  return rows.map(({ line, fault, cells }) => {
+  const parsed = rows.map(({ line, fault, cells }) => {
     const place = table.placeOf(line);
     if (fault) throw new InputError(`${place} has ${fault}. Mend it.`);
     const [read, written] = JSON.parse(cells) as [Json[], (string | null)[]];
@@ -124,18 +133,20 @@ async function rowsOf<K extends Kinds>(
       ),
     };
   });
+  const mixed = others.filter((column) => surveyOf(column).isMixed).map(({ name }) => keyOf(name));
+  return { rows: parsed, mixed: mixed.filter((key) => !isCode(key)) };
 }
 
 /**
  * Reads a user's table whole: CSV, TSV, JSON Lines, a JSON list or Parquet, saved in any of the ways that an import
  * takes. `kinds` says what the wanted columns hold; they are found in any letter case. It may be worked out from the
- * file's column names. `columns` gives those names as the file spells them.
+ * file's column names.
  */
 export async function readTable<const K extends Kinds>(
   path: string,
   kinds: K | ((columns: readonly string[]) => K),
   options: SmallOptions = {},
-): Promise<{ columns: string[]; rows: SmallRow<K>[] }> {
+): Promise<SmallTable<K>> {
   const db = await openDatabase();
   const space = { db, scratch: mkdtempSync(join(tmpdir(), 'omni-table-')) };
   try {
@@ -144,9 +155,9 @@ export async function readTable<const K extends Kinds>(
     const table = await openTable(path, space, { expected, signal: options.signal });
     for (const note of table.notes) options.onNotice?.(note);
     const columns = table.columns.map(({ name }) => name);
-    const rows = await rowsOf(space, table, typeof kinds === 'function' ? kinds(columns) : kinds, options);
+    const { rows, mixed } = await rowsOf(space, table, typeof kinds === 'function' ? kinds(columns) : kinds, options);
     if (rows.length === 0) throw new InputError(`${path} has a header and no rows. Export it again.`);
-    return { columns, rows };
+    return { columns, rows, mixed };
   } finally {
     db.close();
     rmSync(space.scratch, { recursive: true, force: true });

@@ -120,6 +120,11 @@ export async function surveyColumns(
   return surveys;
 }
 
+/** What to tell of a column that `isMixed`. */
+export function keptAsText(name: string): string {
+  return `${quoted(name)} is kept as text: it holds numbers, but some cells have words, units or doubtful separators.`;
+}
+
 function doubleSql({ column: { sql }, isPlain, unit }: Survey, decimal: Decimal): string {
   return isPlain && decimal === 'point' ? `TRY_CAST(${sql} AS DOUBLE)` : numberSql(sql, decimal, unit);
 }
