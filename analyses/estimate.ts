@@ -1,5 +1,6 @@
 import { groupBy, sumBy } from '../src/base/collections.js';
 import { InputError } from '../src/base/errors.js';
+import type { RunSettings } from '../src/runs/run.js';
 import { corrected, type Finding, holm, type Interval, inKeyOrder } from '../src/scoring/inference.js';
 import { type Observation, type Powered, poweredMean } from '../src/scoring/powered.js';
 import { rounded, roundedInterval } from '../src/scoring/rounding.js';
@@ -59,6 +60,7 @@ export interface Estimation extends Estimates {
   /** What the groups are, where there are any. */
   by?: string;
   synthetic: boolean;
+  protocol: RunSettings['protocol'];
   calibrated: boolean;
   /** The run holds every truth, and most were withheld to see what a few real users would give. */
   rehearsal: boolean;

@@ -31,7 +31,7 @@ export interface EstimateOptions extends Feedback {
   raw?: boolean;
 }
 
-type Source = Pick<Estimation, 'run' | 'by' | 'synthetic' | 'calibrated' | 'rehearsal'> & {
+type Source = Pick<Estimation, 'run' | 'by' | 'synthetic' | 'protocol' | 'calibrated' | 'rehearsal'> & {
   questions: readonly Question[];
   occasions: readonly Occasion[];
   /** The groups, where they have an order of their own. */
@@ -86,8 +86,11 @@ async function newScenes(folder: string, options: EstimateOptions): Promise<Sour
     prediction: (calibrated ?? run.predictions).get(target.id),
     truth: truths.get(target.user)?.get(sceneNameOf(target)),
   }));
-  const { synthetic } = run.settings.data;
-  const about = { run: run.name, by: 'scene', synthetic, calibrated: !!calibrated, rehearsal: false };
+  const {
+    data: { synthetic },
+    protocol,
+  } = run.settings;
+  const about = { run: run.name, by: 'scene', synthetic, protocol, calibrated: !!calibrated, rehearsal: false };
   return { ...about, questions, occasions, order: scenes };
 }
 
@@ -110,8 +113,11 @@ async function rehearsal(folder: string, options: EstimateOptions): Promise<Sour
       truth: real.has(user) ? withheld : undefined,
       withheld,
     }));
-  const { synthetic } = run.settings.data;
-  return { run: run.name, by, synthetic, calibrated: !!calibrated, rehearsal: true, questions, occasions };
+  const {
+    data: { synthetic },
+    protocol,
+  } = run.settings;
+  return { run: run.name, by, synthetic, protocol, calibrated: !!calibrated, rehearsal: true, questions, occasions };
 }
 
 function drawUsers(users: ReadonlySet<string>, { realUsers, seed = DEFAULT_SEED }: EstimateOptions): Set<string> {

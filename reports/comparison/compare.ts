@@ -67,7 +67,7 @@ function verdictOf(comparison: Comparison): string[] {
     beaten.length > 0 && `It is better than ${named(beaten)} by more than chance.`,
     tied.length > 0 && `It cannot be told apart from ${named(tied)}.`,
     nearest?.toSettle &&
-      `If its lead over ${tied[0]?.name} is real, about ${counted(nearest.toSettle, unit)} would show it.`,
+      `If its lead over ${tied[0]?.name} is real, about ${counted(roughly(nearest.toSettle), unit)} would show it.`,
     short.length === standings.length
       ? `No run is shown to beat ${baseline}.`
       : short.length > 0 && `Not shown to beat ${baseline}: ${named(short)}.`,
@@ -130,6 +130,12 @@ function scoresTable({ standings, metric, digits }: Comparison): Table {
   };
 }
 
+/** Rounded up to two digits, since it rests on a gap that is itself uncertain. */
+function roughly(count: number): number {
+  const step = 10 ** Math.max(0, String(count).length - 2);
+  return Math.ceil(count / step) * step;
+}
+
 function pairsTable({ pairs, digits, unit }: Comparison): Table {
   return {
     kind: 'table',
@@ -140,7 +146,7 @@ function pairsTable({ pairs, digits, unit }: Comparison): Table {
       pair.second,
       gapFigure(pair, digits),
       { value: pair.adjustedP, digits: 4 },
-      pair.toSettle ?? '',
+      pair.toSettle === null ? '' : roughly(pair.toSettle),
     ]),
   };
 }

@@ -134,7 +134,12 @@ export function cheapestVerdict({ settings, cheapest: name, cheapestBy }: Tradeo
     digits,
     style: 'signed',
   });
-  return `The cheapest setting that cannot be told from the best is ${name}, at ${price(cheapest)} against ${price(at(settings, 0))}. Its gap is ${gap}: a tie is not proof that they are equal.`;
+  const [low, high] = cheapest.behind.interval ?? [0, 0];
+  const caution =
+    low * high > 0
+      ? 'it is a tie only after the correction for many comparisons, so add users before you choose it'
+      : 'a tie is not proof that they are equal';
+  return `The cheapest setting that cannot be told from the best is ${name}, at ${price(cheapest)} against ${price(at(settings, 0))}. Its gap is ${gap}: ${caution}.`;
 }
 
 /** Why a curve may be flat, whatever the worth of a longer context. */

@@ -42,7 +42,7 @@ function verdictOf({ conversions, controls, difference, memories, settings }: Ch
         ]),
     ...(memories[0]
       ? [
-          `Of their events, at a ${formatBudget(memories[0].budget)} budget, ${listed(memories.map(({ memory, recalled }) => `${memory} recalls ${plain(recalled)}`))}.`,
+          `Of their events, at a budget of ${formatBudget(memories[0].budget)}, ${listed(memories.map(({ memory, recalled }) => `${memory} recalls ${plain(recalled)}`))}.`,
         ]
       : []),
   ];

@@ -75,7 +75,7 @@ export function renderTerminal(report: Report, options: TerminalOptions = {}): s
   const pen = penFor(Math.max(40, width), options.color ?? (stdout.isTTY === true && stdout.hasColors()));
   const sections = keepBlocks(report, showsInTerminal).sections.flatMap(({ title, blocks }) => {
     const [first = [], ...rest] = blocks.map((block) => blockLines(block, pen));
-    return [[...paragraph(title, pen).map(pen.bold), ...first], ...rest];
+    return [[...(title ? paragraph(title, pen).map(pen.bold) : []), ...first], ...rest];
   });
   const groups = [
     [...paragraph(report.title, pen).map(pen.bold), ...(report.subtitle ? paragraph(report.subtitle, pen) : [])],

@@ -21,6 +21,8 @@ export function estimateReport(estimation: Estimation): Report {
       rehearsal
         ? `This is a rehearsal: the run holds everyone’s truth, and the estimates use only that of ${counted(realUsers, 'user')}. See --real-users.`
         : 'The intervals hold only if the real users were drawn at random from the simulated ones.',
+      estimation.protocol === 'official' &&
+        'The official protocol favours events on which users acted, so these are the rates of its targets, not of real use. Evaluate with --protocol strict.',
       estimation.unlikeTheRest &&
         'The simulator finds the real users unlike the rest. If they were not drawn at random, the estimates are biased.',
       calibrated && 'These rest on the calibrated answers. Add --raw for the simulator’s own.',

@@ -130,22 +130,27 @@ function floorSentence(who: string, { baseline, score, difference, interval, out
   return `${who} is ${gap} above ${floor}, with too few users to tell that from chance.`;
 }
 
+function unbeatenSentence({ components, floors }: Scores): string[] {
+  const names = Object.keys(components);
+  const pairs = names.flatMap((name) => (floors[name] ? [{ name, ...floors[name] }] : []));
+  // With no test, "not shown to beat" some would say that it was shown for the rest.
+  const isTested = pairs.some(({ outcome }) => outcome !== 'untested');
+  const short = pairs.filter(({ outcome, difference }) => (isTested ? outcome !== 'higher' : difference <= 0));
+  if (short.length === 0 || names.length === 1) return [];
+  const where = listed(short.map(({ name }) => name));
+  return [isTested ? `It is not shown to beat the floor on ${where}.` : `It is at or below the floor on ${where}.`];
+}
+
 function verdictOf(scores: Scores): string[] {
-  const { overall, behavior, intervals, floors, calibrated, components } = scores;
+  const { overall, behavior, intervals, floors, calibrated } = scores;
   const stated = (name: string, value: number | null): string[] =>
     value === null ? [] : [`The ${name} score is ${formatFigure({ value, interval: intervals[name] })}.`];
-  const unbeaten = Object.keys(components).filter((name) => {
-    const floor = floors[name];
-    return floor && (floor.outcome === 'untested' ? floor.difference <= 0 : floor.outcome !== 'higher');
-  });
   const after = calibrated?.floors.behavior;
   return [
     ...(overall === behavior ? [] : stated('overall', overall)),
     ...stated('behavior', behavior),
     ...(floors.behavior ? [floorSentence('The simulator', floors.behavior)] : []),
-    ...(unbeaten.length && Object.keys(components).length > 1
-      ? [`It is not shown to beat the floor on ${listed(unbeaten)}.`]
-      : []),
+    ...unbeatenSentence(scores),
     ...(after ? [floorSentence(`Calibrated, it scores ${calibrated.behavior?.toFixed(2)} and`, after)] : []),
     ...(scores.coverage.answered === 0 ? ['No question was answered, so there is no score.'] : []),
   ];
@@ -167,7 +172,8 @@ function noticesOf({ subject, users, coverage, judging, components, intervals }:
       `${counted(unanswered, 'question')} of ${withCommas(coverage.asked)} went unanswered. The scores leave them out.`,
     users < MIN_CLUSTERS
       ? tooFew(users)
-      : thin.length > 0 && `No interval for ${listed(thin)}: it rests on fewer than ${MIN_CLUSTERS} users.`,
+      : thin.length > 0 &&
+        `No interval for ${listed(thin)}: ${thin.length > 1 ? 'each' : 'it'} rests on fewer than ${MIN_CLUSTERS} users.`,
     needsJudge
       ? `${listed([...judging.components, 'overall'])} need a judge. To get them, ${rerun} with --judge MODEL, such as --judge openai:gpt-4o.`
       : unjudged > 0 &&

@@ -5,6 +5,7 @@ import { evaluate } from '../../api/evaluation/evaluate.js';
 import { report } from '../../api/results/report.js';
 import { gridPoints } from '../../api/sweep/grid.js';
 import { type SweepOptions, sweep } from '../../api/sweep/sweep.js';
+import { cheapestVerdict } from '../../reports/comparison/tradeoff.js';
 import { loadRun } from '../../src/runs/load.js';
 import { omni, omniJson, ROOT, readJson, readLines, scratch } from '../support/omni.js';
 import { startServer, type TestServer } from '../support/server.js';
@@ -202,6 +203,18 @@ describe('omni sweep', () => {
     expect(blind.behind!.outcome).toBe('lower');
     expect(blind.promptTokens).toBe(Math.min(...settings.map(({ promptTokens }) => promptTokens!)));
     expect(cheapest).toBe('truncate at 4k');
+  });
+
+  it.each([
+    [[-9, 1], 'a tie is not proof'],
+    [[-7, -1], 'add users before you choose it'],
+  ])('says how far to trust a tie whose own interval is %j', (interval, words) => {
+    const settings = [
+      { name: 'best', promptTokens: 900 },
+      { name: 'small', promptTokens: 100, behind: { difference: -4, interval } },
+    ];
+    const tradeoff: any = { settings, cheapest: 'small', cheapestBy: 'promptTokens' };
+    expect(cheapestVerdict(tradeoff, { digits: 2 } as any)).toContain(words);
   });
 
   it('can keep only users whose history fills the largest budget', async () => {

@@ -7,6 +7,7 @@ import { predict } from '../../api/evaluation/predict.js';
 import { check, saveReference } from '../../api/results/check.js';
 import { estimate } from '../../api/results/estimate.js';
 import { rank } from '../../api/results/rank.js';
+import { estimateReport } from '../../reports/run/estimate.js';
 import { seeded } from '../../src/base/random.js';
 import { omni, omniJson, readJson, scratch } from '../support/omni.js';
 import { startServer } from '../support/server.js';
@@ -69,7 +70,7 @@ describe('omni score', () => {
   });
 
   it.each([
-    ['score data', 'add --predictions'],
+    ['score data', 'omni score [DATA] --predictions FILE'],
     ['score good --users 3', '--users needs --predictions'],
     ['check good', '--against REFERENCE'],
   ])('explains what is wrong with omni %s', async (line, message) => {
@@ -170,6 +171,13 @@ describe('omni rank', () => {
 });
 
 describe('omni estimate', () => {
+  it('says that the official protocol gives the rates of its targets alone', async () => {
+    const warns = async (folder: string) =>
+      /favours events/.test(estimateReport(await estimate(folder)).notices.join(' '));
+    await evaluate({ users: 2, targets: 10, budget: 2000, out: inside('official'), report: false });
+    expect([await warns(inside('official')), await warns(inside('good'))]).toEqual([true, false]);
+  });
+
   it('sets new scenes against each other, where each real user saw one', async () => {
     writeFileSync(inside('scenes.csv'), 'id,appeal\nplain,0\nbold,2\nunseen,1');
     await predict({ ...settingsOf('new', inside('knows.mjs')), scenes: inside('scenes.csv') });

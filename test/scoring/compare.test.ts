@@ -18,7 +18,7 @@ describe('a leaderboard', () => {
     expect(second!.behind!.toSettle).toBeGreaterThan(30);
     expect(second!.behind!.adjustedP).toBeGreaterThanOrEqual(second!.behind!.p!);
     expect(comparisonReport(comparison).verdict.join(' ')).toMatch(
-      /cannot be told apart.*users would show it.*Not shown to beat .*: poor/,
+      /cannot be told apart.*about [1-9],?\d[0,]* users would show it.*Not shown to beat .*: poor/,
     );
     expect(compareRuns([good, poor, twin])).toEqual(comparison);
   });

@@ -60,6 +60,15 @@ describe('scores', () => {
     expect(guessing).toContain('synthetic');
   });
 
+  it('do not speak of what is shown where there are too few users to test', () => {
+    const verdictOn = (users: number) => {
+      const some = casesOf(users, 12);
+      return scoresReport(scoreRun(runOf('poor', some, answersOf(some, 0)))).verdict.at(-1);
+    };
+    expect(verdictOn(4)).toMatch(/^It is at or below the floor on/);
+    expect(verdictOn(30)).toMatch(/^It is not shown to beat the floor on/);
+  });
+
   it('set the floor on just the questions that were answered', () => {
     const easy = cases.filter(({ truth }) => truth.liked);
     const predictions = new Map(easy.map(({ id }) => [id, { answers: { liked: true } }]));
