@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { basename, delimiter, dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import { afterAll, describe, expect, test } from 'vitest';
 import { BIN, ROOT, scratch } from '../support/omni.js';
@@ -61,6 +61,36 @@ test.each(pages)('%s links only to files that exist, and its commands use only f
       line,
     ).toEqual([]);
   }
+});
+
+/** The folders of the repository. A user's own `data/` is told apart by what follows it. */
+const OWN_PATH =
+  /(?<![\w/.-])(?:\.ci|analyses|api|bench|bin|cli|docs|memory-strategies|prompts|python|reports|src|suites|test|data(?=\/(?:sample|taxonomies|\w+\.json)))\/[\w./*{},-]*[\w/*}]/g;
+const anchorsOf = (page: string) =>
+  [...textOf(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title!
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+test.each(pages)('%s names only paths and headings that exist', (page) => {
+  const exists = (path: string) => {
+    const folder = join(ROOT, dirname(path));
+    // A name may have a wildcard, or be a filter of tests.
+    const pattern = new RegExp(`^${basename(path).replace('*', '.*')}(?:\\.|$)`);
+    return existsSync(folder) && readdirSync(folder).some((name) => pattern.test(name));
+  };
+  const paths = (textOf(page).match(OWN_PATH) ?? []).flatMap((path) => {
+    const [choices, list] = /{(.*)}/.exec(path) ?? [];
+    return choices ? list!.split(',').map((each) => path.replace(choices, each)) : [path];
+  });
+  const lost = [...textOf(page).matchAll(/\]\((?!https?:)([^)#]*)#([^)]+)/g)].filter(
+    ([, file, anchor]) => !anchorsOf(file ? join(dirname(page), file) : page).includes(anchor!),
+  );
+  expect([...paths.filter((path) => !path.includes('NAME') && !exists(path)), ...lost.map(([link]) => link)]).toEqual(
+    [],
+  );
 });
 
 describe.skipIf(!OMNI_TEST_DOCS || !OMNI_TEST_PYTHON)('the commands in the docs run as shown', async () => {
