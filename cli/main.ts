@@ -12,6 +12,11 @@ process.stdout.on('error', (error) => {
   process.exit();
 });
 
+// With `2>&1` it takes stderr along. A run goes on without its progress.
+process.stderr.on('error', (error) => {
+  if (codeOf(error) !== 'EPIPE') throw error;
+});
+
 try {
   await (await buildProgram((name) => process.argv.slice(2).includes(name))).parseAsync();
 } catch (error) {

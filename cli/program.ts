@@ -36,6 +36,21 @@ const COMMANDS = {
   },
 };
 
+/** Commander's messages name no fix. */
+const FIXES: readonly (readonly [fault: RegExp, fix: string])[] = [
+  [/^too many arguments/, 'Join the values of a list with commas, and put quotes round one that has spaces.'],
+  [
+    /^(?:unknown (?:command|option)|required option|missing required)(?!.*Did you mean)/s,
+    'Add --help to see what it takes.',
+  ],
+];
+
+function usageError(message: string): string {
+  const fault = message.trim().replace(/^error: /, '');
+  const fix = FIXES.find(([pattern]) => pattern.test(fault))?.[1];
+  return `omni: ${fix ? `${fault.replace(/\.$/, '')}. ${fix}` : fault}`;
+}
+
 /** Only the commands that `isWanted` passes are loaded. The others are just listed, which keeps the start quick. */
 export async function buildProgram(isWanted: (name: string) => boolean): Promise<Command> {
   const program = new Command('omni')
@@ -43,7 +58,7 @@ export async function buildProgram(isWanted: (name: string) => boolean): Promise
     .version(VERSION)
     .helpCommand(true)
     .exitOverride()
-    .configureOutput({ outputError: (message) => tell(message.trim().replace(/^error: /, 'omni: ')) });
+    .configureOutput({ outputError: (message) => tell(usageError(message)) });
   for (const [heading, summaries] of Object.entries(COMMANDS)) {
     program.commandsGroup(heading);
     for (const [name, summary] of Object.entries(summaries)) {

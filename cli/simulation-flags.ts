@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { EvaluateOptions } from '../api/evaluation/evaluate.js';
 import type { SimulationOptions } from '../api/evaluation/setup.js';
+import { InputError } from '../src/base/errors.js';
 import { PROMPTS_HELP } from './help.js';
 import { addEndpointFlags, addSpendingFlags, endpointOf, spendingOf } from './model-flags.js';
 import { collect, keyValue, positiveInteger, tokens } from './parse.js';
@@ -11,9 +12,19 @@ type Flags = Readonly<Record<string, unknown>>;
 
 export const PAPER_FLAG = ['--paper', "the paper's method: official protocol, --ask each, temperature 0.1"] as const;
 
+/** With --model forgotten, the baseline's score would pass for that of the server's model. */
+export async function refuseIdleServer(command: Command): Promise<void> {
+  const { baseUrl, memory, judge, summarizer, embedder } = command.opts();
+  if (!baseUrl || judge || summarizer || embedder || command.getOptionValueSource('model') === 'cli') return;
+  const { isPlugin } = await import('../src/simulators/plugins/files.js');
+  if ([memory ?? []].flat().some(isPlugin)) return;
+  throw new InputError("--base-url needs --model. Add --model openai:NAME, with the server's name for its model.");
+}
+
 /** The flags that a sweep takes lists for. */
 export function addSubjectFlags(command: Command): Command {
   return command
+    .hook('preAction', refuseIdleServer)
     .optionsGroup('Simulator:')
     .option(
       '--model <model>',

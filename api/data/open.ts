@@ -1,6 +1,8 @@
 import { sumBy } from '../../src/base/collections.js';
+import { InputError } from '../../src/base/errors.js';
 import type { Feedback } from '../../src/base/feedback.js';
 import { counted } from '../../src/base/strings.js';
+import { isJobFolder, readHeader } from '../../src/runs/folder.js';
 import { openDataset } from '../../src/store/open.js';
 import type { Dataset } from '../../src/store/types.js';
 
@@ -13,6 +15,12 @@ export interface DataOptions extends Feedback {
 /** Opens the data for some work, and closes it after. */
 export async function withDataset<T>(options: DataOptions, work: (dataset: Dataset) => Promise<T>): Promise<T> {
   const { data, skipBad, onNotice, onProgress, signal } = options;
+  if (data !== undefined && isJobFolder(data)) {
+    const { command } = readHeader(data);
+    throw new InputError(
+      `${data} is a run, and this needs data. Name a dataset${command ? `, or resume the run with: ${command}` : '.'}`,
+    );
+  }
   const dataset = await openDataset(data, { skipBad, onNotice, onProgress, signal });
   try {
     const skipped = skippedNote(dataset);

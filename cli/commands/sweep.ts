@@ -7,7 +7,7 @@ import { DATA_HELP } from '../help.js';
 import { endpointOf } from '../model-flags.js';
 import { list, looseValue, tokens } from '../parse.js';
 import { endJob, print } from '../print.js';
-import { addEvaluationFlags, evaluationOf } from '../simulation-flags.js';
+import { addEvaluationFlags, evaluationOf, refuseIdleServer } from '../simulation-flags.js';
 
 type Flags = Pick<SweepOptions, 'longHistory' | 'metric' | 'question' | 'report'> & {
   model?: string[];
@@ -50,6 +50,7 @@ export function register(program: Command): void {
     .command('sweep')
     .description('evaluate a grid of budgets, memories and models on the same targets')
     .argument('[data]', DATA_HELP)
+    .hook('preAction', refuseIdleServer)
     .optionsGroup('Grid:')
     .option('--budget <tokens>', 'default: 16k,32k,48k,64k,96k,128k', (text, before: number[] = []) => [
       ...before,

@@ -1,4 +1,4 @@
-import { existsSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, InputError } from '../base/errors.js';
 import { writeJson } from '../base/files.js';
@@ -46,6 +46,7 @@ export async function claimFolder(spec: JobSpec, dryRun: boolean): Promise<Claim
     return { journal: readJournal(folder && resumes(spec) ? journalPath : '', spec.shapes), release: () => {} };
   }
   const existed = existsSync(folder);
+  if (existed && !statSync(folder).isDirectory()) throw new InputError(`${folder} is a file. Give --out a folder.`);
   const unlock = await lockFolder(folder);
   try {
     if (!resumes(spec)) {

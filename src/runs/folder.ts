@@ -1,5 +1,5 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../base/errors.js';
 import { writeJson } from '../base/files.js';
@@ -27,10 +27,20 @@ export function isJobFolder(folder: string): boolean {
   return existsSync(join(folder, HEADER_FILE));
 }
 
+/** The run that was probably meant: the one that holds this file, or one inside this folder. */
+function runNear(path: string): string | undefined {
+  if (!existsSync(path)) return undefined;
+  const near = statSync(path).isDirectory() ? readdirSync(path).map((name) => join(path, name)) : [dirname(path)];
+  return near.find(isJobFolder);
+}
+
 export function readHeader(folder: string): Header {
   if (!isJobFolder(folder)) {
     const fault = existsSync(folder) ? `is not a run: it has no ${HEADER_FILE}` : 'does not exist';
-    throw new InputError(`${folder} ${fault}. Name a folder that an evaluation wrote.`);
+    const near = runNear(folder);
+    throw new InputError(
+      `${folder} ${fault}. Name a folder that an evaluation wrote${near ? `, such as ${near}` : ''}.`,
+    );
   }
   const path = join(folder, HEADER_FILE);
   return readStored(path, Header, RUN_FORMAT);

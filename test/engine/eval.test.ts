@@ -58,6 +58,9 @@ test.each([
   [['--budget', '100'], /smallest budget that would do is \d+/],
   [['--history', '2024-01-01..2024-02-01'], /No user of traces qualifies.*--protocol strict/],
   [['--judge-base-url', 'http://127.0.0.1:1/v1'], /--judge-base-url needs --judge MODEL/],
+  [['--base-url', 'http://127.0.0.1:1/v1'], /--base-url needs --model/],
+  [['--scenario', 'video', 'live'], /too many arguments.*with commas/],
+  [['--frobnicate'], /unknown option '--frobnicate'\. Add --help/],
   [['--paper', '--ask', 'joint'], /--paper sets --ask each/],
   [['--memory', 'rag', '--window-step', '8'], /--memory rag has no option/],
 ])('%j is refused in one line, and leaves nothing behind', async (flags, message) => {

@@ -6,6 +6,7 @@ import { mergeShards } from '../../api/evaluation/merge.js';
 import { predict } from '../../api/evaluation/predict.js';
 import { showPrompt } from '../../api/evaluation/prompt.js';
 import { differences } from '../../src/runs/differences.js';
+import { loadRun } from '../../src/runs/load.js';
 import { readNumber } from '../../src/simulators/language/read-answer.js';
 import { readReply } from '../../src/simulators/language/read-reply.js';
 import { scratch } from '../support/omni.js';
@@ -179,6 +180,25 @@ test('a question that is named like a part of every object is refused at import'
 test('a new scene can have a field named type', async () => {
   const scenes = writeScratch('scenes.csv', 'id,type\na,t1\n');
   expect((await predict({ data, scenes, out: scratch(), report: false })).answers).toHaveLength(4);
+});
+
+test.each([
+  ['5\nb,7', []],
+  ['5\nb,7 or so', [expect.stringMatching(/scenes\.csv: "n" is kept as text/)]],
+])('new scenes with the numbers %j say whether they stay text', async (cells, told) => {
+  const notices: string[] = [];
+  const scenes = writeScratch('scenes.csv', `id,n\na,${cells}\n`);
+  await predict({ data, scenes, out: scratch(), report: false, onNotice: (notice) => notices.push(notice) });
+  expect(notices).toEqual(told);
+});
+
+test('a path of the wrong kind is refused with the one that was meant', async () => {
+  const runs = scratch();
+  const out = join(runs, 'mine');
+  await run({ out, command: 'omni eval data' });
+  await expect(run({ data: out })).rejects.toThrow(/is a run, and this needs data.*: omni eval data$/);
+  await expect(run({ out: join(out, 'scores.json') })).rejects.toThrow('scores.json is a file. Give --out a folder.');
+  for (const path of [runs, join(out, 'scores.json')]) expect(() => loadRun(path)).toThrow(`such as ${out}.`);
 });
 
 test('a changed setting shows the part that changed', () => {

@@ -20,8 +20,9 @@ export function queryError(error: unknown, views: readonly string[]): unknown {
     .replace(QUERY_FAULT, '')
     .replace(/\s*\bLINE \d+:.*/s, '')
     .replace(/\s+/g, ' ')
-    .replace(/[.!]$/, '');
-  return new InputError(`The query failed: ${cause}. Write one SELECT on the views ${views.join(', ')}.`, {
+    .replace(/[.!]$/, '')
+    .replace(/(?<!\?)$/, '.');
+  return new InputError(`The query failed: ${cause} Write one SELECT on the views ${views.join(', ')}.`, {
     cause: error,
   });
 }
