@@ -62,13 +62,28 @@ export async function openDatabase(options: DatabaseOptions = {}): Promise<Datab
   };
   signal?.addEventListener('abort', interrupt);
 
+  // DuckDB crashes the process if it is closed while a connection is being made, as for a timeline that is read ahead.
+  const connecting = new Set<Promise<unknown>>();
+  let isClosed = false;
+  async function connect(): Promise<DuckDBConnection> {
+    if (isClosed) throw new Error('The database is closed.');
+    const made = instance.connect();
+    connecting.add(made);
+    try {
+      return await made;
+    } finally {
+      connecting.delete(made);
+      if (isClosed && connecting.size === 0) instance.closeSync();
+    }
+  }
+
   async function* streamed<T>(
     sql: string,
     read: (result: DuckDBResult) => AsyncIterable<T>,
     parameters: readonly SqlValue[] = [],
     method: 'stream' | 'run' = 'stream',
   ): AsyncIterable<T> {
-    const connection = await instance.connect();
+    const connection = await connect();
     let result: DuckDBResult | undefined;
     busy.add(connection);
     try {
@@ -100,10 +115,11 @@ export async function openDatabase(options: DatabaseOptions = {}): Promise<Datab
     stream: streamed,
     chunks: (sql) => streamed(sql, (result) => result),
     run: async (sql) => void (await query(sql)),
-    connect: () => instance.connect(),
+    connect,
     close() {
       signal?.removeEventListener('abort', interrupt);
-      instance.closeSync();
+      isClosed = true;
+      if (connecting.size === 0) instance.closeSync();
     },
   };
 }
