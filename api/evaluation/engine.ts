@@ -106,7 +106,9 @@ export async function openEngine(
 
   // Where one user's requests wait on each other, only more users can fill the slots or a batch.
   const isChained = endpoints.summarizer || endpoints.embedder || (stepped && isLanguageModel(endpoints.simulator));
-  const wanted = Math.max(isChained && !job.dryRun ? job.concurrency : 1, simulator?.batch ?? 0);
+  // A plug-in's recall may wait on a model or a service of its own.
+  const mayWait = isChained || isPlugin(settings.memory);
+  const wanted = Math.max(mayWait && !job.dryRun ? job.concurrency : 1, simulator?.batch ?? 0);
   return {
     dataset,
     people,

@@ -223,3 +223,11 @@ test.each([
 ])('the paid reply %s is read', (text, kind, asJson, answer) => {
   expect(readReply({ text, usage: {} }, [{ key: 'liked', kind } as any], asJson).answers).toEqual({ liked: answer });
 });
+
+test('a memory that waits is asked about as many users at once as there are slots', async () => {
+  // Each recall waits until three are open.
+  const memory = moduleOf(`let open = 0, release;
+const full = new Promise((resolve) => { release = resolve; });
+export default { follow: () => async () => { if (++open === 3) release(); await full; return { events: [] }; } };`);
+  expect((await run({ memory, concurrency: 3, timeout: 20 })).state).toBe('done');
+});
