@@ -3,20 +3,9 @@ export type { Scores } from '../analyses/scores.js';
 export type { Report } from '../reports/report.js';
 export { InputError, OmniError } from '../src/base/errors.js';
 export type { Feedback, Progress } from '../src/base/feedback.js';
-export type { Endpoint, Reply, Request } from '../src/models/types.js';
-export { loadRun } from '../src/runs/load.js';
-export type { Run } from '../src/runs/run.js';
+export type { Endpoint, Reply } from '../src/models/types.js';
 export type { Figure } from '../src/simulators/figures.js';
-export type {
-  Cue,
-  Memory,
-  MemoryFactory,
-  PluginSimulator as Simulator,
-  PluginSimulatorFactory as SimulatorFactory,
-  Recall,
-  Situation,
-  Tools,
-} from '../src/simulators/types.js';
+export type { Cue } from '../src/simulators/types.js';
 export type { Prediction, Target } from '../src/tasks/target.js';
 export type { Crowd } from '../src/trace/crowd.js';
 export type { Event, Person, Scene } from '../src/trace/event.js';
@@ -26,14 +15,24 @@ export { curate } from './data/curate.js';
 export { exportData } from './data/export.js';
 export { importData } from './data/import.js';
 export { query, queryBatches } from './data/sql.js';
-export { type EvaluateOptions, type Evaluation, evaluate } from './evaluation/evaluate.js';
-export { mergeShards } from './evaluation/merge.js';
+export type { EvaluateOptions } from './evaluation/evaluate.js';
 export { predict } from './evaluation/predict.js';
 export { showPrompt } from './evaluation/prompt.js';
 export { listTargets } from './evaluation/targets.js';
+export { type Evaluation, evaluate, loadRun, mergeShards, type Run } from './library.js';
 export { buildPersonaSet } from './persona/build.js';
 export { evaluatePersona } from './persona/evaluate.js';
 export { countVotes, writeBallot } from './persona/votes.js';
+export type {
+  Memory,
+  MemoryFactory,
+  Recall,
+  Request,
+  Simulator,
+  SimulatorFactory,
+  Situation,
+  Tools,
+} from './plugin-types.js';
 export { measureBias } from './results/bias.js';
 export { check, saveReference } from './results/check.js';
 export { compare } from './results/compare.js';

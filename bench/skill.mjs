@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { compare, evaluate, importData } from '../dist/api/index.js';
 import { scratchFolder, writeTraces } from './tools.mjs';
 
@@ -10,7 +10,8 @@ process.env.OMNI_CACHE_DIR = join(scratch, 'cache');
 async function show(name, base, first, second, measures) {
   const run = async (options) => {
     const out = join(scratch, `${name}-${Object.values(options).join('-')}`.replace(/[^\w/-]/g, ''));
-    return (await evaluate({ ...base, ...options, out, report: false })).run;
+    await evaluate({ ...base, ...options, out, report: false });
+    return { folder: out, name: basename(out) };
   };
   const runs = [await run(first), await run(second)];
   for (const measure of measures) {

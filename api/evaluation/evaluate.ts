@@ -1,4 +1,5 @@
 import type { Scores } from '../../analyses/scores.js';
+import type { Sharing } from '../../src/models/types.js';
 import type { NamedModel } from '../../src/runs/endpoint.js';
 import { endpointFrom } from '../../src/runs/endpoint.js';
 import { followFloors } from '../../src/runs/floors.js';
@@ -29,7 +30,7 @@ export function evaluate(options: EvaluateOptions = {}): Promise<Evaluation> {
   return withDataset(options, (dataset) => evaluateOn(dataset, options));
 }
 
-export async function evaluateOn(dataset: Dataset, options: EvaluateOptions): Promise<Evaluation> {
+export async function evaluateOn(dataset: Dataset, options: EvaluateOptions & Sharing): Promise<Evaluation> {
   const setup = await setUp(dataset, options);
   const { settings } = setup;
   const { manifest } = dataset;

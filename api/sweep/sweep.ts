@@ -66,13 +66,13 @@ async function sweepOn(dataset: Dataset, points: readonly GridPoint[], options: 
   chosenMetric(grade({ questions, cases: [], predictions: new Map() }), { metric, question });
   const folder = options.out ?? defaultFolder(['sweep', dataset.manifest.name], all);
   // With no shared cache, the settings still share their replies, in the sweep's own folder.
-  const cache = options.cache === false ? join(folder, 'cache') : options.cache;
+  const caching = options.cache === false ? { cache: true, cacheFolder: join(folder, 'cache') } : {};
   const byFile = goesByFile(folder, options);
   const isBegun = (point: GridPoint): boolean => isJobFolder(join(folder, point.folder));
   const evaluate: Evaluate = (point, own) => {
     // Results answer the setting that wrote their requests. Another that took them too would count their cost twice.
     const resultsIn = isBegun(point) ? options.resultsIn : undefined;
-    return evaluateOn(dataset, { ...optionsAt(point), cache, resultsIn, out: join(folder, point.folder), ...own });
+    return evaluateOn(dataset, { ...optionsAt(point), ...caching, resultsIn, out: join(folder, point.folder), ...own });
   };
 
   if (!options.dryRun) await rehearse(points, evaluate, folder);

@@ -6,7 +6,7 @@ import { isComparable } from '../../analyses/sweep.js';
 import { totalOf } from '../../reports/dry-run.js';
 import { formatNumber } from '../../reports/format.js';
 import { at, groupBy, sumBy } from '../../src/base/collections.js';
-import type { RoleEstimate } from '../../src/models/types.js';
+import type { RoleEstimate, Sharing } from '../../src/models/types.js';
 import { CHARGE, type Charge } from '../../src/models/usage.js';
 import { isJobFolder, readJob } from '../../src/runs/folder.js';
 import type { JobOptions, JobResult } from '../../src/runs/job.js';
@@ -14,7 +14,7 @@ import type { Run } from '../../src/runs/run.js';
 import type { EvaluateOptions, Evaluation } from '../evaluation/evaluate.js';
 import type { GridPoint } from './grid.js';
 
-export type Evaluate = (point: GridPoint, own?: EvaluateOptions) => Promise<Evaluation>;
+export type Evaluate = (point: GridPoint, own?: EvaluateOptions & Sharing) => Promise<Evaluation>;
 
 export interface SettingEstimate {
   name: string;

@@ -41,8 +41,8 @@ export function openGateway(options: GatewayOptions): Gateway {
   /** Where things of one kind are kept: the shared cache first, unless it is off. */
   function foldersFor(shared: boolean, ...parts: readonly string[]): [string, ...string[]] {
     const own = join(options.folder, ...parts);
-    const { cache = true } = options;
-    return shared && cache ? [cache === true ? cachePath(...parts) : join(cache, ...parts), own] : [own];
+    const { cache = true, cacheFolder = cachePath() } = options;
+    return shared && cache ? [join(cacheFolder, ...parts), own] : [own];
   }
   const countedBefore = (key: string): boolean => counted.size === counted.add(key).size;
   const estimateFor = (role: string, model: string): RoleEstimate =>

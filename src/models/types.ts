@@ -110,8 +110,6 @@ export interface Endpoint {
 export interface Spending {
   /** Sends nothing, and counts what would be sent. */
   dryRun?: boolean;
-  /** Shared by dry runs that share a cache: what an earlier one counted is cached for a later one. */
-  counted?: Set<string>;
   /** US dollars for the whole run, resumes included. */
   maxCost?: number;
   /** A file of prices that override the built-in ones. */
@@ -123,17 +121,22 @@ export interface Spending {
   /** Seconds for one request. */
   timeout?: number;
   retries?: number;
-  /**
-   * With false, replies are kept only in the run's own folder, so that a resume still pays for nothing twice.
-   * A string is a folder to use in place of the user's cache.
-   */
-  cache?: boolean | string;
+  /** With false, replies are kept only in the run's own folder, so that a resume still pays for nothing twice. */
+  cache?: boolean;
   /** Uses the provider's batch API. With `wait` false, it submits or collects, and returns. */
   batch?: boolean;
   wait?: boolean;
   /** Offline inference: a file to write the open requests to, and files of results to read back. */
   requestsOut?: string;
   resultsIn?: readonly string[];
+}
+
+/** What the runs of one sweep have in common. No export takes these. */
+export interface Sharing {
+  /** For dry runs that share a cache: what an earlier one counted is cached for a later one. */
+  counted?: Set<string>;
+  /** In place of the user's cache. */
+  cacheFolder?: string;
 }
 
 /** What one role, such as `simulator` or `judge`, used over all of a run's sittings. */
@@ -191,7 +194,7 @@ export interface Gateway {
   close(): Promise<void>;
 }
 
-export interface GatewayOptions extends Spending {
+export interface GatewayOptions extends Spending, Sharing {
   log: Log;
   /** The job's folder. */
   folder: string;

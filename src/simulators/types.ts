@@ -101,10 +101,3 @@ export interface Simulator {
 
 export type MemoryFactory = (tools: Tools) => Memory | Promise<Memory>;
 export type SimulatorFactory = (tools: Tools) => Simulator | Promise<Simulator>;
-
-/** A simulator as a module gives it. It may answer with chances alone. */
-export interface PluginSimulator extends Pick<Simulator, 'wholePast' | 'leave' | 'close'> {
-  answer(situation: Situation): PluginResult | Promise<PluginResult>;
-}
-type PluginResult = Partial<Pick<Response, 'answers' | 'probabilities' | 'usage' | 'failure'>>;
-export type PluginSimulatorFactory = (tools: Tools) => PluginSimulator | Promise<PluginSimulator>;

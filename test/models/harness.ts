@@ -61,7 +61,9 @@ export async function setUp(script?: Script, provider: string = 'openai') {
   const endpoint = { model: `${provider}:m`, baseUrl: server.url };
   function open(options: Partial<GatewayOptions> = {}) {
     const gateway = openGateway({
-      ...run,
+      log: run.log,
+      folder: run.folder,
+      cacheFolder: run.cache,
       warn: (message) => warnings.add(message),
       notice: () => {},
       countTokens: (text) => Math.ceil(text.length / 4),

@@ -13,6 +13,12 @@ export const coin: SimulatorFactory = () => ({ answer: () => ({ probabilities: {
 export const score: number | null | undefined = (await evaluate({ users: 1 })).scores?.behavior;
 // @ts-expect-error
 await evaluate({ budget: '32k' });
+// @ts-expect-error
+await evaluate({ cache: 'a folder' });
+// @ts-expect-error
+await evaluate({ counted: new Set<string>() });
+// @ts-expect-error
+(await evaluate()).run;
 `;
 
 describe.skipIf(!process.env.OMNI_TEST_INSTALL)('installed outside the checkout', () => {

@@ -1,0 +1,35 @@
+// A module plug-in's view of the engine's types, without the fields that only the built-in parts use.
+
+import type * as models from '../src/models/types.js';
+import type * as engine from '../src/simulators/types.js';
+import type { Person } from '../src/trace/event.js';
+
+export type Request = Pick<models.Request, 'messages'> &
+  Partial<Pick<models.Request, 'schema' | 'tools' | 'logprobs' | 'maxTokens' | 'repeat'>>;
+
+export type Recall = Pick<engine.Recall, 'events' | 'figures' | 'notes'>;
+
+export interface Tools extends Omit<engine.Tools, 'templates' | 'tokenizer' | 'model'> {
+  readonly tokenizer: Pick<engine.Tools['tokenizer'], 'name' | 'count'>;
+  /** A model behind the run's cache and spending limit. With no name: the summariser, if the run has one. */
+  model(name?: string | models.Endpoint): Promise<{ send(request: Request): Promise<models.Reply> } | undefined>;
+}
+
+export interface Situation extends Omit<engine.Situation, 'recall'> {
+  readonly recall: Recall;
+}
+
+export interface Memory extends Omit<engine.Memory, 'follow'> {
+  /** Starts on one user. The function is then called for that user's targets, one at a time and in order. */
+  follow(person: Person): (cue: engine.Cue) => Recall | Promise<Recall>;
+}
+
+/** It may hold chances alone. */
+type Result = Partial<Pick<engine.Response, 'answers' | 'probabilities' | 'usage' | 'failure'>>;
+
+export interface Simulator extends Pick<engine.Simulator, 'wholePast' | 'leave' | 'close'> {
+  answer(situation: Situation): Result | Promise<Result>;
+}
+
+export type MemoryFactory = (tools: Tools) => Memory | Promise<Memory>;
+export type SimulatorFactory = (tools: Tools) => Simulator | Promise<Simulator>;
