@@ -10,6 +10,8 @@ export interface PairFile {
   kind?: Kind;
 }
 
+/** In each pair of a built set. The published layouts have none. */
+export const SET_VERSION = 1;
 export const PAIRS_FILE = 'pairs.jsonl';
 export const PERSONAS_FILE = 'personas.jsonl';
 

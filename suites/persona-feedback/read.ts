@@ -6,12 +6,12 @@ import type { Feedback } from '../../src/base/feedback.js';
 import { hashOf } from '../../src/base/hash.js';
 import { canonicalJson, isObject, type Json } from '../../src/base/json.js';
 import { packagePath } from '../../src/base/paths.js';
-import { parseJson, parseWith } from '../../src/base/read.js';
+import { checkVersion, parseJson, parseWith } from '../../src/base/read.js';
 import { type FileRecord, recordsIn } from '../../src/base/records.js';
 import { counted, shorten } from '../../src/base/strings.js';
 import { languageOf } from '../../src/store/language.js';
 import { readTable } from '../../src/store/tables/small.js';
-import { kindNamed, type PairFile, pairFilesOf, personasBeside, tierNamed } from './layouts.js';
+import { kindNamed, type PairFile, pairFilesOf, personasBeside, SET_VERSION, tierNamed } from './layouts.js';
 import { type Pair, type PairSet, pairId } from './pairs.js';
 import { idOf, Persona, readPersonas } from './personas.js';
 
@@ -88,6 +88,9 @@ export async function readPairs(data: string | undefined, options: ReadOptions =
   const copies = new Map<string, number>();
 
   const pairOf = (value: unknown, place: string, file: PairFile, source: string | undefined): Pair => {
+    // In a file of the user's own, a version may mean something else.
+    if (isObject(value) && 'labels' in value && typeof value.version === 'number')
+      checkVersion(place, value.version, SET_VERSION);
     const {
       user_id,
       persona: inline,

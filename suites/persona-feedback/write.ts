@@ -5,7 +5,7 @@ import { InputError } from '../../src/base/errors.js';
 import { writeAtomic } from '../../src/base/files.js';
 import { type Json, jsonLines } from '../../src/base/json.js';
 import type { Estimate } from '../../src/scoring/inference.js';
-import { PAIRS_FILE, PERSONAS_FILE } from './layouts.js';
+import { PAIRS_FILE, PERSONAS_FILE, SET_VERSION } from './layouts.js';
 import { longerCredit, type Pair, TIERS, type Tier } from './pairs.js';
 import { decided, kappaOf, MIN_VOTES, type Voted, votesIn } from './votes.js';
 
@@ -35,6 +35,7 @@ export function refuseToReplace(folder: string): void {
 
 export function writePairs(path: string, pairs: readonly Pair[]): void {
   const rows = pairs.map(({ id: _, persona, question, chosen, rejected, ...rest }) => ({
+    version: SET_VERSION,
     user_id: persona,
     question,
     chosen,

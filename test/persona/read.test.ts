@@ -150,3 +150,9 @@ test.each([
 ])('reads the verdict %s', (choice, replies) => {
   expect(replies.map((reply) => [reply, readChoice(reply)])).toEqual(replies.map((reply) => [reply, choice]));
 });
+
+test('a built set of a later version is refused, and a version of the user’s own is not', async () => {
+  const folderWith = (more: object) => folderOf({ 'pairs.jsonl': [row('a', { persona: 'Ann', version: 2, ...more })] });
+  await expect(readPairs(folderWith({ labels: 'model' }))).rejects.toThrow('Upgrade omni-eval');
+  expect((await readPairs(folderWith({}))).pairs).toHaveLength(1);
+});
