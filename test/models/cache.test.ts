@@ -85,7 +85,9 @@ describe('replies', () => {
     const { sit, server, folder, warnings } = await setUp();
     const blocked = join(scratch(), 'file');
     writeFileSync(blocked, '');
-    for (const cache of [false, false, blocked, blocked]) await (await sit({ cache })).send(ask(String(cache)));
+    const [off, unwritable] = [{ cache: false }, { cacheFolder: blocked }];
+    for (const caching of [off, off, unwritable, unwritable])
+      await (await sit(caching)).send(ask(JSON.stringify(caching)));
     expect(server.requests).toHaveLength(2);
     expect(filesIn(folder, '.jsonl')).toHaveLength(2);
     expect([...warnings]).toEqual([expect.stringContaining('cannot be written')]);
