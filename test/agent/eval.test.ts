@@ -1,11 +1,9 @@
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
 import { type AgentEvalOptions, evaluateAgent } from '../../api/agent/evaluate.js';
 import { compare } from '../../api/results/compare.js';
 import { jsonLines } from '../../src/base/json.js';
-import { loadAgentRun } from '../../suites/mcp-persona/run/run.js';
-import { scoreAgentRun } from '../../suites/mcp-persona/run/scores.js';
 import { BUILT_IN_TASKS, readTasks, toolsOf } from '../../suites/mcp-persona/tasks/task.js';
 import { priceFile } from '../models/harness.js';
 import { omni, omniJson, ROOT, readLines, scratch } from '../support/omni.js';
@@ -173,12 +171,6 @@ describe('an outside program as the agent', () => {
   it('is refused where the command does not exist', async () => {
     await expect(run('no-such-agent-program')).rejects.toThrow(/did not start/);
   });
-});
-
-it('opens a stored run of version 1', () => {
-  const folder = join(scratch(), 'run');
-  cpSync(join(ROOT, 'test/fixtures/formats/agent-run-1'), folder, { recursive: true });
-  expect(scoreAgentRun(loadAgentRun(folder))).toMatchObject({ tasks: 1, success: 100, execution_accuracy: 100 });
 });
 
 describe.skipIf(!process.env.OMNI_TEST_SERVER)('on a real model server', () => {

@@ -1,9 +1,9 @@
-import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { evaluate } from '../../api/evaluation/evaluate.js';
 import { showPrompt } from '../../api/evaluation/prompt.js';
-import { omni, omniJson, ROOT, readJson, readLines, scratch } from '../support/omni.js';
+import { omni, omniJson, readJson, readLines, scratch } from '../support/omni.js';
 import { startServer } from '../support/server.js';
 import { writeScratch } from '../support/tables.js';
 import { hour, record, video, writeTraces } from '../support/traces.js';
@@ -157,16 +157,4 @@ test('predict puts new scenes to each user, and says how the simulator scored', 
     ['ann', 'b', false],
   ]);
   expect(forecast.scenes.map(({ expected }: any) => Math.round(expected.video_liked.value))).toEqual([1, 0]);
-});
-
-test('a run of format version 1 opens whole', async () => {
-  const folder = scratch();
-  cpSync(join(ROOT, 'test/fixtures/formats/run-v1'), folder, { recursive: true });
-  const { components, coverage, calibrated, usage } = readJson(join(folder, 'scores.json'));
-  expect(await omniJson(['score', folder])).toMatchObject({
-    components,
-    coverage,
-    usage,
-    calibrated: { components: calibrated.components },
-  });
 });

@@ -19,23 +19,23 @@ function edit(folder: string, type: string, change: (value: any) => unknown): nu
   return place + 1;
 }
 
-function storedRun(fixture = 'run-v1'): string {
+function storedRun(fixture = 'run'): string {
   const folder = scratch();
-  cpSync(join(ROOT, 'test/fixtures/formats', fixture), folder, { recursive: true });
+  cpSync(join(ROOT, 'test/fixtures/formats/0.1.0', fixture), folder, { recursive: true });
   return folder;
 }
 
 test.each<[string, string, (value: any) => unknown]>([
   ['answer', 'value', () => null],
   ['answer', 'value.answers', () => ({})],
-  ['answer', 'value.probabilities', (value) => ({ ...value, probabilities: { liked: 70 } })],
+  ['answer', 'value.probabilities', (value) => ({ ...value, probabilities: { clicked: 70 } })],
   ['target', 'value.weight', (value) => ({ ...value, weight: '2' })],
   ['practice', 'value.scene', (value) => ({ ...value, scene: undefined })],
   ['plan', 'value.questions', (value) => ({ ...value, questions: 3 })],
   ['floors', 'value.never', () => ({ never: 0 })],
   ['shown', 'value.before', (value) => ({ ...value, before: 'x' })],
   ['basis', 'value.history', () => ({})],
-  ['history', 'value.liked.sum', () => ({ liked: { count: 1 } })],
+  ['history', 'value.clicked.sum', () => ({ clicked: { count: 1 } })],
 ])('a misshapen %s record is refused by its line, at %s', (type, field, change) => {
   const folder = storedRun();
   const line = edit(folder, type, change);
@@ -43,10 +43,10 @@ test.each<[string, string, (value: any) => unknown]>([
 });
 
 test.each([
-  ['persona-1', 'choice'],
-  ['persona-1', 'pairs'],
-  ['agent-run-1', 'try'],
-  ['agent-run-1', 'task'],
+  ['persona', 'choice'],
+  ['persona', 'pairs'],
+  ['agent', 'try'],
+  ['agent', 'task'],
 ])('in %s, a misshapen %s record is refused too', async (fixture, type) => {
   const folder = storedRun(fixture);
   const line = edit(folder, type, () => ({}));

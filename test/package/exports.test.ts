@@ -3,8 +3,18 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { evaluateAgent } from '../../api/agent/index.js';
-import { check, compare, evaluatePersona, pruneCache, query, report, score } from '../../api/index.js';
-import { readJson, scratch } from '../support/omni.js';
+import {
+  check,
+  compare,
+  evaluate,
+  evaluatePersona,
+  loadRun,
+  pruneCache,
+  query,
+  report,
+  score,
+} from '../../api/index.js';
+import { ROOT, readJson, readLines, scratch } from '../support/omni.js';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -16,6 +26,22 @@ test('the exports are these, and none may go', async () => {
   expect(names(await import('../../api/agent/index.js'))).toMatchInlineSnapshot(
     `"describeWorld evaluateAgent generateAgentTasks scoreAgentResults serveWorld traverseServer"`,
   );
+});
+
+test('a program gets the fields that the docs describe, and none of the inner run', async () => {
+  const options = { report: false, users: 1, targets: 1, budget: 2000, out: scratch() };
+  const results = [await evaluate(options), await evaluateAgent({ limit: 1, report: false, out: scratch() })];
+  for (const result of results) expect(Object.keys(result)).toEqual(['folder', 'state', 'scores']);
+
+  const folder = join(ROOT, 'test/fixtures/formats/0.1.0/run');
+  const { targets, ...run } = await loadRun(folder);
+  const { release, command } = readJson(join(folder, 'run.json'));
+  expect(run).toEqual({ folder, release, command, complete: true, notes: [expect.any(String)], warnings: [] });
+  expect(Object.keys(targets[0]!).join(' ')).toBe('id user scenario truth weight prediction calibrated');
+  expect([
+    targets.map(({ id, prediction }) => ({ id, ...prediction })),
+    targets.map(({ id, calibrated }) => ({ id, ...calibrated })),
+  ]).toEqual(['predictions.jsonl', 'predictions.calibrated.jsonl'].map((name) => readLines(join(folder, name))));
 });
 
 test.each([

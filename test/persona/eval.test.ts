@@ -169,8 +169,8 @@ test('it resumes after a kill, asks nothing twice, and refuses another setting',
 });
 
 test('a run of version 1 still scores, without its data', async () => {
-  const { overall, coverage } = await score(join(ROOT, 'test/fixtures/formats/persona-1'));
-  expect([overall.n, overall.accuracy, coverage.answered]).toEqual([3, overall.longer, 6]);
+  const { overall, coverage } = await score(join(ROOT, 'test/fixtures/formats/0.1.0/persona'));
+  expect([overall.n, overall.accuracy, coverage.answered]).toEqual([9, 100, 18]);
 });
 
 describe.skipIf(!process.env.OMNI_TEST_SERVER)('on a real local model server', () => {

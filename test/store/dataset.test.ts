@@ -6,7 +6,7 @@ import { openDataset } from '../../src/store/open.js';
 import { omniJson, ROOT, readJson, scratch } from '../support/omni.js';
 import { hour, openTraces, record, video, writeTraces } from '../support/traces.js';
 
-const FIXTURE = join(ROOT, 'test/fixtures/formats/dataset-v1');
+const FIXTURE = join(ROOT, 'test/fixtures/formats/0.1.0/dataset');
 
 async function contentOf(path: string, user = 'ann') {
   const dataset = await openDataset(path);
@@ -199,9 +199,9 @@ describe('the cache', () => {
 describe('format version 1', () => {
   it('still opens', async () => {
     const { manifest, people, events } = await contentOf(FIXTURE, 'sample_002');
-    expect(manifest).toMatchObject({ version: 1, synthetic: true, users: 2, events: 24 });
-    expect(people.map(({ events }) => events)).toEqual([12, 12]);
-    expect(events.map(({ index }) => index)).toEqual([...Array(12).keys()]);
+    expect(manifest).toMatchObject({ version: 1, synthetic: true, users: 2, events: 32 });
+    expect(people.map(({ events }) => events)).toEqual([16, 16]);
+    expect(events.map(({ index }) => index)).toEqual([...Array(16).keys()]);
     expect(events.find(({ scenario }) => scenario === 'video')!.outcomes).toHaveProperty('video_liked');
   });
 

@@ -101,7 +101,7 @@ function send(response: ServerResponse, status: number, body: unknown, headers =
 }
 
 /** A loopback server that speaks OpenAI's chat, embeddings, files and batches, and Anthropic's messages and batches. */
-export async function startServer(script: Script = () => undefined): Promise<TestServer> {
+export async function startServer(script: Script = () => undefined, port = 0): Promise<TestServer> {
   async function answer(api: Seen['api'], body: any, headers: IncomingHttpHeaders, batched: boolean) {
     const contents =
       api === 'embeddings' ? [body.input].flat() : [body.system, ...body.messages.map((m: any) => m.content)];
@@ -145,7 +145,7 @@ export async function startServer(script: Script = () => undefined): Promise<Tes
     if (plan.reset) response.destroy();
     else send(response, plan.status, plan.body, plan.headers);
   });
-  await new Promise<void>((done) => http.listen(0, '127.0.0.1', done));
+  await new Promise<void>((done, fail) => http.once('error', fail).listen(port, '127.0.0.1', done));
 
   const state: TestServer = {
     url: `http://127.0.0.1:${(http.address() as AddressInfo).port}/v1`,
