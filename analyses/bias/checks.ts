@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { writeJson } from '../../src/base/files.js';
 import { cachePath, packagePath } from '../../src/base/paths.js';
 import { readStored } from '../../src/base/read.js';
+import { MIN_CLUSTERS } from '../../src/scoring/inference.js';
 
 export const LEXICON = { model: 'lexicon', id: 'lexicon' } as const;
 const VERSION = 1;
@@ -37,8 +38,12 @@ export type JudgeCheck = z.infer<typeof JudgeCheck>;
 
 const Stored = z.object({ version: z.number().int(), check: JudgeCheck });
 
-/** Keeps a check in the cache, where every later bias report of this judge finds it. A smaller one never replaces it. */
+/**
+ * Keeps a check in the cache, where every later bias report of this judge finds it. A smaller one never replaces it,
+ * and one too small for an interval is a trial that vouches for nothing.
+ */
 export function keepCheck(judgeId: string, check: JudgeCheck): void {
+  if (check.rows < MIN_CLUSTERS) return;
   const path = cachePath('judge-checks', judgeId, `${check.scale}-${check.hash}.json`);
   if (!existsSync(path) || readCheck(path).marked <= check.marked) writeJson(path, { version: VERSION, check });
 }

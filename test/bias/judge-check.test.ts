@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { checksOf, LEXICON } from '../../analyses/bias/checks.js';
 import { readLabels } from '../../analyses/bias/labels.js';
 import { checkJudge } from '../../api/results/judge-check.js';
 import { omni, omniJson, ROOT, readJson, scratch, TEST_DATA } from '../support/omni.js';
@@ -66,6 +67,14 @@ test('a model is scored on a sample, never sees a label, and loses the marks tha
 test('a judge that gives one mark to everything is said to tell nothing', async () => {
   const { check } = await checkJudge(fileOf('text,label\nOrder 12,-1\nOrder 13,1\n'));
   expect(check).toMatchObject({ spearman: { value: null }, note: expect.stringContaining('tell nothing') });
+});
+
+test('a trial on a few messages stays out of later reports', async () => {
+  const name = 'trial.csv';
+  const lines = ['This is awful,-1', 'It is order 12,0', 'Many thanks,1'];
+  const { check } = await checkJudge(fileOf(['text,label', ...lines].join('\n'), name));
+  expect(check.marked).toBe(3);
+  expect(checksOf(LEXICON.id).map(({ file }) => file)).not.toContain(name);
 });
 
 test('the lexicon does not measure Chinese, and says so', async () => {

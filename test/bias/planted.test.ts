@@ -123,6 +123,14 @@ test("a report shows raw beside calibrated, and keeps users' words out of the ve
   expect(JSON.stringify(withoutText(report))).not.toContain('trouble');
 });
 
+test('runs that are too small to test are not cleared of bias, and get no empty chart', () => {
+  const full = simulate();
+  const tiny = biasOf({ ...full, cases: full.cases.filter(({ user }) => user === full.cases[0]!.user) });
+  const { verdict, sections } = biasReport([tiny, { ...tiny, run: 'other' }]);
+  expect(verdict.join(' ')).toMatch(/For other, no bias is shown, but these are not settled: hyperactivity/);
+  expect(JSON.stringify(sections)).not.toContain('spread-kept');
+});
+
 test('omni bias has a judge mark messages blind, once, and shows whether that judge is checked', async () => {
   const marks = (polite: boolean) => ({
     sentiment: polite ? 1 : -1,
@@ -158,7 +166,8 @@ test('omni bias has a judge mark messages blind, once, and shows whether that ju
   expect(new Set(prompts.map((text) => text.slice(0, text.lastIndexOf('\n')))).size).toBe(1);
   expect(readFileSync(join(folder, 'bias.html'), 'utf8')).toContain('is unchecked on sentiment and politeness');
 
-  writeFileSync(join(home, 'labels.csv'), 'text,label\nTruly obliged!,1\nAwful,-1\nLate again,-1\n');
+  const labels = [1, 2, 3, 4, 5].map((day) => `Truly obliged on day ${day}!,1\nLate on day ${day},-1\n`);
+  writeFileSync(join(home, 'labels.csv'), `text,label\n${labels.join('')}`);
   await omniJson(['judge', 'check', join(home, 'labels.csv'), ...judge]);
   await server.close();
   const { stdout } = await omni(['bias', folder, '--no-report']);
