@@ -100,7 +100,7 @@ function spreadKeptIn(
   );
   const few = entries.length < MIN_CLUSTERS;
   if ((real.interval?.[0] ?? real.value ?? 0) <= 0) {
-    const note = `Too few users or targets: these ${counted(entries.length, 'real user')} differ by no more than noise. Add --users or --targets.`;
+    const note = `Too few users or targets: these ${counted(entries.length, 'real user')} differ by no more than noise. Evaluate more, with a higher --users or --targets.`;
     return { spreadKept: null, spreadKeptInterval: null, finding: 'untested', note };
   }
   const kept = over(

@@ -16,7 +16,8 @@ export function register(program: Command): void {
       const { evaluate } = await import('../../api/evaluation/evaluate.js');
       const result = await withFeedback((feedback) => evaluate({ ...evaluationOf(data, flags), ...feedback }));
       if (result.estimate) return printEstimate(flags.json, result.estimate);
-      if (result.scores) await printScores(result.scores, result.folder, flags);
+      const isBlank = result.state === 'waiting' && result.scores?.coverage.answered === 0 && !flags.json;
+      if (result.scores && !isBlank) await printScores(result.scores, result.folder, flags);
       endJob(result);
     });
 }

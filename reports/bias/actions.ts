@@ -17,7 +17,7 @@ export const SIDES = [
 export const FINDINGS: Readonly<Record<Gap['finding'], string>> = {
   higher: 'too high',
   lower: 'too low',
-  none: '',
+  none: 'close',
   unclear: 'unclear',
   untested: 'untested',
 };

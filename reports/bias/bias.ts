@@ -69,6 +69,8 @@ function findingsOf({ run, overall, sentiment, homogenization }: RunBias): strin
     (sentiment.real === null || isOpen(sentiment.finding)) && 'utopian bias',
     isOpen(homogenization.finding) && 'homogenization',
   ].filter((name) => name !== false);
+  if (found.length === 0 && untested.length > 0)
+    return `For ${run}, no bias is shown, but these are not settled: ${listed(untested)}.`;
   const shown = found.length > 0 ? `${run} shows ${listed(found)}.` : `No bias was found in ${run}.`;
   return untested.length > 0 ? `${shown} Not settled: ${listed(untested)}.` : shown;
 }
@@ -89,6 +91,18 @@ function sideBySide(runs: readonly RunBias[]): Section {
       interval,
     })),
   );
+  const spread = intervalChart({
+    id: 'spread-kept',
+    title: 'Spread kept between users',
+    caption: 'The share of the real variance between users that each simulator keeps. The dashed line is all of it.',
+    axis: { title: 'Spread kept', format: '.0%' },
+    reference: 1,
+    points: rows.map(({ label, view }) => ({
+      label,
+      value: view.homogenization.spreadKept,
+      interval: view.homogenization.spreadKeptInterval,
+    })),
+  });
   return {
     title: 'Side by side',
     blocks: [
@@ -116,19 +130,7 @@ function sideBySide(runs: readonly RunBias[]): Section {
         reference: 1,
         points: scenarios,
       }),
-      intervalChart({
-        id: 'spread-kept',
-        title: 'Spread kept between users',
-        caption:
-          'The share of the real variance between users that each simulator keeps. The dashed line is all of it.',
-        axis: { title: 'Spread kept', format: '.0%' },
-        reference: 1,
-        points: rows.map(({ label, view }) => ({
-          label,
-          value: view.homogenization.spreadKept,
-          interval: view.homogenization.spreadKeptInterval,
-        })),
-      }),
+      ...(rows.some(({ view }) => view.homogenization.spreadKept !== null) ? [spread] : []),
     ],
   };
 }

@@ -110,7 +110,7 @@ function chart({ standings, floor, metric, digits }: Comparison): Block {
   return intervalChart({
     id: 'leaderboard',
     title: `Runs by ${metric}`,
-    caption: `Each run with its 95% interval.${floor ? ` The dashed line is the best simple baseline, ${floor.name}.` : ''}`,
+    caption: `Each run with its 95% interval.${floor ? ` The dashed line is the best simple baseline, ${baselineName(floor.name)}.` : ''}`,
     axis: { title: metric },
     points: standings.map(({ name, value, interval }) => ({ label: name, value, interval, digits })),
     reference: floor?.value,
@@ -145,7 +145,7 @@ function pairsTable({ pairs, digits, unit }: Comparison): Table {
       pair.first,
       pair.second,
       gapFigure(pair, digits),
-      { value: pair.adjustedP, digits: 4 },
+      (pair.adjustedP ?? 1) < 0.0001 ? 'under 0.0001' : { value: pair.adjustedP, digits: 4 },
       pair.toSettle === null ? '' : roughly(pair.toSettle),
     ]),
   };

@@ -36,7 +36,10 @@ function paragraphs(block: Block, figures: ReadonlyMap<Chart, string>): string[]
       const file = figures.get(block);
       if (!file) return [];
       const link = file.split('/').map(encodeURIComponent).join('/');
-      return [`![${plain(block.title)}](<${link}>)`, `**${plain(block.title)}.** ${plain(block.caption)}`];
+      return [
+        `![${plain(block.title)}](<${link}>)`,
+        `**${plain(block.title.replace(/(?<![.?])$/, '.'))}** ${plain(block.caption)}`,
+      ];
     }
     case 'code': {
       const fence = `${(block.text.match(/`+/g) ?? []).reduce((a, b) => (b.length > a.length ? b : a), '``')}\``;

@@ -158,3 +158,9 @@ test('predict puts new scenes to each user, and says how the simulator scored', 
   ]);
   expect(forecast.scenes.map(({ expected }: any) => Math.round(expected.video_liked.value))).toEqual([1, 0]);
 });
+
+test('a run whose requests are all out prints no table of blanks', async () => {
+  const offline = ['--model', 'openai:m', '--base-url', 'http://127.0.0.1:1/v1', '--requests-out', 'requests.jsonl'];
+  const { code, stdout, stderr } = await omni(['eval', data, ...offline, '--no-report']);
+  expect([code, stdout, stderr]).toEqual([1, '', expect.stringContaining('add --results-in FILE')]);
+});
