@@ -18,7 +18,8 @@ export function writeTraces(tools, out, users, events, language = 'en') {
 export async function startMeter(tools, ...flags) {
   const child = spawn(process.execPath, [join(tools, 'meter.mjs'), ...flags]);
   const stop = () => child.kill();
-  process.once('exit', stop);
+  // A benchmark may start many.
+  process.setMaxListeners(0).once('exit', stop);
   const url = `http://127.0.0.1:${Number(String((await once(child.stdout, 'data'))[0]))}`;
   return {
     url,
