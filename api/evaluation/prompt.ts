@@ -1,7 +1,6 @@
 import { groupBy } from '../../src/base/collections.js';
 import { InputError, OmniError } from '../../src/base/errors.js';
-import { checkBudget } from '../../src/runs/answering.js';
-import { replay } from '../../src/runs/engine.js';
+import { checkBudget, replay } from '../../src/runs/engine.js';
 import { runJob } from '../../src/runs/job.js';
 import type { Prompt } from '../../src/simulators/language/prompt.js';
 import type { Recall } from '../../src/simulators/types.js';

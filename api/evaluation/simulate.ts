@@ -1,9 +1,9 @@
 import { ledger } from '../../memory-strategies/ledger.js';
 import type { Log } from '../../src/models/types.js';
-import { answerCases, checkBudget, type Sideline } from '../../src/runs/answering.js';
+import { answerCases, type Sideline } from '../../src/runs/answering.js';
 import { basisSideline } from '../../src/runs/calibration/index.js';
 import type { JobSpec } from '../../src/runs/claim.js';
-import type { Engine } from '../../src/runs/engine.js';
+import { checkBudget, type Engine } from '../../src/runs/engine.js';
 import { defaultFolder, readHeader } from '../../src/runs/folder.js';
 import { type Job, type JobOptions, type JobResult, runJob } from '../../src/runs/job.js';
 import { runOf } from '../../src/runs/load.js';

@@ -1,8 +1,7 @@
 import type { Replay } from '../../analyses/data/recall.js';
 import { InputError } from '../../src/base/errors.js';
-import { checkBudget } from '../../src/runs/answering.js';
 import type { NamedModel } from '../../src/runs/endpoint.js';
-import { type Engine, replay } from '../../src/runs/engine.js';
+import { checkBudget, type Engine, replay } from '../../src/runs/engine.js';
 import type { Job } from '../../src/runs/job.js';
 import type { Recall } from '../../src/simulators/types.js';
 import type { Dataset } from '../../src/store/types.js';

@@ -1,17 +1,13 @@
-import { groupBy, knownSum, readingAhead, sumBy } from '../base/collections.js';
-import { Failure, InputError, Stop } from '../base/errors.js';
-import { oneLine, shorten } from '../base/strings.js';
+import { groupBy, readingAhead, sumBy } from '../base/collections.js';
+import { Failure, Stop } from '../base/errors.js';
 import type { Cue, Recall, Response, Situation } from '../simulators/types.js';
-import { targetOf } from '../tasks/case.js';
 import type { Case } from '../tasks/target.js';
 import type { Event, Person } from '../trace/event.js';
 import { type Engine, personOf, replay } from './engine.js';
 import type { Job } from './job.js';
 import { answerKey, isSettled, RECORD } from './records.js';
-import type { Shown } from './run.js';
+import { answerRecord, shownRecord } from './target-records.js';
 
-const EVENTS_BEFORE = 3;
-const LONGEST_GLIMPSE = 140;
 /** Requests that wait for a prefix or a backoff hold no slot, so more are kept ready than there are slots. */
 const READY_PER_SLOT = 3;
 
@@ -25,20 +21,6 @@ interface Task {
   case: Case;
   /** Those not yet answered. */
   repeats: number[];
-}
-
-/** Refuses, before any request, a budget that cannot hold some target's instructions and scene. */
-export function checkBudget(engine: Engine, cases: readonly Case[]): void {
-  if (engine.simulator?.wholePast) return;
-  let largest = { id: '', tokens: 0 };
-  for (const each of cases.filter(({ questions }) => questions.length > 0)) {
-    const tokens = engine.prompter.frame(personOf(engine, each.user), targetOf(each));
-    if (tokens > largest.tokens) largest = { id: each.id, tokens };
-  }
-  if (largest.tokens <= engine.settings.budget) return;
-  throw new InputError(
-    `--budget ${engine.settings.budget} cannot hold the instructions and the scene of target ${largest.id}. The smallest budget that would do is ${largest.tokens}.`,
-  );
 }
 
 /** Puts every open case to the simulator, each user's in order. */
@@ -81,7 +63,7 @@ export async function answerCases(
     checkLimit();
     const response = await simulator.answer(situation);
     const key = answerKey(situation.target.id, situation.repeat);
-    journal.put(RECORD.answer, key, compact(afterEarlierTry(journal.get(RECORD.answer, key), response)));
+    journal.put(RECORD.answer, key, answerRecord(response, journal.get(RECORD.answer, key)));
     reported += response.usage?.cost ?? 0;
     if (response.failure !== undefined) throw new Failure(response.failure);
   }
@@ -100,7 +82,7 @@ export async function answerCases(
       const piece = { routine: true, key: `recall/${target.id}` };
       const recall = task.repeats.length > 0 ? await job.attempt(() => walk.recall(cue), piece) : undefined;
       if (recall && !isPractice && !job.dryRun)
-        journal.put(RECORD.shown, target.id, shownOf(engine, person, cue, recall));
+        journal.put(RECORD.shown, target.id, shownRecord(engine, person, cue, recall));
       const started: Promise<void>[] = [];
       for (const repeat of recall ? task.repeats : []) {
         const situation = { person, target, recall: recall as Recall, crowd, repeat };
@@ -134,44 +116,4 @@ export async function answerCases(
     await Promise.all(leaving);
   }
   job.signal.throwIfAborted();
-}
-
-/** A try that failed may still have been paid for, and have answered some of the questions. */
-function afterEarlierTry(earlier: Response | undefined, response: Response): Response {
-  if (!earlier) return response;
-  const usages = [earlier, response].flatMap(({ usage }) => usage ?? []);
-  const totals = (['input', 'output', 'cost'] as const).map((field) => [
-    field,
-    knownSum(usages.map((usage) => usage[field])) ?? undefined,
-  ]);
-  const kept = <T>(values: Readonly<Record<string, T>> = {}): Record<string, T> =>
-    Object.fromEntries(Object.entries(values).filter(([key]) => !Object.hasOwn(response.answers, key)));
-  return {
-    ...response,
-    answers: { ...response.answers, ...kept(earlier.answers) },
-    probabilities: { ...response.probabilities, ...kept(earlier.probabilities) },
-    usage: usages.length > 0 ? Object.fromEntries(totals) : undefined,
-  };
-}
-
-function compact({ probabilities, cached, ...rest }: Response): Response {
-  const hasChances = probabilities !== undefined && Object.keys(probabilities).length > 0;
-  return { ...rest, ...(hasChances && { probabilities }), ...(cached && { cached }) };
-}
-
-function shownOf(
-  { pieces, prompter, simulator }: Engine,
-  person: Person,
-  { target, past }: Cue,
-  recall: Recall,
-): Shown {
-  const before = past.slice(-EVENTS_BEFORE).map((event) => {
-    const lines = pieces.of(event).text.trim().split('\n');
-    const [seen, did] = [lines.slice(0, -1).join(' · '), lines.at(-1) ?? ''].map((text) =>
-      shorten(oneLine(text), LONGEST_GLIMPSE),
-    );
-    return `${seen} ${did}`.trim();
-  });
-  const tokens = simulator?.wholePast ? null : prompter.tokens(person, target, recall);
-  return { tokens, events: recall.events.length, givenUp: recall.givenUp, before };
 }

@@ -1,3 +1,4 @@
+import { InputError } from '../base/errors.js';
 import type { Pieces } from '../simulators/language/pieces.js';
 import type { Prompter } from '../simulators/language/prompt.js';
 import type { Cue, Memory, Recall, Simulator } from '../simulators/types.js';
@@ -40,6 +41,20 @@ export function personOf({ people }: Pick<Engine, 'people'>, user: string): Pers
   const person = people.get(user);
   if (!person) throw new RangeError(`The dataset has no user ${user}.`);
   return person;
+}
+
+/** Refuses, before any request, a budget that cannot hold some target's instructions and scene. */
+export function checkBudget(engine: Engine, cases: readonly Case[]): void {
+  if (engine.simulator?.wholePast) return;
+  let largest = { id: '', tokens: 0 };
+  for (const each of cases.filter(({ questions }) => questions.length > 0)) {
+    const tokens = engine.prompter.frame(personOf(engine, each.user), targetOf(each));
+    if (tokens > largest.tokens) largest = { id: each.id, tokens };
+  }
+  if (largest.tokens <= engine.settings.budget) return;
+  throw new InputError(
+    `--budget ${engine.settings.budget} cannot hold the instructions and the scene of target ${largest.id}. The smallest budget that would do is ${largest.tokens}.`,
+  );
 }
 
 /** For practice cases the crowd holds history periods alone, so that no test outcome can reach a calibration. */
