@@ -9,6 +9,7 @@ import type { Measure } from '../src/scoring/measure.js';
 import { headlineMeasures, judgedComponents, METRICS, type Metric, metricMean } from '../src/scoring/metrics.js';
 import { type Comparison, type Entrant, leaderboard } from './leaderboard.js';
 import { paperDifferences } from './paper.js';
+import { memoryOf } from './scores.js';
 
 export interface CompareOptions {
   /** `overall`, `behavior`, a component, or a metric such as `auc`. By default `overall`, or `behavior` without it. */
@@ -105,7 +106,7 @@ function withoutChances(entries: readonly { name: string }[], rows: readonly Row
 function entriesOf(run: Run, all: readonly Run[]): (Omit<Entrant, 'measures' | 'coverage'> & { sheet: Graded[] })[] {
   const { folder, settings, calibrated } = run;
   const name = nameAmong(run, all);
-  const details = { model: settings.simulator.model, memory: settings.memory, budget: String(settings.budget) };
+  const details = { model: settings.simulator.model, memory: memoryOf(run), budget: String(settings.budget) };
   const raw = { name, folder, details, calibrated: false, sheet: grade(run) };
   if (!calibrated) return [raw];
   const sheet = grade({ ...run, predictions: calibrated });

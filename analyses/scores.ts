@@ -60,11 +60,17 @@ export function scoreSheet(sheet: Sheet, options: { floors?: FloorAnswers; subje
   return { version: 1, subject: options.subject, ...sheetScores(sheet, options.floors), usage: null };
 }
 
-function subjectOf({ settings, judge, complete }: Run): Subject {
-  const { data, protocol, simulator, memory } = settings;
+/** The memory that a run's answers rest on. A simulator that reads each whole past has none, whatever was set. */
+export function memoryOf({ settings, shown }: Run): string {
+  return shown.values().next().value?.tokens === null ? 'whole-past' : settings.memory;
+}
+
+function subjectOf(run: Run): Subject {
+  const { settings, judge, complete } = run;
+  const { data, protocol, simulator } = settings;
   const { synthetic } = data;
   const about = { data: data.name, synthetic, protocol, part: partOf(settings) };
-  return { ...about, model: simulator.model, memory, judge: judge?.model, complete };
+  return { ...about, model: simulator.model, memory: memoryOf(run), judge: judge?.model, complete };
 }
 
 export function partOf({ shard, split, scenarios, minHistory }: Selection): string | undefined {

@@ -1,6 +1,6 @@
 import { biasOfRun } from '../../analyses/bias/study.js';
 import { paperDifferences } from '../../analyses/paper.js';
-import type { Scores } from '../../analyses/scores.js';
+import { memoryOf, type Scores } from '../../analyses/scores.js';
 import { counted } from '../../src/base/strings.js';
 import type { Run } from '../../src/runs/run.js';
 import { grade } from '../../src/scoring/grade.js';
@@ -18,7 +18,8 @@ import { notesSection, settingsSection, warningsNotice } from './settings.js';
 
 /** All that is known of one evaluation. */
 export function runReport(run: Run, scores: Scores, { paper = false } = {}): Report {
-  const { data, protocol, budget, simulator, memory } = run.settings;
+  const { data, protocol, budget, simulator } = run.settings;
+  const memory = memoryOf(run);
   const scored = scoresReport({ ...scores, paperDifferences: undefined }, { remarks: false });
   const [headline = { title: '', blocks: [] }, ...details] = scored.sections;
   const chartsFirst = headline.blocks.toSorted((a, b) => Number(b.kind === 'chart') - Number(a.kind === 'chart'));
@@ -33,7 +34,7 @@ export function runReport(run: Run, scores: Scores, { paper = false } = {}): Rep
     `${protocol} protocol`,
     counted(scores.users, 'user'),
     counted(scores.targets, 'target'),
-    `${formatBudget(budget)} budget`,
+    memory === 'whole-past' ? 'no budget' : `${formatBudget(budget)} budget`,
   ];
   return {
     title: `${simulator.model} with ${memory === 'none' ? 'no' : memory} memory`,

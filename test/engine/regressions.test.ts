@@ -130,7 +130,9 @@ test('a log with no line end is cut short, and a reply that is too deep is a bad
 
 test('a control that a whole past overrides is called no control', async () => {
   const model = moduleOf('export default { wholePast: true, answer: () => ({}) };');
-  expect((await run({ model, memory: 'wrong-user' })).run!.warnings.join()).toMatch(/no control/);
+  const { scores } = await run({ model, memory: 'wrong-user' });
+  expect(scores!.warnings!.join()).toMatch(/no control/);
+  expect(scores!.subject!.memory).toBe('whole-past');
 });
 
 test('a shard that its judge has not finished is not merged', async () => {

@@ -7,7 +7,7 @@ import { VERSION } from '../../src/base/paths.js';
 import { ROOT, readJson, readLines, scratch } from '../support/omni.js';
 import type { TestServer } from '../support/server.js';
 import { recordRelease } from './release/record.js';
-import { runIn, type Step, serve } from './release/session.js';
+import { runIn, type Step, serve } from './release/running.js';
 import { fieldsOf, printed, surface } from './release/surface.js';
 
 const FORMATS = join(ROOT, 'test/fixtures/formats');

@@ -6,7 +6,7 @@ import { jsonLines } from '../../../src/base/json.js';
 import { readLines } from '../../support/omni.js';
 import type { TestServer } from '../../support/server.js';
 import { script, writeInputs } from './inputs.js';
-import { runIn, type Step, serve } from './session.js';
+import { runIn, type Step, serve } from './running.js';
 import { briefly, fieldsOf, printed, surface } from './surface.js';
 
 const MODEL = '--model openai:m --base-url URL';
@@ -51,7 +51,7 @@ const COMMANDS = [
   'estimate forecast --truth in/pilot.csv',
   'estimate run --real-users 4',
   ...['answers', 'targets', 'baselines', 'questions', 'run'].map((view) => `sql run "FROM ${view}"`),
-  `judge check in/labels.csv --sample 4 ${JUDGE} --out tone`,
+  `judge check in/labels.csv --sample 12 ${JUDGE} --out tone`,
   `bias rag ${JUDGE} --no-report`,
   'bias rag run --no-report',
   'report sweep --out +sweep.md',
