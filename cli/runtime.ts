@@ -1,12 +1,10 @@
-import module from 'node:module';
-
 /** Changing a flag spoils the cache of compiled code, so it waits until the modules have loaded. */
 const SETTLED_MS = 3000;
 
 /** Settings for the whole process, which the command may make and the library may not. */
 export function tuneRuntime(): void {
   // From Node.js 22, a later start reuses the compiled code of this one.
-  (module as { enableCompileCache?(): unknown }).enableCompileCache?.();
+  (process.getBuiltinModule('node:module') as { enableCompileCache?(): unknown }).enableCompileCache?.();
   // With memory to spare, V8 lets the heap reach four times what is in use. Twice halves a long run's peak, at no cost in time.
   setTimeout(
     () => process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=100'),

@@ -10,6 +10,8 @@ import { answerRecord, shownRecord } from './target-records.js';
 
 /** Requests that wait for a prefix or a backoff hold no slot, so more are kept ready than there are slots. */
 const READY_PER_SLOT = 3;
+/** The next user may be this one's stranger, so the one after must be on its way too. */
+const TIMELINES_AHEAD = 2;
 
 /** Something else to record for each case, from the same walk through a timeline. */
 export interface Sideline {
@@ -50,7 +52,7 @@ export async function answerCases(
   const leaving: Promise<void>[] = [];
   const byUser = groupBy(tasks, (task) => task.case.user);
   const users = engine.order([...byUser.keys()]);
-  const timelineOf = readingAhead(users, 1, (user) => engine.dataset.timeline(user));
+  const timelineOf = readingAhead(users, TIMELINES_AHEAD, (user) => engine.dataset.timeline(user));
 
   /** A plug-in tells its own cost only after the fact, so the limit can stop it only once reached. */
   function checkLimit(): void {

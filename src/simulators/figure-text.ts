@@ -4,6 +4,8 @@ import { type Taxonomy, wordsIn } from '../trace/taxonomy.js';
 import type { Compared, Figure, Seen } from './figures.js';
 import { SIGNALS } from './tracking/signals.js';
 
+const SCOPES = ['lifetime', 'recent', 'latest', 'similar', 'sized', 'hour', 'crowd', 'item'] as const;
+
 const rounded = (value: number, digits = 3): number => Number(value.toPrecision(digits));
 const percent = (share: number): string =>
   `${share < 0.1 ? Number((100 * share).toFixed(1)) : Math.round(100 * share)}%`;
@@ -29,8 +31,9 @@ export function figureValues(figure: Figure, taxonomy: Taxonomy, language: Langu
 
   switch (figure.kind) {
     case 'rate': {
-      const { kind: _, question: __, ...scopes } = figure;
-      return { ...about, ...Object.fromEntries(Object.entries(scopes).map(([scope, seen]) => [scope, shown(seen)])) };
+      const values: Record<string, unknown> = about;
+      for (const scope of SCOPES) values[scope] = shown(figure[scope]);
+      return values;
     }
     case 'topic':
       return { seen: shown(figure), intent: figure.intent > 0 && percent(figure.intent) };

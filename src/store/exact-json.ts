@@ -11,7 +11,9 @@ const LONG_DIGITS = new RegExp(`${'\\d'.repeat(16)}+`, 'g');
 
 /** A quick test that is never wrongly false. Most long runs of digits are ids in quotes. */
 function mayHaveLongInteger(text: string): boolean {
-  for (const { index } of text.matchAll(LONG_DIGITS)) if (!/["\w.]/.test(text.charAt(index - 1))) return true;
+  LONG_DIGITS.lastIndex = 0;
+  for (let run = LONG_DIGITS.exec(text); run; run = LONG_DIGITS.exec(text))
+    if (!/["\w.]/.test(text.charAt(run.index - 1))) return true;
   return false;
 }
 

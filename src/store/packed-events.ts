@@ -1,4 +1,3 @@
-import { at } from '../base/collections.js';
 import type { Event, Outline } from '../trace/event.js';
 import { parseExact } from './exact-json.js';
 
@@ -9,80 +8,92 @@ import { parseExact } from './exact-json.js';
 export interface Packing<T> {
   /** Aggregates of the columns of `events`. Group them by `PACK`, within a user. */
   readonly columns: string;
-  unpack(pack: Pack): T[];
+  unpack(pack: Pack, shared: SharedValues): T[];
 }
 
 export type Pack = Readonly<Record<string, unknown>>;
 
+/** By their JSON. Most actions and outcomes recur, so one frozen value serves every event that has it. */
+type SharedValues = Map<string, unknown>;
+
 export const PACK = 'event_index // 100';
 
-const packed = (columns: Record<string, string>): string =>
+/** A character that no JSON holds. */
+const SEPARATOR = '\x1e';
+
+const packed = (columns: Record<string, string>, separator: string): string =>
   Object.entries(columns)
-    .map(([name, json]) => `string_agg(${json}, ',') AS packed_${name}`)
+    .map(([name, json]) => `string_agg(${json}, '${separator}') AS packed_${name}`)
     .join(', ');
 
 function cells<T>(pack: Pack, name: string, parse: (text: string) => unknown = JSON.parse): T[] {
   return parse(`[${pack[`packed_${name}`]}]`) as T[];
 }
 
-const OUTLINE_COLUMNS = {
-  index: 'event_index',
-  scenario: 'to_json(scenario)',
-  time: 'epoch_ms(time)',
-  precision: 'to_json(time_precision)',
-  tags: 'to_json(tags)',
-};
+function frozen(value: unknown): unknown {
+  if (typeof value === 'object' && value !== null) for (const part of Object.values(value)) frozen(part);
+  return Object.freeze(value);
+}
+
+function sharedCells<T>(pack: Pack, name: string, shared: SharedValues): T[] {
+  return (pack[`packed_${name}`] as string).split(SEPARATOR).map((json) => {
+    let value = shared.get(json);
+    if (value === undefined) {
+      value = frozen(parseExact(json));
+      shared.set(json, value);
+    }
+    return value as T;
+  });
+}
+
+type Kind = [scenario: string, precision: Event['precision'], tags: string[]];
 
 export const OUTLINES: Packing<Outline> = {
-  columns: packed(OUTLINE_COLUMNS),
-  unpack(pack) {
-    const scenarios = cells<string>(pack, 'scenario');
+  columns: [
+    packed({ index: 'event_index', time: 'epoch_ms(time)' }, ','),
+    packed({ kind: 'json_array(scenario, time_precision, tags)' }, SEPARATOR),
+  ].join(', '),
+  unpack(pack, shared) {
     const times = cells<number>(pack, 'time');
-    const precisions = cells<Event['precision']>(pack, 'precision');
-    const tags = cells<string[]>(pack, 'tags');
-    return cells<number>(pack, 'index').map((index, place) => ({
-      index,
-      scenario: at(scenarios, place),
-      time: at(times, place),
-      precision: at(precisions, place),
-      tags: at(tags, place),
-    }));
+    const kinds = sharedCells<Kind>(pack, 'kind', shared);
+    return cells<number>(pack, 'index').map((index, place) => {
+      const kind = kinds[place] as Kind;
+      return { index, scenario: kind[0], time: times[place] as number, precision: kind[1], tags: kind[2] };
+    });
   },
 };
 
 export const EVENTS: Packing<Event> = {
-  columns: packed({
-    ...OUTLINE_COLUMNS,
-    text: 'to_json(time_text)',
-    item: `coalesce(to_json(item), 'null')`,
-    context: 'context',
-    actions: 'actions',
-    outcomes: 'to_json(outcomes)',
-  }),
-  unpack(pack) {
+  columns: [
+    OUTLINES.columns,
+    packed({ text: 'to_json(time_text)', item: `coalesce(to_json(item), 'null')`, context: 'context' }, ','),
+    packed({ actions: 'actions', outcomes: 'to_json(outcomes)' }, SEPARATOR),
+  ].join(', '),
+  unpack(pack, shared) {
     const texts = cells<string>(pack, 'text');
     const items = cells<string | null>(pack, 'item');
     const contexts = cells<Event['context']>(pack, 'context', parseExact);
-    const actions = cells<Event['actions']>(pack, 'actions', parseExact);
-    const outcomes = cells<Event['outcomes']>(pack, 'outcomes');
-    return OUTLINES.unpack(pack).map(({ index, scenario, time, precision, tags }, place) => ({
+    const actions = sharedCells<Event['actions']>(pack, 'actions', shared);
+    const outcomes = sharedCells<Event['outcomes']>(pack, 'outcomes', shared);
+    return OUTLINES.unpack(pack, shared).map(({ index, scenario, time, precision, tags }, place) => ({
       index,
       scenario,
       time,
-      timeText: at(texts, place),
+      timeText: texts[place] as string,
       precision,
       tags,
       item: items[place] ?? undefined,
-      context: at(contexts, place),
-      actions: at(actions, place),
-      outcomes: at(outcomes, place),
+      context: contexts[place] as Event['context'],
+      actions: actions[place] as Event['actions'],
+      outcomes: outcomes[place] as Event['outcomes'],
     }));
   },
 };
 
 /** One user's packs as their events, in order. */
 export function unpacked<T extends Outline>(packing: Packing<T>, packs: readonly Pack[]): T[] {
+  const shared: SharedValues = new Map();
   const events: T[] = [];
-  for (const pack of packs) events.push(...packing.unpack(pack));
+  for (const pack of packs) events.push(...packing.unpack(pack, shared));
   return events.sort((a, b) => a.index - b.index);
 }

@@ -18,7 +18,7 @@ interface Block {
 }
 
 /** The newest block is kept, for the next user or a second look, and older ones up to this many events in all. */
-const KEPT_EVENTS = 3 * ROW_GROUP_EVENTS;
+const KEPT_EVENTS = 30_000;
 /** A dataset with no more events than this is read once, whole, and kept. */
 const SMALL_DATASET = 50_000;
 
@@ -48,9 +48,7 @@ async function fetchRows<T extends Outline>(
 }
 
 function recent<T>(kept: Map<Block, T>, most: number, block: Block, make: () => T): T {
-  const value = kept.get(block) ?? make();
-  kept.delete(block);
-  kept.set(block, value);
+  const value = remembered(kept, block, make);
   for (const old of kept.keys()) {
     if (old === block || sumBy(kept.keys(), ({ events }) => events) <= most) break;
     kept.delete(old);

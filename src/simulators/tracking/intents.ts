@@ -35,9 +35,10 @@ function overlap(intent: Intent, item: string | undefined, words: readonly strin
   return shared / (intent.words.length || 1);
 }
 
+const isLive = (intent: Intent, time: number): boolean => time - intent.time <= LAPSE_MS;
+
 export function createIntents(): Intents {
   let open: Intent[] = [];
-  const liveAt = (time: number): Intent[] => open.filter((intent) => time - intent.time <= LAPSE_MS);
   return {
     add(event, scenario, words) {
       const { item, time } = event;
@@ -56,14 +57,19 @@ export function createIntents(): Intents {
         }
       }
     },
-    match: ({ item, time }, words) =>
-      liveAt(time).reduce((best, intent) => Math.max(best, overlap(intent, item, words)), 0),
+    match({ item, time }, words) {
+      let best = 0;
+      for (const intent of open) if (isLive(intent, time)) best = Math.max(best, overlap(intent, item, words));
+      return best;
+    },
     figures: (time) =>
-      liveAt(time).map((intent) => ({
-        kind: 'intent',
-        question: intent.question,
-        text: intent.text,
-        daysAgo: Math.round((time - intent.time) / PRECISION_MS.day),
-      })),
+      open
+        .filter((intent) => isLive(intent, time))
+        .map((intent) => ({
+          kind: 'intent',
+          question: intent.question,
+          text: intent.text,
+          daysAgo: Math.round((time - intent.time) / PRECISION_MS.day),
+        })),
   };
 }

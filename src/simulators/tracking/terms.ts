@@ -1,5 +1,5 @@
 import { keywordsOf } from '../../text/words.js';
-import { numberIn, textIn, utteranceOf } from '../../trace/content.js';
+import { fieldsOf, numberIn, textIn, utteranceOf } from '../../trace/content.js';
 import type { Event, Scene } from '../../trace/event.js';
 import { seenFields } from '../../trace/scene.js';
 import type { Scenario } from '../../trace/taxonomy.js';
@@ -23,16 +23,18 @@ export function termsOf(shown: Event | Scene, scenario: Scenario): Terms {
   const sizes: string[] = [];
   let title = '';
   let description = '';
-  for (const { key, field, value } of seenFields(
-    { context: shown.context, tags: 'tags' in shown ? shown.tags : [] },
-    scenario,
-  )) {
+  const fields = 'tags' in shown ? seenFields(shown, scenario) : fieldsOf(shown.context, scenario);
+  for (const { key, field, value } of fields) {
     if (field.role === 'category') {
       for (const part of field.separator ? textIn(value).split(field.separator) : [textIn(value)])
         if (part.trim()) categories.push(part.trim());
     } else if (field.role === 'title') title += ` ${textIn(value)}`;
     else if (field.role) description ||= textIn(value).slice(0, DESCRIPTION_START);
-    else if (key === field.key && typeof value !== 'object' && String(value) !== shown.item) {
+    else if (
+      key === field.key &&
+      typeof value !== 'object' &&
+      (shown.item === undefined || String(value) !== shown.item)
+    ) {
       const amount = numberIn(value);
       sizes.push(
         `${key}:${amount === undefined ? value : Math.sign(amount) * Math.round(Math.log2(1 + Math.abs(amount)))}`,
@@ -43,6 +45,8 @@ export function termsOf(shown: Event | Scene, scenario: Scenario): Terms {
     if (question.kind === 'text' && !question.truth.dialogue)
       title += ` ${utteranceOf(shown as Event, question.truth)?.text ?? ''}`;
   }
-  const words = [...new Set(keywordsOf(`${categories.join(' ')} ${title.trim() || description}`))];
-  return { categories, words: words.length > MOST_WORDS ? words.slice(0, MOST_WORDS) : words, sizes };
+  const words: string[] = [];
+  for (const word of keywordsOf(`${categories.join(' ')} ${title.trim() || description}`))
+    if (words.length < MOST_WORDS && !words.includes(word)) words.push(word);
+  return { categories, words, sizes };
 }
