@@ -175,14 +175,14 @@ describe('an outside program as the agent', () => {
 
 describe.skipIf(!process.env.OMNI_TEST_SERVER)('on a real model server', () => {
   it('takes the tools, and a try comes to an end', async () => {
-    const agent = {
+    const model = {
       model: `openai:${process.env.OMNI_TEST_MODEL}`,
       baseUrl: process.env.OMNI_TEST_SERVER,
       maxTokens: 48,
     };
     const short = tasks.find(({ solution }) => solution.calls.length === 2)!;
     const options = { ids: [short.id], tools: 'needed', rounds: 2, report: false, out: scratch() } as const;
-    const { state, scores } = await evaluateAgent({ agent, ...options });
+    const { state, scores } = await evaluateAgent({ model, ...options });
     expect([state, scores?.coverage.answered]).toEqual(['done', 1]);
     expect(scores?.perTry.inputTokens).toBeGreaterThan(50);
   });
