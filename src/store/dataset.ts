@@ -19,12 +19,13 @@ export async function openImported(path: string): Promise<Dataset> {
   // Timelines are such queries, and several are read at once. Only those over a large dataset gain by threads.
   const reader = await openDatabase({ threads: 1 });
   const db = manifest.events < SMALL_DATASET ? reader : await openDatabase();
+  const databases = new Set([reader, db]);
   const close = (): void => {
-    for (const each of new Set([reader, db])) each.close();
+    for (const each of databases) each.close();
   };
   let users: StoredUser[];
   try {
-    for (const each of new Set([reader, db])) await each.run('SET GLOBAL parquet_metadata_cache = true');
+    for (const each of databases) await each.run('SET GLOBAL parquet_metadata_cache = true');
     await db.run(views);
     users = await db.query(`SELECT user_id AS id, profile, events, part FROM ${readParquet(usersFile(folder))}`);
     const files = new Set(partFiles(folder));

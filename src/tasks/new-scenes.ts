@@ -93,7 +93,7 @@ export async function planScenes(
   const { taxonomy } = dataset.manifest;
   const protocol = protocolOf(dataset.manifest, selection);
   const people = (await dataset.people()).filter(({ events }) => events > 0).map(({ id }) => id);
-  const chosen = await protocol.choose(people, async () => true);
+  const chosen = await protocol.choose(protocol.candidates(people), async () => true);
   if (chosen.length === 0)
     throw new InputError(`${dataset.manifest.name} has no user in the ${selection.split} split. Leave --split out.`);
   const plan: Plan = { questions: questionsIn(taxonomy), cases: [], practice: [] };

@@ -48,8 +48,9 @@ export async function planCases(
   const everyone = (await dataset.people()).map(({ id }) => id);
   const picked = new Map<string, { targets: Placed[]; practice: Placed[] }>();
 
-  const outlineOf = readingAhead(protocol.candidates(everyone), USERS_AHEAD, dataset.outline);
-  const chosen = await protocol.choose(everyone, async (user) => {
+  const candidates = protocol.candidates(everyone);
+  const outlineOf = readingAhead(candidates, USERS_AHEAD, dataset.outline);
+  const chosen = await protocol.choose(candidates, async (user) => {
     options.signal?.throwIfAborted();
     const outline = await outlineOf(user);
     const picks = protocol.pick(user, outline);

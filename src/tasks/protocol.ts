@@ -16,8 +16,8 @@ export interface Protocol {
   pick(user: string, outline: readonly Outline[]): Pick[] | undefined;
   /** Of the users, given in id order, those who may be chosen, in the order that `choose` tries them. */
   candidates(users: readonly string[]): readonly string[];
-  /** Chooses among the users, given in id order. Those for whom `qualifies` is false are never chosen. */
-  choose(users: readonly string[], qualifies: (user: string) => Promise<boolean>): Promise<string[]>;
+  /** Chooses among the `candidates`. Those for whom `qualifies` is false are never chosen. */
+  choose(candidates: readonly string[], qualifies: (user: string) => Promise<boolean>): Promise<string[]>;
   /** The events of the history period, without those left out. */
   history<T extends Outline>(timeline: readonly T[]): T[];
   /** The events that can be in a past, in the order that they enter it. */

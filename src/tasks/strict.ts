@@ -58,7 +58,7 @@ export function strictProtocol({ taxonomy }: Manifest, selection: Selection): Pr
     candidates,
     async choose(users, qualifies) {
       const chosen: string[] = [];
-      for (const user of candidates(users)) {
+      for (const user of users) {
         if (chosen.length === selection.users) break;
         if (await qualifies(user)) chosen.push(user);
       }
