@@ -1,6 +1,18 @@
 // Imports point one way. Each list runs from the top layer down: a folder may import only those after it.
 const layers = ['cli', 'api', 'suites', 'engine', 'reports', 'analyses', 'memory-strategies', 'src'];
-const core = ['curate', 'runs', 'simulators', 'scoring', 'tasks', 'text', 'models', 'store', 'trace', 'base'];
+const core = [
+  'curate',
+  'runs',
+  'dialogue',
+  'simulators',
+  'scoring',
+  'tasks',
+  'text',
+  'models',
+  'store',
+  'trace',
+  'base',
+];
 
 const downwardOnly = (folders) =>
   folders.slice(1).map((folder, at) => ({

@@ -17,6 +17,7 @@ export { curate } from './data/curate.js';
 export { exportData } from './data/export.js';
 export { importData, previewData } from './data/import.js';
 export { query, queryBatches } from './data/sql.js';
+export { auditDialogues } from './dialogue.js';
 export { audit, type Evaluation, evaluate, listTargets, loadRun, predict, type Run, showPrompt } from './evaluation.js';
 export { buildPersonaSet, countVotes, evaluatePersona, writeBallot } from './persona.js';
 export type {

@@ -8,6 +8,7 @@ const COMMANDS = {
   'Evaluate:': {
     eval: 'predict and score; the same command resumes',
     audit: 'judge a table of real and simulated answers',
+    dialogue: 'see if simulated users talk like people',
     sweep: 'evaluate a grid of budgets, memories and models',
     predict: 'put new scenes to each user',
     targets: 'list the events to predict',

@@ -33,6 +33,7 @@ const NEEDS: Record<string, [positional: unknown[], required?: object]> = {
   queryBatches: [['SELECT 1']],
   rank: [[RUN]],
   audit: [['answers.csv'], { user: 'a', real: 'b', simulated: 'c' }],
+  auditDialogues: [[], { simulated: 'talks.jsonl' }],
   report: [[[RUN]]],
   saveReference: [[RUN, 'reference.json']],
   score: [[RUN]],

@@ -1,6 +1,7 @@
 import { sumBy } from '../../../src/base/collections.js';
 import type { Interval } from '../../../src/scoring/inference.js';
 import { type Measure, meanOf, roundedFigure } from '../../../src/scoring/measure.js';
+import { passChance } from '../../../src/scoring/pass.js';
 import type { Grade } from '../tasks/grade.js';
 
 export const AGENT_METRICS = ['checkpoint_accuracy', 'success', 'execution_accuracy'] as const;
@@ -34,15 +35,8 @@ export function taskMean(metric: AgentMetric, grades: Marked['grades']): number 
   return values.length > 0 ? sumBy(values, Number) / values.length : null;
 }
 
-/** pass^k: the chance that k tries of a task all succeed, estimated without bias as C(successes, k) / C(tries, k). */
 export function passMeasure(tasks: readonly Marked[], k: number): Measure | null {
-  return overTasks(tasks, ({ grades }) => {
-    if (grades.length < k) return null;
-    const successes = grades.filter(({ success }) => success).length;
-    let chance = 1;
-    for (let drawn = 0; drawn < k; drawn++) chance *= Math.max(0, successes - drawn) / (grades.length - drawn);
-    return chance;
-  });
+  return overTasks(tasks, ({ grades }) => passChance(grades.filter(({ success }) => success).length, grades.length, k));
 }
 
 /** From 0 to 100; null where nothing was scored. */

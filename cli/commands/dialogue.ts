@@ -1,0 +1,7 @@
+import type { Command } from 'commander';
+import { addAudit } from './dialogue/audit.js';
+
+export function register(program: Command): void {
+  const dialogue = program.command('dialogue').description('whole conversations between simulated users and an agent');
+  for (const add of [addAudit]) add(dialogue);
+}
