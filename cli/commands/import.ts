@@ -33,6 +33,8 @@ export function register(program: Command): void {
     .option('--amounts <columns>', 'outcomes that are numbers or durations', collectList)
     .option('--texts <columns>', 'outcomes that the user wrote', collectList)
     .option('--action <column>', 'names one action a row')
+    .option('--session <column>', 'the id of a session; adds the question "leaves"')
+    .option('--session-gap <pause>', 'a longer pause ends a session, such as 30m')
     .option('--hide <columns>', 'keep these out of the scene', collectList)
     .option('--show <columns>', 'make the scene of these alone', collectList)
     .option('--keep <columns>', 'show these although they give an outcome away or identify people', collectList)

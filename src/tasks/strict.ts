@@ -2,6 +2,7 @@ import { drawFor } from '../base/hash.js';
 import type { Manifest } from '../store/types.js';
 import { endOf, type Outline, PRECISION_MS } from '../trace/event.js';
 import { appliesTo } from '../trace/scene.js';
+import { hasSessions, LEAVES } from '../trace/sessions.js';
 import type { Taxonomy } from '../trace/taxonomy.js';
 import { hasTag, type Protocol } from './protocol.js';
 import type { Selection } from './selection.js';
@@ -15,6 +16,13 @@ export function canBeTarget(event: Outline, taxonomy: Taxonomy): boolean {
   return asks && !event.tags.includes('bare');
 }
 
+/** Where the user's leaving is asked, the share is of sessions. A share of events would pick targets by how long they stay. */
+function lastOfHistory<T extends Outline>(events: readonly T[], share: number, taxonomy: Taxonomy): T | undefined {
+  const isCut = share < 1 && hasSessions(taxonomy);
+  const ends = isCut ? events.filter(({ tags }) => tags.includes(LEAVES)) : events;
+  return ends[Math.floor(ends.length * share + 1e-9) - 1] ?? events[0];
+}
+
 /** Nothing that a simulator is asked or shown depends on an outcome that is not surely in the past. */
 export function strictProtocol({ taxonomy }: Manifest, selection: Selection): Protocol {
   const { periods, seed } = selection;
@@ -24,7 +32,7 @@ export function strictProtocol({ taxonomy }: Manifest, selection: Selection): Pr
     const kept = timeline.filter(isKept);
     if ('historyShare' in periods) {
       // Events that tie with the last of the history stay with it.
-      const last = kept[Math.max(1, Math.floor(kept.length * periods.historyShare + 1e-9)) - 1]?.time ?? 0;
+      const last = lastOfHistory(kept, periods.historyShare, taxonomy)?.time ?? 0;
       return { history: kept.filter(({ time }) => time <= last), test: kept.filter(({ time }) => time > last) };
     }
     const within = ([first, last]: readonly [string, string]): T[] => {

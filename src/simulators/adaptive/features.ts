@@ -1,7 +1,9 @@
 // What the crowd's regression is told of a scene. Its constants are round numbers, chosen on train splits.
+
 import { at } from '../../base/collections.js';
 import type { Event, Scene } from '../../trace/event.js';
 import { isSkewed, logistic, logitOf, toScale } from '../../trace/scale.js';
+import { leavingIn, openSession } from '../../trace/sessions.js';
 import { isAmount, isNumeric, isRate, kindOf, type Question, type Scenario } from '../../trace/taxonomy.js';
 import { SIGNALS } from '../tracking/signals.js';
 import type { Terms } from '../tracking/terms.js';
@@ -148,6 +150,20 @@ function valuesOf(forecast: OwnForecast, { freshness, session, justNow, before }
   };
 }
 
+/** Where the log marks sessions: how deep the user is in this one, and how each question has gone in it. */
+function visitOf(scenario: Scenario, forecasts: readonly OwnForecast[], past: readonly Event[]) {
+  if (!leavingIn(scenario)) return { values: [], terms: [] };
+  const open = openSession(past);
+  const leads = relatedIn(scenario).map((question) => {
+    const forecast = forecasts.find((each) => each.question.key === question.key);
+    return forecast ? leadOf(question, open, levelsOf(forecast).firm) / unitOf(question) : 0;
+  });
+  return {
+    values: [2 * Number(open.length === 0), 2 * Number(open.length === 1), Math.log2(1 + open.length), ...leads],
+    terms: [`step ${Math.round(2 * Math.log2(1 + open.length))}`],
+  };
+}
+
 /** `past` is the user's own events, as far as they are known. */
 export function describe(
   scene: Scene,
@@ -163,6 +179,8 @@ export function describe(
   const shared = [fame, fame > 0 ? 2 : 0, (pause ?? 0) / 4, freshness];
   for (const seconds of SHORT_PAUSES_SECONDS)
     shared.push(pause === undefined ? 0 : 2 * logistic(2 * (Math.log(seconds) - pause)));
+  const visit = visitOf(scenario, forecasts, past);
+  shared.push(...visit.values);
   for (const { key } of relatedIn(scenario)) shared.push(...(parts.find((part) => part.key === key)?.told ?? UNTOLD));
   return {
     features: new Map(
@@ -171,6 +189,7 @@ export function describe(
     terms: [
       ...new Set(categories.map((category) => `is ${category}`)),
       ...sizes.flatMap((size) => [`has ${size}`, `${fame > 0 ? 'known' : 'new'} with ${size}`]),
+      ...visit.terms,
       `fame ${Math.round(fame)}`,
       `after ${pause === undefined ? 'nothing' : Math.round(pause)}`,
     ],

@@ -1,6 +1,7 @@
 import { InputError } from '../../base/errors.js';
 import { type CellType, cellOf, questionsIn, type Taxonomy } from '../../trace/taxonomy.js';
 import type { Recipe } from './recipe.js';
+import { type SessionUse, sessionUse } from './sessions.js';
 import { type Column, findColumn, keyOf, quoted, requireColumn, type Table } from './table.js';
 
 interface OutcomeColumn {
@@ -21,6 +22,7 @@ export interface Uses {
   scenario: Column | undefined;
   item: Column | undefined;
   action: Column | undefined;
+  session?: SessionUse | undefined;
   outcomes: OutcomeColumn[];
   /** By their keys in a scene. */
   scene: { key: string; column: Column }[];
@@ -46,12 +48,15 @@ export function namesIn({
   scenario,
   item,
   action,
+  session,
   flags = [],
   amounts = [],
   texts = [],
 }: Recipe): string[] {
   const tested = flags.flatMap((flag) => [flag, testIn(flag)?.from]);
-  return [user, time, scenario, item, action, ...tested, ...amounts, ...texts].filter((name) => name !== undefined);
+  return [user, time, scenario, item, action, session, ...tested, ...amounts, ...texts].filter(
+    (name) => name !== undefined,
+  );
 }
 
 export const isDerived = ({ test, among }: OutcomeColumn): boolean => Boolean(test ?? among);
@@ -107,11 +112,15 @@ export function usesOf(table: Table, recipe: Recipe, taxonomy: Taxonomy | undefi
       );
     return requireColumn(table, recipe[flag], `--${flag}`);
   };
-  const [user, time] = [needed('user'), needed('time')];
+  // With no users, each session is one.
+  const user =
+    recipe.user === undefined && recipe.session ? requireColumn(table, recipe.session, '--session') : needed('user');
+  const time = needed('time');
   const [scenario, item, action] = [named('scenario'), named('item'), named('action')];
   const outcomes = outcomesOf(table, recipe, mayLack);
   if (taxonomy) outcomes.push(...outcomesAsked(table, taxonomy, outcomes));
-  if (outcomes.length === 0 && !action) {
+  const session = sessionUse(table, recipe, outcomes);
+  if (outcomes.length === 0 && !action && !session) {
     throw new InputError(
       `${table.name} needs an outcome to predict. Name its columns with --flags, --amounts, --texts or --action.`,
     );
@@ -123,11 +132,20 @@ export function usesOf(table: Table, recipe: Recipe, taxonomy: Taxonomy | undefi
     ['--scenario', scenario],
     ['--item', item],
     ['--action', action],
+    ['--session', [user, time].includes(session?.column as Column) ? undefined : session?.column],
     ...outcomes
       .filter((outcome) => !isDerived(outcome))
       .map(({ kind, column }) => [`--${FLAG_OF[kind]}`, column] as const),
   ]);
-  const taken = new Set([user, time, scenario, action, ...hidden, ...outcomes.map(({ column }) => column)]);
+  const taken = new Set([
+    user,
+    time,
+    scenario,
+    action,
+    session?.column,
+    ...hidden,
+    ...outcomes.map(({ column }) => column),
+  ]);
   const isShown = (column: Column): boolean =>
     recipe.show
       ? shown.includes(column) || Boolean(recipe.keep?.some((name) => findColumn(table, name) === column))
@@ -139,5 +157,5 @@ export function usesOf(table: Table, recipe: Recipe, taxonomy: Taxonomy | undefi
     .filter((column) => !taken.has(column) && isShown(column))
     .map((column) => ({ key: findColumn(fields, column.name)?.name ?? keyOf(column.name), column }))
     .sort((a, b) => (a.key < b.key ? -1 : 1));
-  return { user, time, scenario, item, action, outcomes, scene };
+  return { user, time, scenario, item, action, session, outcomes, scene };
 }

@@ -1,6 +1,7 @@
 import { sumBy } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
 import type { Json } from '../../base/json.js';
+import { LEAVES } from '../../trace/sessions.js';
 import type { CellType } from '../../trace/taxonomy.js';
 import type { Database } from '../database.js';
 import { literal } from '../sql.js';
@@ -61,6 +62,7 @@ async function outcomesIn(db: Database, rows: string, uses: Uses): Promise<Outco
   const outcomes: Outcome[] = [
     ...actions.map((name) => ({ name, kind: 'flag' as const, sql: `(action = ${literal(name)})`, isAction: true })),
     ...uses.outcomes.map(({ name, kind }, index) => ({ name, kind, sql: `o${index}`, isAction: false })),
+    ...(uses.session?.isGiven === false ? [{ name: LEAVES, kind: 'flag' as const, sql: LEAVES, isAction: false }] : []),
   ];
   const repeated = outcomes.find(({ name }, index) => outcomes.findIndex((other) => other.name === name) !== index);
   if (repeated) throw new InputError(`Two outcomes are named ${quoted(repeated.name)}. Rename one with --sql.`);

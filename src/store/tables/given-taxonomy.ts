@@ -4,6 +4,7 @@ import { isObject } from '../../base/json.js';
 import type { Taxonomy } from '../../trace/taxonomy.js';
 import type { Uses } from './column-uses.js';
 import type { Findings } from './findings.js';
+import { checkLeaving } from './sessions.js';
 import { quoted } from './table.js';
 
 /** The actions that rules name under a key: `action` asks whether one is there, and `first` reads its yes or no. */
@@ -20,6 +21,7 @@ export function checkTaxonomy(path: string, taxonomy: Taxonomy, uses: Uses, find
   };
   if (!uses.scenario && taxonomy.scenarios.length > 1)
     refuse('it has several scenarios. Name their column with --scenario.');
+  if (uses.session) checkLeaving(path, taxonomy);
   const withNo = actionsIn(taxonomy.scenarios, 'first');
   for (const { key, fields, questions, tags } of taxonomy.scenarios) {
     const stray = fields.find(

@@ -23,6 +23,7 @@ import { openQuery } from './query.js';
 import { readRows } from './read-rows.js';
 import { type Preset, presetFiles, presetNamed, Recipe } from './recipe.js';
 import { type Leak, screened } from './screen/screen.js';
+import { withLeaves } from './sessions.js';
 import { profilesSql, withItems } from './side-tables.js';
 import { findColumn, quoted, requireColumn, type Table, type Workspace } from './table.js';
 
@@ -120,7 +121,8 @@ export async function importTable(source: string, out: string, options: TableOpt
         if (findColumn(table, column)) reading.notice(notice);
       const uses = usesOf(table, recipe, given, preset?.hasLayouts ?? false);
       const known = { taxonomy: given, scenario: preset?.scenario.key ?? 'log', period: preset?.period };
-      const { rows, pieces, durations } = await readRows(table, uses, recipe, draft, { ...known, ...reading });
+      const { durations, ...read } = await readRows(table, uses, recipe, draft, { ...known, ...reading });
+      const { rows, pieces } = await withLeaves(read, uses.session, draft, reading.notice);
       options.signal?.throwIfAborted();
       return { table, uses, rows, pieces, durations, findings: await findingsOf(draft.db, rows, uses) };
     });

@@ -1,11 +1,13 @@
 import { at } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
 import { parseWith } from '../../base/read.js';
+import { LEAVES } from '../../trace/sessions.js';
 import { type CellType, type Field, Taxonomy } from '../../trace/taxonomy.js';
 import type { Uses } from './column-uses.js';
 import { roleOf } from './field-roles.js';
 import type { Findings, Outcome, ScenarioFindings } from './findings.js';
 import type { Preset } from './recipe.js';
+import { LEAVING_QUESTION, LEAVING_TAG } from './sessions.js';
 
 const word = (stems: string): RegExp => new RegExp(`(?:^|[\\s_-])(?:${stems})`, 'i');
 const NEGATIVE = word(
@@ -107,14 +109,16 @@ function tagsOf(scenario: ScenarioFindings, { outcomes }: Findings, totals: read
 export function inferTaxonomy(uses: Uses, findings: Findings, { preset, durations, totals = [] }: Known): Taxonomy {
   const { outcomes } = findings;
   const worded = (name: string): object =>
-    (preset && Object.hasOwn(preset.questions, name) && preset.questions[name]) || {};
+    (uses.session && name === LEAVES && LEAVING_QUESTION) ||
+    (preset && Object.hasOwn(preset.questions, name) && preset.questions[name]) ||
+    {};
   const item = uses.scene.find(({ column }) => column === uses.item)?.key;
   const scenarios = findings.scenarios.map((scenario) => ({
     key: scenario.key,
     label: preset?.scenario.key === scenario.key ? preset.scenario.label : labelOf(scenario.key),
     ...(item && { item }),
     fields: fieldsOf(scenario, uses, findings, preset),
-    tags: tagsOf(scenario, findings, totals),
+    tags: { ...tagsOf(scenario, findings, totals), ...(uses.session && LEAVING_TAG) },
     questions: outcomes.flatMap((outcome, index) =>
       isAsked(outcome, index, scenario)
         ? [{ ...questionOf(index, scenario, findings, durations), ...worded(outcome.name) }]

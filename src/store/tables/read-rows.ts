@@ -10,6 +10,7 @@ import { checkRows, type Skipped } from './faults.js';
 import { isCode } from './field-roles.js';
 import type { Recipe } from './recipe.js';
 import { keptInPieces } from './scratch.js';
+import { sessionIdSql, userIdSql } from './sessions.js';
 import { amountSql, keptAsText, type Survey, surveyColumns, typedSql } from './survey.js';
 import { type Column, keyOf, quoted, type Table, type Workspace } from './table.js';
 
@@ -93,10 +94,11 @@ function scenarioSql(column: Column | undefined, { taxonomy, scenario }: RowOpti
   return `CASE ${keySql(column.sql)} ${cases.join(' ')} END`;
 }
 
-function checksOf({ user, time, scenario, item, outcomes }: Uses, { taxonomy, period }: RowOptions): Check[] {
+function checksOf({ user, time, scenario, item, session, outcomes }: Uses, { taxonomy, period }: RowOptions): Check[] {
   const checks: (Check | undefined)[] = [
+    session?.column && { fails: 'session IS NULL', reason: 'no session' },
     { fails: 'user_id IS NULL', reason: 'no user' },
-    ...[user, item].map(
+    ...[user, item, session?.column].map(
       (cell) =>
         cell && {
           fails: roundedIdSql(cell.sql),
@@ -187,7 +189,8 @@ export async function readRows(
   for (const { name } of typed.filter((column) => surveys.get(column)?.isMixed)) options.notice(keptAsText(name));
   const read = await timeOf(table, time, recipe, space);
   const values = [
-    `${idSql(user.sql)} AS user_id, ${read.time} AS time, ${time.sql} AS time_text, ${read.precision} AS time_precision`,
+    ...(uses.session?.column ? [`${sessionIdSql(uses.session.column)} AS session`] : []),
+    `${userIdSql(user, uses.session?.column)} AS user_id, ${read.time} AS time, ${time.sql} AS time_text, ${read.precision} AS time_precision`,
     `${scenarioSql(uses.scenario, options)} AS scenario, ${item ? idSql(item.sql) : 'NULL::VARCHAR'} AS item`,
     `${action ? `CASE WHEN lower(${action.sql}) = 'none' THEN '' WHEN NOT ${unknownSql(action.sql)} THEN ${actionSql(action.sql)} END` : 'NULL::VARCHAR'} AS action`,
     ...scene.map(({ column }, index) => {

@@ -7,6 +7,7 @@ import { packageJson, packagePath } from '../../base/paths.js';
 import { parseWith } from '../../base/read.js';
 import { DATE_ORDERS } from '../times.js';
 import { stemOf, tableFiles } from './open.js';
+import { gapMs } from './sessions.js';
 
 const Name = z.string().trim().min(1);
 const Names = z.array(Name).readonly();
@@ -36,6 +37,9 @@ export const Recipe = z
     texts: Names,
     /** A column that names one action a row. */
     action: Name,
+    /** The column of sessions' ids, or the pause that ends a session, such as `30m`. Either adds the question `leaves`. */
+    session: Name,
+    sessionGap: Name.refine((gap) => gapMs(gap) > 0, 'use a pause with its unit, such as 90s, 30m or 2h'),
     hide: Names,
     /** The scene is these columns alone. */
     show: Names,

@@ -13,14 +13,15 @@ import { drawTimelines, forecastsIn, totalsIn } from './earlier-rows.js';
 import { type Found, leaksIn } from './leaks.js';
 import { namesMaker, personalIn } from './personal.js';
 import { drawRows, type Place, probesOf, type Row } from './sample.js';
+import { sessionEndsIn } from './session-ends.js';
 
 /** A field that gives an outcome away. */
 export interface Leak {
   /** A column, or a key in one, such as `props.order_id`. For `repeat`, the outcome itself. */
   column: string;
   question: string;
-  /** `next`: it holds the answer of the user's next event. `repeat`: the outcome is the same on a session's earlier rows. */
-  by: Found['by'] | 'next' | 'repeat';
+  /** `next`: it holds the answer of the user's next event. `repeat`: the outcome is the same on a session's earlier rows. `end`: it tells when the session ends. `name`: only its name says so. */
+  by: Found['by'] | 'next' | 'repeat' | 'end' | 'name';
   /** From 0 to 1: the share of its guesses that are right, an AUC or a rank correlation. */
   strength: number;
   /** The user asked for it, so simulators see it. */
@@ -60,6 +61,8 @@ const HOW: Readonly<Record<Leak['by'], string>> = {
   copy: 'by holding a copy of it',
   next: "by holding the next event's answer",
   repeat: 'by being repeated',
+  name: 'to judge by its name',
+  end: 'by telling when the session ends',
 };
 const VERDICTS = 'Every verdict on this data will name it.';
 
@@ -123,6 +126,7 @@ async function screenTotals(screening: Screening) {
     mend,
     totals: mended.map(({ outcome }) => outcome),
     forecasts: forecastsIn(timelines, uses, findings),
+    ends: sessionEndsIn(timelines, uses, findings),
   };
 }
 
@@ -150,7 +154,8 @@ function screenLeaks(
   const { isSeen, isWanted } = wishesOf(screening);
   const asked = found.flatMap((each) => {
     const question = questionOf(taxonomy, each.outcome, each.scenario);
-    return question !== undefined && isSeen(each.place) ? [{ ...each, question }] : [];
+    const isExcused = each.by === 'name' && isWanted(each.place);
+    return question !== undefined && isSeen(each.place) && !isExcused ? [{ ...each, question }] : [];
   });
   const sure = asked.filter(({ isDoubtful }) => !isDoubtful);
   const [leaks, out]: [Leak[], Place[]] = [[], []];
@@ -218,7 +223,7 @@ export async function screened(screening: Screening): Promise<Screened> {
   const findings = once === rows ? screening.findings : await findingsOf(db, once, uses);
   const sample = uses.scene.length > 0 ? await drawRows(db, once, uses, findings) : [];
   const forecasts = totals.forecasts.map((each) => ({ ...each, by: 'next' as const }));
-  const { leaks, out } = screenLeaks(screening, [...leaksIn(sample, uses, findings), ...forecasts]);
+  const { leaks, out } = screenLeaks(screening, [...leaksIn(sample, uses, findings), ...forecasts, ...totals.ends]);
   const places = [...out, ...screenPeople(screening, sample, out)];
   const mend = (some: string): string => withoutSql(totals.mend(some), places, uses);
   return {
