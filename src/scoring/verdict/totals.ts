@@ -34,7 +34,11 @@ export function totalsOf(
  * matter. Sampling noise is taken out, so it can fall below 0, and neither few users nor answers that never vary help.
  */
 export function gapSize({ users, checks }: Totals, check: CheckName): Measure | null {
-  const probes = (checks[check] ?? []).filter((probe) => probe.users.length > 1);
+  return gapIn(checks[check] ?? [], users);
+}
+
+export function gapIn(all: readonly Probe[], users: readonly string[]): Measure | null {
+  const probes = all.filter((probe) => probe.users.length > 1);
   // Only a simulator that skips has those probes, and they must not thin out its other gaps.
   const mass = sumBy(probes, (probe) => (probe.form === 'skipped' ? 0 : probe.mass));
   if (mass === 0) return null;

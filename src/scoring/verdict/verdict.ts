@@ -4,7 +4,7 @@ import { type Interval, MIN_CLUSTERS } from '../inference.js';
 import { roundedFigure } from '../measure.js';
 import { type Finding, findingOf, type Judged, judged, usersToSettle } from './findings.js';
 import type { Check, Wording } from './probe.js';
-import { CHECK_NAMES, CHECKS, type CheckName, gapSize, personMatch, type Totals } from './totals.js';
+import { CHECK_NAMES, CHECKS, type CheckName, gapIn, personMatch, type Totals } from './totals.js';
 import { quoted, series } from './words.js';
 
 /** One gap that is both shown and large enough to matter. */
@@ -47,10 +47,12 @@ export interface Verdict {
   personMatch: { value: number | null; interval: Interval | null };
 }
 
+type Told = Omit<Check, 'probes'>;
+
 const MOST_TOLD = 3;
 const UNMEASURED = { value: null, interval: null };
 
-const wordingOf = (check: Check, { probe }: Judged): Wording => check.wordings[probe.form] as Wording;
+const wordingOf = (check: Told, { probe }: Judged): Wording => check.wordings[probe.form] as Wording;
 const short = (value: number): number => Number(value.toPrecision(4)) + 0;
 
 /** A gap in a common action comes before one as many margins wide in a rare one. */
@@ -59,7 +61,7 @@ function gravity({ probe, reading }: Judged): number {
   return probe.form === 'skipped' ? probe.mass * margins ** 3 : probe.mass * (probe.isError ? margins : margins ** 2);
 }
 
-function faultsOf(check: Check, all: readonly Judged[]): Fault[] {
+function faultsOf(check: Told, all: readonly Judged[]): Fault[] {
   return all
     .filter(({ finding }) => finding === 'fault')
     .sort((a, b) => gravity(b) - gravity(a))
@@ -91,14 +93,14 @@ function faultsText(all: readonly Fault[]): string {
 }
 
 /** How large a fault could have been missed, told by the figure that matters most among some. */
-function missedText(check: Check, some: readonly Judged[]): string {
+function missedText(check: Told, some: readonly Judged[]): string {
   const doubt = ({ probe, reach }: Judged): number => (probe.mass * reach) / probe.tolerance;
   const worst = some.reduce((most, next) => (doubt(next) > doubt(most) ? next : most));
   const { subject, size } = wordingOf(check, worst);
   return `${subject(worst.probe)} could be off by up to ${size(worst.reach, worst.probe, worst.reading)}`;
 }
 
-function closeText(check: Check, all: readonly Judged[]): string {
+function closeText(check: Told, all: readonly Judged[]): string {
   const close = all.filter(({ finding }) => finding === 'close');
   const open = all.filter(({ finding, probe }) => finding !== 'close' && probe.mass > 0);
   const fields = [...new Set(close.flatMap(({ probe }) => probe.field ?? []))].map(quoted);
@@ -110,14 +112,14 @@ function closeText(check: Check, all: readonly Judged[]): string {
   return `${text} There is too little data on ${wordingOf(check, first).subject(first.probe)}${others}.`;
 }
 
-function resultOf(totals: Totals, name: CheckName): CheckResult {
-  const check = CHECKS[name];
-  const users = totals.users.length;
-  const all = judged(totals.checks[name] ?? []);
+/** Decides any check, also one that a benchmark keeps to itself. The probes' users are places in `names`. */
+export function resultOf(check: Told, probes: readonly Probe[], names: readonly string[]): CheckResult {
+  const users = names.length;
+  const all = judged(probes);
   const tested = all.filter(({ finding }) => finding !== 'untested');
   const finding = findingOf(all);
   const faults = faultsOf(check, all);
-  const size = finding === 'untested' ? UNMEASURED : roundedFigure(gapSize(totals, name));
+  const size = finding === 'untested' ? UNMEASURED : roundedFigure(gapIn(probes, names));
   const result = (text: string): CheckResult => ({
     finding,
     use: check.use,
@@ -140,7 +142,7 @@ function resultOf(totals: Totals, name: CheckName): CheckResult {
   return { ...result(text), usersNeeded };
 }
 
-function headlineOf(results: readonly CheckResult[], users: number): string {
+export function headlineOf(results: readonly CheckResult[], users: number): string {
   const having = (finding: Finding): CheckResult[] => results.filter((result) => result.finding === finding);
   const usesOf = (finding: Finding): string[] => having(finding).map(({ use }) => use);
   const uses = (finding: Finding, last: 'and' | 'or'): string => `for ${series(usesOf(finding), last)}`;
@@ -164,7 +166,7 @@ const byCheck = (of: (name: CheckName) => CheckResult): Verdict['checks'] =>
   Object.fromEntries(CHECK_NAMES.map((name) => [name, of(name)])) as Verdict['checks'];
 
 export function verdictOf(totals: Totals): Verdict {
-  const checks = byCheck((name) => resultOf(totals, name));
+  const checks = byCheck((name) => resultOf(CHECKS[name], totals.checks[name] ?? [], totals.users));
   return {
     headline: headlineOf(Object.values(checks), totals.users.length),
     faults: CHECK_NAMES.filter((name) => checks[name].finding === 'fault'),
