@@ -3,7 +3,7 @@ import { counted, withCommas } from '../../base/strings.js';
 import { type Interval, MIN_CLUSTERS } from '../inference.js';
 import { roundedFigure } from '../measure.js';
 import { type Finding, findingOf, type Judged, judged, usersToSettle } from './findings.js';
-import type { Check, Wording } from './probe.js';
+import type { Check, Probe, Wording } from './probe.js';
 import { CHECK_NAMES, CHECKS, type CheckName, gapIn, personMatch, type Totals } from './totals.js';
 import { quoted, series } from './words.js';
 
