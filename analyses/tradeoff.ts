@@ -20,7 +20,11 @@ export interface Varied {
   memory: string;
   memoryOptions?: JsonObject;
   budget: number;
+  /** The values of the other options that the sweep varies. */
+  varied?: JsonObject;
 }
+
+export type VariedRun = EvalRun & Pick<Varied, 'varied'>;
 
 export interface Setting extends Varied {
   name: string;
@@ -81,7 +85,7 @@ function usesOf({ usage, settings }: EvalRun): Pick<Setting, 'simulatorUse' | 'm
 }
 
 /** What each run's score costs. `comparison` is that of the same runs. */
-export function tradeoffOf(runs: readonly EvalRun[], comparison: Comparison): Tradeoff {
+export function tradeoffOf(runs: readonly VariedRun[], comparison: Comparison): Tradeoff {
   const settings = comparison.standings.flatMap(({ name, folder, calibrated = false, value, interval, behind }) => {
     const run = runs.find((candidate) => candidate.folder === folder);
     if (!run) return [];
@@ -93,6 +97,7 @@ export function tradeoffOf(runs: readonly EvalRun[], comparison: Comparison): Tr
     const setting: Setting = {
       ...{ name, folder: run.folder, model: simulator.model, modelOptions, memory, memoryOptions, budget, calibrated },
       ...{ score: value, interval, behind, promptTokens: mean('tokens'), events: mean('events') },
+      ...(run.varied && { varied: run.varied }),
       ...usesOf(run),
     };
     return [setting];

@@ -18,7 +18,7 @@ export const WORLDS = {
   'no chances': { scenarios: ['feed'], rare: 0.5, unequal: 0.5, chances: false },
 };
 
-const normal = (random) => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
+export const normal = (random) => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
 
 function taxonomyOf(scenarios) {
   const question = (scenario, name, kind, more) => ({
@@ -156,7 +156,7 @@ export function createWorld(core, kind, users, seed) {
   const questions = taxonomy.scenarios.flatMap((scenario) => scenario.questions);
 
   /** A planted simulator's answers, beside their truths. */
-  function answersOf(name) {
+  function answersOf(name, simulator = SIMULATORS[name]) {
     const own = core.seeded('simulator', kind, users, seed, name);
     const predictions = cases.map(({ id, scene, hidden }) => {
       const tools = {
@@ -165,7 +165,7 @@ export function createWorld(core, kind, users, seed) {
         stranger: hidden.stranger,
         random: own,
       };
-      const [first, second] = [0, 1].map(() => SIMULATORS[name].answer(tools));
+      const [first, second] = [0, 1].map(() => simulator.answer(tools));
       const probabilities = chances && first.chances ? keyed(scene.scenario, first.chances) : undefined;
       const [answers, again] = [first, second].map((each) => keyed(scene.scenario, each.answers));
       return [id, { answers, probabilities, second: again }];
@@ -176,7 +176,7 @@ export function createWorld(core, kind, users, seed) {
   return { answersOf };
 }
 
-const sampled = (law, random) => ({ answers: draw(law, random), chances: chancesOf(law) });
+export const sampled = (law, random) => ({ answers: draw(law, random), chances: chancesOf(law) });
 
 function cut({ law, random }, isYes) {
   const { answers, chances } = sampled(law(), random);

@@ -1,6 +1,7 @@
 // From a command's flags to the options of its export, and from an option's fault back to its flag.
 import type { Command } from 'commander';
 import type { OptionError } from '../src/base/errors.js';
+import { kebabCase } from '../src/base/strings.js';
 import { withFeedback } from './feedback.js';
 import { withEndpoints } from './model-flags.js';
 import { commandLine } from './print.js';
@@ -47,7 +48,7 @@ export function withOptions<Options, Result>(
 export function inFlagWords({ path: [option, inner], problem, message }: OptionError): string {
   const singular = Object.keys(PLURALS).find((name) => PLURALS[name] === option) ?? option;
   const names = inner === undefined ? [option, singular] : [`${singular}-${inner}`, inner];
-  const flags = names.map((name) => `--${name?.replace(/[A-Z]/g, '-$&').toLowerCase()}`);
+  const flags = names.map((name = '') => `--${kebabCase(name)}`);
   const flag = flags.find((each) => process.argv.some((word) => word.split('=')[0] === each));
   return flag ? `${flag} ${problem}` : message;
 }

@@ -3,6 +3,7 @@ import { sumBy } from '../src/base/collections.js';
 import { InputError } from '../src/base/errors.js';
 import { optional, Text } from '../src/base/options.js';
 import { counted } from '../src/base/strings.js';
+import type { Sharing } from '../src/models/types.js';
 import type { JobSpec } from '../src/runs/claim.js';
 import { defaultFolder, readHeader } from '../src/runs/folder.js';
 import type { Job, JobResult } from '../src/runs/job.js';
@@ -51,15 +52,22 @@ export function defaultRunFolder<T extends Types>({ storage }: Benchmark<T>, set
   );
 }
 
+function within<T extends Types>(
+  sitting: Sitting<T>,
+  plan: Plan<T['case']>,
+  clusters: ReadonlySet<string>,
+): Plan<T['case']> {
+  const isOwn = (each: T['case']): boolean => clusters.has(sitting.benchmark.partsOf(each, sitting.settings).cluster);
+  return { ...plan, cases: plan.cases.filter(isOwn), training: plan.training?.filter(isOwn) };
+}
+
 /** This shard's cases. The clusters are dealt out in the order of their names. */
-function dealt<T extends Types>({ benchmark, settings }: Sitting<T>, plan: Plan<T['case']>): Plan<T['case']> {
+function dealt<T extends Types>(sitting: Sitting<T>, plan: Plan<T['case']>): Plan<T['case']> {
+  const { benchmark, settings } = sitting;
   const { shard } = settings;
   if (!shard || plan.isDealt) return plan;
-  const clusterOf = (each: T['case']): string => benchmark.partsOf(each, settings).cluster;
-  const clusters = [...new Set(plan.cases.map(clusterOf))].sort();
-  const own = new Set(clusters.filter((_, place) => place % shard.count === shard.index - 1));
-  const isOwn = (each: T['case']): boolean => own.has(clusterOf(each));
-  return { ...plan, cases: plan.cases.filter(isOwn), training: plan.training?.filter(isOwn) };
+  const clusters = [...new Set(plan.cases.map((each) => benchmark.partsOf(each, settings).cluster))].sort();
+  return within(sitting, plan, new Set(clusters.filter((_, place) => place % shard.count === shard.index - 1)));
 }
 
 async function planOf<T extends Types>(sitting: Sitting<T>, setup: T['setup']): Promise<Plan<T['case']>> {
@@ -78,7 +86,7 @@ async function planOf<T extends Types>(sitting: Sitting<T>, setup: T['setup']): 
 export async function runBenchmark<T extends Types>(
   benchmark: Benchmark<T>,
   setup: T['setup'],
-  options: RunOptions,
+  options: RunOptions & Sharing,
 ): Promise<RunResult<T>> {
   const { settings } = setup;
   if (benchmark.hasTurns && (options.batch || options.requestsOut || options.resultsIn)) {
@@ -97,9 +105,10 @@ export async function runBenchmark<T extends Types>(
     await subject?.close?.();
     subject = await benchmark.open(setup, job);
     const sitting = { benchmark, settings, subject, job };
-    const plan = await planOf(sitting, setup);
+    const whole = await planOf(sitting, setup);
+    const plan = options.clusters ? within(sitting, whole, options.clusters) : whole;
     const kept = job.journal.all<Output>(OUTPUT);
-    if (isFirstRound && kept.size > 0)
+    if (isFirstRound && kept.size > 0 && !options.clusters)
       options.onNotice?.(
         `Resuming ${folder}, which holds ${counted(
           sumBy(kept.values(), (output) => Number(isSettled(output))),

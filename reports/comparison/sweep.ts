@@ -1,4 +1,6 @@
+import type { Race } from '../../analyses/race.js';
 import type { Sweep } from '../../analyses/sweep.js';
+import { at } from '../../src/base/collections.js';
 import { counted } from '../../src/base/strings.js';
 import type { RoleEstimate } from '../../src/models/types.js';
 import type { EvalRun } from '../../src/runs/eval-run.js';
@@ -8,6 +10,7 @@ import { formatNumber } from '../format.js';
 import type { Cell, Report } from '../report.js';
 import { warningsNotice } from '../run/settings.js';
 import { comparisonReport } from './compare.js';
+import { raceVerdict, roundsSection } from './race.js';
 import { closingSections } from './runs.js';
 import { cheapestVerdict, flatnessNotices, inGridOrder, tradeoffSection, useTable } from './tradeoff.js';
 
@@ -17,6 +20,21 @@ function paidSentence({ paid: { requests, cached, cost } }: Sweep): string[] {
   return [
     `The sweep paid for ${counted(requests, 'request')} (${price}), and reused ${counted(cached, 'reply', 'replies')}.`,
   ];
+}
+
+function raceOpening(sweep: Sweep, race: Race): Report {
+  const { comparison } = sweep;
+  const { notices, sections } = comparisonReport(comparison);
+  return {
+    title: `A race of ${counted(at(race.rounds, 0).standings.length, 'setting')}`,
+    subtitle: comparison.subject,
+    verdict: [raceVerdict(race, comparison), ...paidSentence(sweep)],
+    notices,
+    sections: [
+      ...sections.map((section) => ({ ...section, title: `Held-out users. ${section.title}` })),
+      roundsSection(race),
+    ],
+  };
 }
 
 function opening(sweep: Sweep): Report {
@@ -35,6 +53,7 @@ function opening(sweep: Sweep): Report {
 
 /** For a terminal: it ends with a chart. */
 export function sweepSummary(sweep: Sweep): Report {
+  if (sweep.race) return raceOpening(sweep, sweep.race);
   const { metric, digits, floor } = sweep.comparison;
   const points = inGridOrder(sweep.settings).map(({ name, score, interval }) => ({
     label: name,
@@ -56,14 +75,14 @@ export function sweepSummary(sweep: Sweep): Report {
 
 /** For a file. It shows the biases of the best setting and of the cheapest. */
 export function sweepReport(sweep: Sweep, runs: readonly EvalRun[], command: string): Report {
-  const report = opening(sweep);
+  const report = sweep.race ? raceOpening(sweep, sweep.race) : opening(sweep);
   const chosen = sweep.settings.filter(({ name }) => name === sweep.best || name === sweep.cheapest);
   const studied = runs.filter((run) => chosen.some(({ folder }) => folder === run.folder));
   return {
     ...report,
     notices: [...report.notices, ...warningsNotice(runs)],
     sections: [
-      tradeoffSection(sweep, sweep.comparison),
+      ...(sweep.race ? [] : [tradeoffSection(sweep, sweep.comparison)]),
       ...report.sections,
       ...closingSections(runs, studied, [command]),
     ],
@@ -72,7 +91,11 @@ export function sweepReport(sweep: Sweep, runs: readonly EvalRun[], command: str
 
 type Roles = Readonly<Record<string, RoleEstimate>>;
 
-export function sweepDryRunReport(roles: Roles, settings: readonly { name: string; roles: Roles }[]): Report {
+export function sweepDryRunReport(
+  roles: Roles,
+  settings: readonly { name: string; roles: Roles }[],
+  raceShare?: number,
+): Report {
   const report = dryRunReport(roles);
   const rows = settings.map(({ name, roles: own }): Cell[] => {
     const { requests, cached, inputTokens, cost } = totalOf(own);
@@ -82,6 +105,14 @@ export function sweepDryRunReport(roles: Roles, settings: readonly { name: strin
   const note = 'A prompt that several settings share counts once, for the first of them.';
   return {
     ...report,
+    verdict: [
+      ...report.verdict,
+      ...(raceShare
+        ? [
+            `That is the whole grid. The race asks at most ${Math.ceil(100 * raceShare)}% of it, and its cost depends on which settings stay in.`,
+          ]
+        : []),
+    ],
     sections: [{ title: 'Settings', blocks: [{ kind: 'table', columns, rows, note }] }, ...report.sections],
   };
 }

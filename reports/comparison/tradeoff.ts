@@ -20,10 +20,10 @@ const PRICES: Record<PriceUnit, { title: string; format: string; say(price: numb
   promptTokens: { title: 'Tokens in a prompt', format: '~s', say: (tokens) => `${counted(tokens, 'token')} a prompt` },
 };
 
-/** Which line each setting is on. Runs that differ in something else, such as their temperature, stand alone. */
+/** Which line each setting is on. Runs that differ in something that no sweep varied stand alone. */
 function linesOf(settings: readonly Setting[]): Grouped[] {
   const name = (setting: Setting, ...aspects: ('model' | 'memory')[]): string =>
-    settingName(setting, settings, aspects);
+    settingName(setting, settings, aspects.includes('model') ? [...aspects, 'varied'] : aspects);
   const count = (...aspects: ('model' | 'memory')[]): number =>
     distinct(settings.map((each) => name(each, ...aspects))).length;
   const panelled = count('model', 'memory') > MOST_LINES && count('model') > 1 && count('memory') > 1;
@@ -39,7 +39,7 @@ function linesOf(settings: readonly Setting[]): Grouped[] {
 
 /** By model, memory and budget, so that a line keeps its colour whatever it scores. */
 export function inGridOrder(settings: readonly Setting[]): Setting[] {
-  const line = (setting: Setting): string => settingName(setting, settings, ['model', 'memory']);
+  const line = (setting: Setting): string => settingName(setting, settings, ['model', 'memory', 'varied']);
   return settings.toSorted(
     (a, b) =>
       line(a).localeCompare(line(b), 'en', { numeric: true }) ||

@@ -55,3 +55,8 @@ export function costText(dollars: number): string {
 export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
+
+/** An option's name as its flag spells it: `maxCost` is `max-cost`. */
+export function kebabCase(name: string): string {
+  return name.replace(/[A-Z]/g, '-$&').toLowerCase();
+}

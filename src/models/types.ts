@@ -200,6 +200,8 @@ export interface Sharing {
   spentElsewhere?: number;
   /** In place of the user's cache. */
   cacheFolder?: string;
+  /** Only these clusters' cases are asked for now, and the run is left unfinished. */
+  clusters?: ReadonlySet<string>;
 }
 
 /** What one role, such as `simulator` or `judge`, used over all of a run's sittings. */

@@ -1,5 +1,5 @@
 import { canonicalJson, isObject, type JsonObject } from '../base/json.js';
-import { shorten } from '../base/strings.js';
+import { kebabCase, shorten } from '../base/strings.js';
 
 /**
  * Each setting that differs, in words, such as `--budget (32000 there, 16000 here)`. `names` gives the flag for a
@@ -19,7 +19,7 @@ export function differences(there: unknown, here: unknown, names: Readonly<Recor
     }
     // Two long values can begin alike, so only the parts that differ are shown.
     const [old, now] = isObject(a) && isObject(b) ? [unlike(a, b), unlike(b, a)] : [a, b];
-    const flag = `--${path.at(-1)?.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+    const flag = `--${kebabCase(path.at(-1) ?? '')}`;
     return [`${name ?? flag} (${show(old)} there, ${show(now)} here)`];
   };
   return walk(there, here, []);

@@ -7,11 +7,14 @@ import { formatBudget } from '../../../reports/format.js';
 import { InputError } from '../../../src/base/errors.js';
 import { canonicalJson, type Json, type JsonObject } from '../../../src/base/json.js';
 import { Count, Fields, listOf, optional, Texts } from '../../../src/base/options.js';
+import { kebabCase } from '../../../src/base/strings.js';
 import { isLanguageModel } from '../../../src/models/model-name.js';
 import type { Endpoint } from '../../../src/models/types.js';
 import { endpointFrom, NamedModel } from '../../../src/runs/endpoint.js';
 import { defaultFolder } from '../../../src/runs/folder.js';
 import { baselines } from '../../../src/simulators/baselines/index.js';
+import { DEFAULT_BUDGET } from '../setup.js';
+import { checkVaried, isOfModel, withVariedModel } from './varied.js';
 
 const DEFAULT_BUDGETS = [16_000, 32_000, 48_000, 64_000, 96_000, 128_000];
 const MOST_SETTINGS = 200;
@@ -29,6 +32,8 @@ export const Grid = optional({
   budgets: listOf(Count),
   modelOptions: OptionLists,
   memoryOptions: OptionLists,
+  /** Any other option of the simulator, such as `temperature` or `prompts`. Null stands for leaving it out. */
+  vary: OptionLists,
 });
 export type Grid = z.infer<typeof Grid>;
 
@@ -66,12 +71,24 @@ function combinations(
   return all;
 }
 
+/** Every combination of `vary` that this simulator and memory could tell apart. */
+function variations(lists: OptionLists, callsModels: boolean): (JsonObject | undefined)[] {
+  const all = combinations(lists, '', [], []).map((values) =>
+    Object.entries(values).filter(([key, value]) => value !== null && (callsModels || !isOfModel(key))),
+  );
+  return unique(all).map((entries) => (entries.length > 0 ? Object.fromEntries(entries) : undefined));
+}
+
 /** The smallest budgets come first, so that a fault in any model or memory shows before much is spent. */
 export function gridPoints(grid: Grid): GridPoint[] {
   const endpoints = unique((grid.models ?? ['baseline:adaptive']).map((model) => endpointFrom(model)));
   const models = endpoints.map(({ model }) => model);
   const memoryNames = unique(grid.memories ?? [DEFAULT_MEMORY]);
-  const budgets = unique(grid.budgets ?? DEFAULT_BUDGETS).sort((a, b) => a - b);
+  const { vary = {} } = grid;
+  for (const [key, values] of Object.entries(vary)) checkVaried(key, values);
+  const budgets = unique(grid.budgets ?? (Object.keys(vary).length > 0 ? [DEFAULT_BUDGET] : DEFAULT_BUDGETS)).sort(
+    (a, b) => a - b,
+  );
   const modelPlugins = models.filter((model) => !isLanguageModel({ model }) && !Object.hasOwn(baselines, model));
   const memoryPlugins = memoryNames.filter((memory) => !Object.hasOwn(MEMORIES, memory));
   if (unique(models).length < models.length) {
@@ -94,15 +111,35 @@ export function gridPoints(grid: Grid): GridPoint[] {
   const count = budgets.length * simulators.length * recalls.length;
   if (count === 0) throw new InputError('The grid is empty. Give at least one model, memory and budget.');
   refusePastLimit(count);
+  const callsModels = (model: string, memory: string): boolean =>
+    !Object.hasOwn(baselines, model) || memoryPlugins.includes(memory);
+  const idle = Object.keys(vary).find(isOfModel);
+  if (idle && !models.some((model) => memoryNames.some((memory) => callsModels(model, memory))))
+    throw new InputError(`A baseline calls no model, so --vary ${kebabCase(idle)} would change nothing. Add --model.`);
   const points = budgets.flatMap((budget) =>
     simulators.flatMap((simulator) =>
-      recalls.map((recall) => ({ model: simulator.endpoint.model, ...simulator, ...recall, budget })),
+      recalls.flatMap((recall) => {
+        const { model } = simulator.endpoint;
+        return variations(vary, callsModels(model, recall.memory)).map((varied) => ({
+          model,
+          ...simulator,
+          ...recall,
+          budget,
+          ...(varied && { varied }),
+        }));
+      }),
     ),
   );
+  refusePastLimit(points.length);
   return points.map(({ endpoint, ...point }) => {
     const { model, memory, budget } = point;
     const size = formatBudget(budget);
     const folder = basename(defaultFolder([model.replace(/^\w+:/, ''), memory, size], point));
-    return { ...point, endpoint, folder, name: settingName(point, points) || `${memory} at ${size}` };
+    return {
+      ...point,
+      endpoint: withVariedModel(endpoint, point.varied),
+      folder,
+      name: settingName(point, points) || `${memory} at ${size}`,
+    };
   });
 }

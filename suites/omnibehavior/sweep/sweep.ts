@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { z } from 'zod';
-import { type Sweep, studySweep } from '../../../analyses/sweep.js';
+import { largestShare } from '../../../analyses/race.js';
+import type { Sweep } from '../../../analyses/sweep.js';
 import { CompareOptions, chosenMetrics, compareRuns, rankingOf } from '../../../engine/compare.js';
 import { filledIn, formerFolder, frozenSettings } from '../../../engine/resume.js';
 import type { MemoryEntry } from '../../../memory-strategies/index.js';
@@ -23,9 +24,11 @@ import { evalGrading } from '../grading.js';
 import { evalStorage } from '../run/storage.js';
 import type { Setup } from '../setup.js';
 import { canUse, setUp } from '../setup.js';
-import { begunRuns, goesByFile, type SweepSettings } from './folder.js';
+import { type Course, fieldFor, raceGrid, wholeGrid } from './courses.js';
+import { goesByFile, type SweepSettings } from './folder.js';
 import { Grid, type GridPoint, gridPoints } from './grid.js';
-import { type Evaluate, estimateGrid, innerRuns, runGrid, type SettingEstimate } from './turns.js';
+import { chargesIn, type Evaluate, estimateGrid, innerRuns, runGrid, type SettingEstimate } from './turns.js';
+import { withVaried } from './varied.js';
 
 /** The options of an evaluation, with lists for what is varied. `maxCost` and `dryRun` cover the whole grid. */
 export const SweepOptions = optional({
@@ -34,6 +37,8 @@ export const SweepOptions = optional({
   ...CompareOptions.shape,
   /** Keeps only users whose history fills the largest budget. */
   longHistory: Flag,
+  /** Gives more users only to the settings still in contention, and scores the winner on users who took no part. */
+  race: Flag,
 });
 export type SweepOptions = z.infer<typeof SweepOptions>;
 
@@ -42,13 +47,17 @@ interface SweepResult extends JobResult {
   sweep?: Sweep;
   /** In a dry run: what each setting would send beyond those before it. */
   estimates?: SettingEstimate[];
+  /** In a race's dry run, whose estimate is of the whole grid: the largest share of that grid that it can ask. */
+  raceShare?: number;
 }
 
 /** Evaluates each setting of a grid on the same targets, one after another. The same options resume it. */
 export async function sweep(options: SweepOptions = {}): Promise<SweepResult> {
   const points = gridPoints(options);
+  const told = new Set<string>();
+  const onNotice = (message: string): unknown => told.size < told.add(message).size && options.onNotice?.(message);
   return withDataset(options, async (dataset) =>
-    sweepOn(keepingTimelines(dataset), points, await asBegun(dataset, points, options)),
+    sweepOn(keepingTimelines(dataset), points, await asBegun(dataset, points, { ...options, onNotice })),
   );
 }
 
@@ -59,10 +68,20 @@ function isLent(role: MemoryEntry['uses'], point: GridPoint, points: readonly Gr
 }
 
 function optionsAt(point: GridPoint, points: readonly GridPoint[], options: SweepOptions): EvaluateOptions {
-  const { models: _models, memories: _memories, budgets: _budgets, metric: _metric, longHistory, ...shared } = options;
+  const {
+    models: _models,
+    memories: _memories,
+    budgets: _budgets,
+    metric: _metric,
+    vary: _vary,
+    race: _race,
+    longHistory,
+    ...common
+  } = options;
+  const { endpoint, memory, budget, modelOptions, memoryOptions } = point;
+  const shared = withVaried(common, endpoint, point.varied);
   const largest = at(points, points.length - 1).budget;
   const minHistory = longHistory ? Math.max(largest, options.minHistory ?? 0) : options.minHistory;
-  const { endpoint, memory, budget, modelOptions, memoryOptions } = point;
   return {
     ...{ ...shared, minHistory, report: false },
     ...{ model: endpoint, memory, budget, modelOptions, memoryOptions },
@@ -71,28 +90,33 @@ function optionsAt(point: GridPoint, points: readonly GridPoint[], options: Swee
   };
 }
 
+async function setUpAll(dataset: Dataset, points: readonly GridPoint[], options: SweepOptions): Promise<Setup[]> {
+  const setups = [];
+  for (const point of points) setups.push(await setUp(dataset, optionsAt(point, points, options)));
+  return setups;
+}
+
 /** The options with the sweep's folder. What they leave out is as its runs have it, so that a grid can grow. */
 async function asBegun(
   dataset: Dataset,
   points: readonly GridPoint[],
   options: SweepOptions,
 ): Promise<SweepOptions & { out: string }> {
-  const setUpAll = async (given: SweepOptions): Promise<Setup[]> => {
-    const setups = [];
-    for (const point of points) setups.push(await setUp(dataset, optionsAt(point, points, given)));
-    return setups;
-  };
   const folderOf = (setups: readonly Setup[]): string =>
     defaultFolder(
       ['sweep', dataset.manifest.name],
       setups.map(({ settings }) => settings),
     );
-  const fresh = await setUpAll(options);
+  const fresh = await setUpAll(dataset, points, options);
   const former = filledIn(options, evalStorage.formerDefaults?.({ ...at(fresh, 0), pluginOptions: {} }));
-  const out = options.out ?? formerFolder(folderOf(fresh), folderOf(await setUpAll(former))) ?? folderOf(fresh);
+  const out =
+    options.out ?? formerFolder(folderOf(fresh), folderOf(await setUpAll(dataset, points, former))) ?? folderOf(fresh);
   let kept: RunSettings | undefined;
-  for (const inner of innerRuns(out)) kept ??= frozenSettings(omniBehavior, inner);
-  return { ...filledIn(options, kept && evalStorage.optionsOf?.(kept)), out };
+  for (const inner of [...points.map(({ folder }) => join(out, folder)), ...innerRuns(out)])
+    kept ??= frozenSettings(omniBehavior, inner);
+  // One setting's own value is no default for the others.
+  const common = Object.entries((kept && evalStorage.optionsOf?.(kept)) ?? {}).filter(([key]) => !options.vary?.[key]);
+  return { ...filledIn(options, Object.fromEntries(common)), out };
 }
 
 async function sweepOn(
@@ -121,24 +145,32 @@ async function sweepOn(
   const caching = options.cache === false ? { cache: true, cacheFolder: join(folder, 'cache') } : {};
   const byFile = goesByFile(folder, options);
   const isBegun = (point: GridPoint): boolean => isJobFolder(join(folder, point.folder));
-  const evaluate: Evaluate = (point, own) => {
+  let unread = options.resultsIn;
+  const evaluate: Evaluate = async (point, own) => {
+    const out = join(folder, point.folder);
     // Results answer the setting that wrote their requests. Another that took them too would count their cost twice.
-    const resultsIn = isBegun(point) ? options.resultsIn : undefined;
-    return evaluateOn(dataset, {
+    const resultsIn = isBegun(point) ? unread : undefined;
+    const before = resultsIn && options.race ? chargesIn(out) : undefined;
+    const result = await evaluateOn(dataset, {
       ...optionsAt(point, points, options),
       ...caching,
       resultsIn,
-      out: join(folder, point.folder),
+      out,
       ...own,
     });
+    // In a race every setting has begun.
+    if (before !== undefined && chargesIn(out) > before) unread = undefined;
+    return result;
   };
 
+  const field = options.race ? await fieldFor(await setUpAll(dataset, points, options), options.signal) : undefined;
   if (!options.dryRun) await tryEach(points, evaluate, folder);
   const settings: SweepSettings = {
-    runs: points.map(({ name, folder }) => ({ name, folder })),
+    runs: points.map(({ name, folder, varied }) => ({ name, folder, varied })),
     metric: ranking.own?.some((own) => own === ranked) ? undefined : ranking.names?.[0],
     question,
     byFile,
+    race: options.race || undefined,
   };
   const isNew = !isJobFolder(folder);
   const claim = await claimFolder(
@@ -146,22 +178,20 @@ async function sweepOn(
     !!options.dryRun,
   );
   try {
-    if (options.dryRun) return { folder, state: 'dry-run', ...(await estimateGrid(points, evaluate, options)) };
-    // Results are read before a new setting can stop the sweep.
-    const inTurn = byFile ? points.toSorted((a, b) => Number(isBegun(b)) - Number(isBegun(a))) : points;
-    const { runs: reached, ...outcome } = await runGrid(inTurn, evaluate, folder, options);
-    const runs = [
-      ...reached,
-      ...begunRuns(
-        folder,
-        points.filter(({ name }) => !reached.some((run) => run.name === name)),
-      ),
-    ];
-    const studied = studySweep(
-      points.map(({ name }) => name),
-      runs,
-      (compared) => compareRuns(omniBehavior, compared, ranking),
-    );
+    if (options.dryRun) {
+      const raceShare = field && largestShare(points.length, field);
+      return { folder, state: 'dry-run', ...(await estimateGrid(points, evaluate, options)), raceShare };
+    }
+    const course: Course = {
+      folder,
+      run(some, stage) {
+        // Results are read before a new setting can stop the sweep.
+        const inTurn = byFile ? some.toSorted((a, b) => Number(isBegun(b)) - Number(isBegun(a))) : some;
+        return runGrid(inTurn, evaluate, folder, options, stage);
+      },
+      compare: (runs) => compareRuns(omniBehavior, runs, ranking),
+    };
+    const { studied, runs, ...outcome } = await (field ? raceGrid(points, course, field) : wholeGrid(points, course));
     if (studied) writeResult(folder, 'sweep.json', studied);
     if (studied && options.report !== false) {
       await writeReport(sweepReport(studied, runs, options.command ?? ''), join(folder, 'report.html'));

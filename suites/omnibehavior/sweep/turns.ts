@@ -2,7 +2,8 @@
 
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { isComparable } from '../../../analyses/sweep.js';
+import { isComparable, onUsers } from '../../../analyses/sweep.js';
+import type { VariedRun } from '../../../analyses/tradeoff.js';
 import { reportedCost } from '../../../engine/purse.js';
 import { OUTPUT } from '../../../engine/records.js';
 import type { RunResult } from '../../../engine/run.js';
@@ -11,7 +12,6 @@ import { totalOf } from '../../../reports/dry-run.js';
 import { at, groupBy, sumBy } from '../../../src/base/collections.js';
 import type { RoleEstimate, Sharing } from '../../../src/models/types.js';
 import { CHARGE, type Charge } from '../../../src/models/usage.js';
-import type { EvalRun } from '../../../src/runs/eval-run.js';
 import { isJobFolder, readJob } from '../../../src/runs/folder.js';
 import type { JobOptions, JobResult } from '../../../src/runs/job.js';
 import type { EvaluateOptions } from '../evaluate.js';
@@ -29,6 +29,10 @@ export function innerRuns(folder: string): string[] {
   return (existsSync(folder) ? readdirSync(folder) : []).map((name) => join(folder, name)).filter(isJobFolder);
 }
 
+export function chargesIn(folder: string): number {
+  return isJobFolder(folder) ? readJob(folder).journal.all(CHARGE).size : 0;
+}
+
 /** US dollars that a run has spent, or may yet be billed. */
 function committed(folder: string): number {
   if (!isJobFolder(folder)) return 0;
@@ -40,37 +44,55 @@ function committed(folder: string): number {
   );
 }
 
-/** Names the setting in its progress, and tells each notice once for the whole grid. */
+/** Names the setting in its progress. */
 function feedbackFor(
-  { onNotice, onProgress }: JobOptions,
+  { onProgress }: JobOptions,
   count: number,
+  stage?: string,
 ): (point: GridPoint, index: number) => EvaluateOptions {
-  const told = new Set<string>();
   return ({ name }, index) => ({
-    onNotice: (message) => told.size < told.add(message).size && onNotice?.(message),
     onProgress: (progress) =>
-      onProgress?.({ ...progress, label: `${progress.label}, setting ${index + 1}/${count} (${name})` }),
+      onProgress?.({
+        ...progress,
+        label: [progress.label, stage, `setting ${index + 1}/${count} (${name})`].filter(Boolean).join(', '),
+      }),
   });
 }
 
+/** A part of a race. */
+export interface Stage {
+  name: string;
+  users: readonly string[];
+}
+
+export type Outcome = Pick<JobResult, 'state' | 'reason'>;
+
+/** With a `stage`, only its users are asked, and the runs that come back hold them alone. */
 export async function runGrid(
   points: readonly GridPoint[],
   evaluate: Evaluate,
   folder: string,
   options: JobOptions,
-): Promise<Pick<JobResult, 'state' | 'reason'> & { runs: EvalRun[] }> {
+  stage?: Stage,
+): Promise<Outcome & { runs: VariedRun[] }> {
   const { maxCost } = options;
-  const feedback = feedbackFor(options, points.length);
+  const feedback = feedbackFor(options, points.length, stage?.name);
+  const clusters = stage && new Set(stage.users);
   const spent = new Map((maxCost === undefined ? [] : innerRuns(folder)).map((inner) => [inner, committed(inner)]));
-  const runs: EvalRun[] = [];
-  let outcome: Pick<JobResult, 'state' | 'reason'> = { state: 'done' };
+  const runs: VariedRun[] = [];
+  let outcome: Outcome = { state: 'done' };
   for (const [index, point] of points.entries()) {
     const inner = join(folder, point.folder);
     spent.delete(inner);
     const spentElsewhere = sumBy(spent.values(), Number);
-    const { state, reason = '', run } = await evaluate(point, { ...feedback(point, index), spentElsewhere });
+    const {
+      state,
+      reason = '',
+      run: whole,
+    } = await evaluate(point, { ...feedback(point, index), spentElsewhere, clusters });
+    const run = whole && stage ? onUsers(whole, stage.users, state === 'done') : whole;
     if (maxCost !== undefined) spent.set(inner, committed(inner));
-    if (run) runs.push({ ...run, name: point.name });
+    if (run) runs.push({ ...run, name: point.name, varied: point.varied });
     if (state === 'done') continue;
     outcome = { state, reason: `In the setting ${point.name}: ${reason}` };
     // A few failed requests need not hold up the rest of the grid.
