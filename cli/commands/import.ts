@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { withFeedback } from '../feedback.js';
 import { optionsOf } from '../options.js';
-import { collectList, list, strayFlag } from '../parse.js';
+import { collectList, list, positiveInteger, strayFlag } from '../parse.js';
 import { print } from '../print.js';
 
 const FOR_A_PREVIEW = ['json', 'columns', 'delimiter', 'quotes', 'sheet', 'encoding'];
@@ -15,7 +15,7 @@ export function register(program: Command): void {
       'CSV, TSV, Parquet, JSON Lines, JSON, .xlsx or OmniBehavior JSON, gzipped or not, or a folder of them',
     )
     .option('--out <folder>', 'where the dataset goes')
-    .option('--preset <name>', 'kuairand, movielens, taobao or locomo')
+    .option('--preset <name>', 'kuairand, movielens, taobao, locomo, mind, ebnerd or diginetica')
     .option('--name <name>', "the dataset's name (default: the file's)")
     .addOption(new Option('--language <code>', 'of the prompts (default: detected)').choices(['en', 'zh']))
     .option('--synthetic', 'the data is generated, and every report must say so')
@@ -38,6 +38,25 @@ export function register(program: Command): void {
     .option('--hide <columns>', 'keep these out of the scene', collectList)
     .option('--show <columns>', 'make the scene of these alone', collectList)
     .option('--keep <columns>', 'show these although they give an outcome away or identify people', collectList)
+    .optionsGroup('Choices:')
+    .option(
+      '--choice <column>',
+      'what the user took: a flag on the rows of a slate, a list of ids, or one of a fixed set',
+    )
+    .option('--slate <column>', "what a user's rows share when shown together, or a list of options in each cell")
+    .option('--position <column>', 'the place of each row in its slate (default: detected, or the order of the rows)')
+    .addOption(
+      new Option(
+        '--slate-order <order>',
+        'shuffle where the logged order means nothing (default: shown, unless it gives the pick away)',
+      ).choices(['shown', 'shuffled']),
+    )
+    .option('--past <column>', 'beside lists of options: a list of what the user took earlier')
+    .option(
+      '--candidates <n>',
+      'ask which --item comes next, of this many (default for a log with no outcome: 10)',
+      positiveInteger,
+    )
     .optionsGroup('More input:')
     .option('--items <file>', 'a table of items, joined by --item')
     .option('--profiles <file>', 'a table of users, joined by --user')

@@ -66,8 +66,12 @@ export function createRenderer(taxonomy: Taxonomy, language: Language, templates
       const kind = kindOf(question);
       const truth = kind.truth(question, event);
       if (truth === undefined) continue;
-      const deed = kind.deed(question, truth, wordsIn(question.label, language), () =>
-        detailsOf(event, question.action),
+      const deed = kind.deed(
+        question,
+        truth,
+        wordsIn(question.label, language),
+        () => detailsOf(event, question.action),
+        event,
       );
       if (deed !== undefined) told.push(deed);
     }

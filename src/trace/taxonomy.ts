@@ -3,19 +3,13 @@ import { remembered } from '../base/collections.js';
 import { packageJson } from '../base/paths.js';
 import { parseWith } from '../base/read.js';
 import type { Language } from './event.js';
-import { Key, Words } from './questions/fields.js';
+import { FIELD, Key, Words } from './questions/fields.js';
 import * as registry from './questions/index.js';
 import type { Answer, QuestionKind } from './questions/kind.js';
 import { Condition } from './rules.js';
 
 const Field = z.strictObject({
-  /** `*` stands for any text, as in `*_cnt`. */
-  key: Key,
-  label: Words.optional(),
-  /** What kind of text it holds. Retrieval reads all four, and interests come first from titles and categories. */
-  role: z.enum(['title', 'category', 'text', 'transcript']).optional(),
-  /** Splits a category that holds several, such as `Comedy|Drama`. */
-  separator: z.string().min(1).optional(),
+  ...FIELD,
   /** On an event with this tag the field tells what the user did, so it is never part of a scene. */
   outcomeIf: Key.optional(),
 });

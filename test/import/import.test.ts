@@ -176,7 +176,7 @@ test.each<[string, Partial<ImportOptions>, RegExp]>([
   ['a,2024-01-01,1', { sql: 'SELECT nope FROM source' }, /--sql failed.*nope/],
   ['a,2024-01-01,1', { timeZone: 'CST' }, /such as Asia\/Shanghai/],
   ['a,2024-01-01,1', { timeFormat: '%Q' }, /not a strptime pattern/],
-  ['a,2024-01-01,1', { preset: 'netflix' }, /kuairand, locomo, movielens, taobao/],
+  ['a,2024-01-01,1', { preset: 'netflix' }, /kuairand, locomo, mind, movielens, taobao/],
 ])('refuses %j with %j', async (row, options, message) => {
   const out = join(scratch(), 'data');
   const done = importData(file(`user,time,y\n${row}\n`), { out, ...BASE, flags: ['y'], ...options });

@@ -49,11 +49,14 @@ export function namesIn({
   item,
   action,
   session,
+  slate,
+  choice,
+  past,
   flags = [],
   amounts = [],
   texts = [],
 }: Recipe): string[] {
-  const tested = flags.flatMap((flag) => [flag, testIn(flag)?.from]);
+  const tested = [...flags, choice, slate, past].flatMap((flag) => [flag, flag && testIn(flag)?.from]);
   return [user, time, scenario, item, action, session, ...tested, ...amounts, ...texts].filter(
     (name) => name !== undefined,
   );
@@ -77,6 +80,7 @@ function outcomesOf(table: Table, recipe: Recipe, mayLack: boolean): OutcomeColu
 function outcomesAsked(table: Table, taxonomy: Taxonomy, known: readonly OutcomeColumn[]): OutcomeColumn[] {
   const found = new Map<string, OutcomeColumn>();
   for (const question of questionsIn(taxonomy)) {
+    if (question.kind === 'choice' && 'flags' in question.truth) continue;
     const [name, kind] = [question.action, cellOf(question)];
     const column = findColumn(table, name);
     if (!column || known.some((outcome) => outcome.name === name)) continue;
@@ -122,7 +126,7 @@ export function usesOf(table: Table, recipe: Recipe, taxonomy: Taxonomy | undefi
   const session = sessionUse(table, recipe, outcomes);
   if (outcomes.length === 0 && !action && !session) {
     throw new InputError(
-      `${table.name} needs an outcome to predict. Name its columns with --flags, --amounts, --texts or --action.`,
+      `${table.name} needs an outcome to predict. Name its columns with --flags, --amounts, --texts or --choice, or for a next-item task --item.`,
     );
   }
   const [hidden, shown] = [listed('hide'), listed('show')];

@@ -12,6 +12,8 @@ import { inLanes } from '../lanes.js';
 import { lookalikeUsers } from '../parts.js';
 import type { Manifest } from '../types.js';
 import { writeDataset } from '../write.js';
+import { beforeFolding, folded, type Stored } from './choices/fold.js';
+import { type Prepared, preparedForChoice } from './choices/prepare.js';
 import { namesIn, type Uses, usesOf } from './column-uses.js';
 import { eventsSql, usersSql } from './events-sql.js';
 import type { Skipped, SkippedRow } from './faults.js';
@@ -30,7 +32,7 @@ import { findColumn, quoted, requireColumn, type Table, type Workspace } from '.
 export const TableOptions = optional({
   ...Recipe.shape,
   ...Feedback.shape,
-  /** `kuairand`, `movielens`, `taobao` or `locomo`. Other options replace its own. */
+  /** A published data set, such as `movielens` or `mind`. Other options replace its own. */
   preset: Text,
   /** A file that replaces the inferred taxonomy. */
   taxonomy: Text,
@@ -72,20 +74,26 @@ function recipeOf(
   return { recipe: { ...preset.recipe, ...(items && { items }), ...given }, files };
 }
 
-async function openLog(name: string, files: readonly string[], space: Workspace, reading: Reading): Promise<Table> {
-  const { recipe } = reading;
-  const { item } = recipe;
-  const options = { ...reading, ...recipe, expected: namesIn(recipe) };
-  const log = recipe.sql
-    ? await openQuery({ name, files }, recipe.sql, space, options)
+async function openLog(
+  name: string,
+  files: readonly string[],
+  space: Workspace,
+  reading: Reading & { preset: Preset | undefined; taxonomy: Taxonomy | undefined },
+): Promise<Prepared> {
+  const options = { ...reading, ...reading.recipe, expected: namesIn(reading.recipe) };
+  const source = options.sql
+    ? await openQuery({ name, files }, options.sql, space, options)
     : await openTables(name, files, space, options);
-  log.notes.forEach(reading.notice);
-  if (recipe.items === undefined) return log;
-  if (item === undefined) throw new InputError('--items needs --item, the column to join by. Add it.');
-  return withItems(log, requireColumn(log, item, '--item'), recipe.items, space, {
+  source.notes.forEach(reading.notice);
+  const prepared = await preparedForChoice(source, reading.recipe, space, { ...reading, files });
+  const { table: log, recipe } = prepared;
+  if (recipe.items === undefined) return prepared;
+  if (recipe.item === undefined) throw new InputError('--items needs --item, the column to join by. Add it.');
+  const table = await withItems(log, requireColumn(log, recipe.item, '--item'), recipe.items, space, {
     ...options,
     columns: recipe.itemColumns,
   });
+  return { ...prepared, table };
 }
 
 function hiddenIn(table: Table, { user, time, scenario, item, action, outcomes, scene }: Uses): string[] {
@@ -97,7 +105,8 @@ function hiddenIn(table: Table, { user, time, scenario, item, action, outcomes, 
 export async function importTable(source: string, out: string, options: TableOptions): Promise<ImportedTable> {
   const preset = options.preset === undefined ? undefined : presetNamed(options.preset);
   const { recipe, files } = recipeOf(source, options, preset);
-  const given = options.taxonomy === undefined ? undefined : readJson(options.taxonomy, Taxonomy);
+  const own = options.taxonomy === undefined ? undefined : readJson(options.taxonomy, Taxonomy);
+  const given = own && beforeFolding(own);
   const skipped: Skipped = { allowed: options.skipBad ?? false, counts: {}, rows: [] };
   const reading: Reading = {
     recipe,
@@ -110,21 +119,22 @@ export async function importTable(source: string, out: string, options: TableOpt
   const manifest = await writeDataset(out, async (draft) => {
     const {
       table,
+      plan,
       uses,
       rows,
       pieces,
       durations,
       findings: first,
     } = await draft.withAllThreads(async () => {
-      const table = await openLog(source, files, draft, reading);
+      const { table, plan, ...log } = await openLog(source, files, draft, { ...reading, preset, taxonomy: own });
       for (const [column, notice] of Object.entries(preset?.notices ?? {}))
         if (findColumn(table, column)) reading.notice(notice);
-      const uses = usesOf(table, recipe, given, preset?.hasLayouts ?? false);
+      const uses = usesOf(table, log.recipe, given, preset?.hasLayouts ?? false);
       const known = { taxonomy: given, scenario: preset?.scenario.key ?? 'log', period: preset?.period };
       const { durations, ...read } = await readRows(table, uses, recipe, draft, { ...known, ...reading });
       const { rows, pieces } = await withLeaves(read, uses.session, draft, reading.notice);
       options.signal?.throwIfAborted();
-      return { table, uses, rows, pieces, durations, findings: await findingsOf(draft.db, rows, uses) };
+      return { table, plan, uses, rows, pieces, durations, findings: await findingsOf(draft.db, rows, uses) };
     });
     const total = sumBy(first.scenarios, (each) => each.rows);
     if (total === 0) {
@@ -143,7 +153,17 @@ export async function importTable(source: string, out: string, options: TableOpt
     [hidden, leaks] = [[...hidden, ...found.withheld], found.leaks];
     // An outcome that is now kept once a session has gaps that it did not have.
     if (given) checkTaxonomy(options.taxonomy ?? '', given, uses, findings);
-    const taxonomy = given ?? inferTaxonomy(uses, findings, { preset, durations, totals });
+    const ofRows = given ?? inferTaxonomy(uses, findings, { preset, durations, totals });
+    let stored: Stored = { uses, findings, mend, taxonomy: ofRows };
+    if (plan) {
+      const choices = await draft.withAllThreads(() =>
+        folded(stored, { space: draft, rows, plan, preset, taxonomy: own, ...reading }),
+      );
+      const isUsed = (name: string): boolean => name === plan.slate || name === plan.position;
+      hidden = [...hidden.filter((name) => !isUsed(name)), ...choices.withheld];
+      [stored, leaks] = [choices, [...leaks, ...choices.leaks]];
+    }
+    const { taxonomy } = stored;
     for (const [index, { name }] of findings.outcomes.entries()) {
       if (findings.scenarios.every(({ known }) => !known[index]))
         reading.notice(`${quoted(name)} is empty, so it is never asked.`);
@@ -161,7 +181,7 @@ export async function importTable(source: string, out: string, options: TableOpt
       for (const piece of pieces) {
         await start(async () => {
           options.signal?.throwIfAborted();
-          const events = eventsSql(mend(piece), uses, findings, taxonomy);
+          const events = eventsSql(stored.mend(piece), stored.uses, stored.findings, taxonomy);
           await draft.add(taxonomy, { users: usersSql(piece, profiles), events });
           options.onProgress?.({ label: 'events', done: Math.round((total * ++done) / pieces.length), total });
         });

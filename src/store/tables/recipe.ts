@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import { choose, InputError } from '../../base/errors.js';
 import { isFolder } from '../../base/files.js';
+import { wholeNumber } from '../../base/options.js';
 import { packageJson, packagePath } from '../../base/paths.js';
 import { parseWith } from '../../base/read.js';
 import { DATE_ORDERS } from '../times.js';
@@ -40,6 +41,16 @@ export const Recipe = z
     /** The column of sessions' ids, or the pause that ends a session, such as `30m`. Either adds the question `leaves`. */
     session: Name,
     sessionGap: Name.refine((gap) => gapMs(gap) > 0, 'use a pause with its unit, such as 90s, 30m or 2h'),
+    /** What the user took: a yes or no on each row of a slate, a list of ids, or with no `slate` one of a fixed set. */
+    choice: Name,
+    /** What a user's rows share when they were shown together, or a list of options in each cell. */
+    slate: Name,
+    position: Name,
+    slateOrder: z.enum(['shown', 'shuffled']),
+    /** Beside slates that are lists: a list of what the user took earlier. */
+    past: Name,
+    /** Makes a next-item task, with this many options. A log with no outcome has one of 10. */
+    candidates: wholeNumber(2, 1000),
     hide: Names,
     /** The scene is these columns alone. */
     show: Names,
@@ -92,6 +103,8 @@ const Preset = z.strictObject({
   /** How the names of the log's files start, in a folder, and the name of the table of items beside them. */
   files: Name,
   items: Name.optional(),
+  /** A table beside them of what each user took earlier, and its columns of lists. */
+  history: z.strictObject({ file: Name, items: Name, times: Name }).optional(),
   /** The data comes in several layouts, so an outcome's column need not be there. */
   hasLayouts: z.boolean().default(false),
   synthetic: z.boolean().default(false),

@@ -14,6 +14,8 @@ export interface SessionUse {
   gap: number | undefined;
   /** The table has its own `leaves`, as the log of a rollout has. */
   isGiven: boolean;
+  /** Its rows are the options of slates, which share their times. */
+  hasSlates: boolean;
 }
 
 const UNITS_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
@@ -33,7 +35,7 @@ export function gapMs(text: string): number {
 
 export function sessionUse(
   table: Table,
-  { session, sessionGap }: { session?: string; sessionGap?: string },
+  { session, sessionGap, slate }: { session?: string; sessionGap?: string; slate?: string },
   outcomes: readonly { name: string; kind: string }[],
 ): SessionUse | undefined {
   if (session === undefined && sessionGap === undefined) return undefined;
@@ -44,6 +46,7 @@ export function sessionUse(
     column: session === undefined ? undefined : requireColumn(table, session, '--session'),
     gap: sessionGap === undefined ? undefined : gapMs(sessionGap),
     isGiven: given !== undefined,
+    hasSlates: slate !== undefined,
   };
 }
 
@@ -122,7 +125,7 @@ export async function withLeaves(
       `${counted(open, 'session')} may have gone on after the log ends, so "${LEAVES}" is unknown at its very end.`,
     );
   if (facts.steps === 0) notice(`Every session has one event. Check ${use.column ? '--session' : '--session-gap'}.`);
-  else if (facts.ties > facts.steps / 2)
+  else if (!use.hasSlates && facts.ties > facts.steps / 2)
     notice(
       "Most events of a session share one time, so they are taken in the file's order, and omni eval puts none in another's past. If the log has finer times, join them with --sql.",
     );

@@ -1,6 +1,8 @@
 import { at } from '../../base/collections.js';
+import { type Choice, isChoice } from '../../trace/questions/choice.js';
 import { type Field, isNumeric, type Question } from '../../trace/taxonomy.js';
 import { openImported } from '../dataset.js';
+import { literal, pointer } from '../sql.js';
 import type { Manifest } from '../types.js';
 import type { ImportedTable } from './import.js';
 
@@ -8,7 +10,7 @@ export interface QuestionSummary {
   key: string;
   scenario: string;
   kind: Question['kind'];
-  /** The events whose answer is known; null for a question that is no rate or amount. */
+  /** The events whose answer is known; null for a text. */
   known: number | null;
   /** For a yes-or-no question this is the rate, from 0 to 1. */
   mean: number | null;
@@ -26,6 +28,9 @@ export interface ImportSummary
   questions: QuestionSummary[];
 }
 
+const optionFields = ({ slate, fields }: Choice): Field[] =>
+  fields.map((field) => ({ ...field, key: `${slate}.${field.key}` }));
+
 /** Its figures are read back from the dataset, so they are those that an evaluation will meet. */
 export async function summaryOf(folder: string, { manifest, ...found }: ImportedTable): Promise<ImportSummary> {
   const { name, hash, language, synthetic, users, events, skipped, taxonomy } = manifest;
@@ -34,19 +39,33 @@ export async function summaryOf(folder: string, { manifest, ...found }: Imported
     const sizes = await dataset.query<{ key: string; events: number; first: Date; last: Date }>(
       `SELECT scenario AS key, count(*) AS events, min(min(time)) OVER () AS first, max(max(time)) OVER () AS last FROM events GROUP BY 1`,
     );
-    const answers = await dataset.query<{ key: string; known: number; mean: number }>(`
+    const answers = await dataset.query<{ key: string; known: number; mean: number | null }>(`
       SELECT key, count(*) AS known, favg(value) AS mean
       FROM (SELECT unnest(map_keys(outcomes)) AS key, unnest(map_values(outcomes)) AS value FROM events) GROUP BY 1`);
+    for (const { key: scenario, questions } of taxonomy.scenarios) {
+      for (const { key, slate, truth } of questions.filter(isChoice)) {
+        const isAsked =
+          'flags' in truth
+            ? `outcomes[${literal(truth.flags[0] ?? '')}] IS NOT NULL`
+            : slate
+              ? `json_exists(context, ${literal(pointer(slate))})`
+              : `json_contains(actions, ${literal(JSON.stringify({ type: truth.action }))})`;
+        const [asked] = await dataset.query<{ known: number }>(
+          `SELECT count(*) AS known FROM events WHERE scenario = ${literal(scenario)} AND ${isAsked}`,
+        );
+        answers.push({ key, known: asked?.known ?? 0, mean: null });
+      }
+    }
     const { first, last } = at(sizes, 0);
     return {
       folder,
       ...{ name, hash, language, synthetic, users, events },
       from: first.toISOString(),
       to: last.toISOString(),
-      scenarios: taxonomy.scenarios.map(({ key, fields }) => ({
+      scenarios: taxonomy.scenarios.map(({ key, fields, questions }) => ({
         key,
         events: sizes.find((size) => size.key === key)?.events ?? 0,
-        fields: fields.map(({ key, role, separator }) => ({
+        fields: [...fields, ...questions.filter(isChoice).flatMap(optionFields)].map(({ key, role, separator }) => ({
           key,
           ...(role && { role }),
           ...(separator && { separator }),
@@ -55,7 +74,13 @@ export async function summaryOf(folder: string, { manifest, ...found }: Imported
       questions: taxonomy.scenarios.flatMap((scenario) =>
         scenario.questions.map(({ key, kind }) => {
           const { known = 0, mean = null } = answers.find((answer) => answer.key === key) ?? {};
-          return { key, scenario: scenario.key, kind, known: isNumeric({ kind }) ? known : null, mean };
+          return {
+            key,
+            scenario: scenario.key,
+            kind,
+            known: isNumeric({ kind }) || isChoice({ kind }) ? known : null,
+            mean,
+          };
         }),
       ),
       skipped,

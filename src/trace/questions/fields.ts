@@ -32,3 +32,14 @@ export const COMMON_FIELDS = {
   /** An `intent` (a search, a cart) stays open until a `conversion` (a purchase) follows it. */
   funnel: z.enum(['intent', 'conversion']).optional(),
 };
+
+/** What a field of a scene, or of an option, has. */
+export const FIELD = {
+  /** `*` stands for any text, as in `*_cnt`. */
+  key: Key,
+  label: Words.optional(),
+  /** What kind of text it holds. Retrieval reads all four, and interests come first from titles and categories. */
+  role: z.enum(['title', 'category', 'text', 'transcript']).optional(),
+  /** Splits a category that holds several, such as `Comedy|Drama`. */
+  separator: z.string().min(1).optional(),
+};

@@ -19,10 +19,10 @@ export interface QuestionKind<Q, A extends Answer> {
     sql(question: Q, compile: { condition(rule: Condition): string; amount(rule: Amount): string }): string;
   };
   /** What a plug-in is told besides the question's text. Baselines keep an amount within `min` and `max`. */
-  facts(question: Q): { min?: number; max?: number; [fact: string]: unknown };
+  facts(question: Q, scene?: Scene): { min?: number; max?: number; [fact: string]: unknown };
   truth(question: Q, event: Event): A | undefined;
   /** How a past event tells it, on one line. `details` gives those of its action, in brackets. */
-  deed(question: Q, truth: A, label: string, details: () => string): string | undefined;
+  deed(question: Q, truth: A, label: string, details: () => string, event: Event): string | undefined;
   /** The answer's JSON schema, ample tokens for it, and the values that the templates `ask-*` are given. */
   reply(question: Q): { schema: JsonObject; tokens: number; view: Record<string, boolean | number | undefined> };
   /** What a model or a plug-in gave as an answer, where it clearly is one. */
