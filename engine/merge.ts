@@ -11,6 +11,7 @@ import { differences } from '../src/runs/differences.js';
 import { copyExchanges } from '../src/runs/exchanges/format.js';
 import type { Header } from '../src/runs/folder.js';
 import { readHeader } from '../src/runs/folder.js';
+import { keepWordings, keptWordings } from '../src/text/templates.js';
 import type { Benchmark } from './benchmark.js';
 import { begunRun, readFolder, storedRun } from './load.js';
 import type { Finished, OutputOptions } from './outputs.js';
@@ -96,17 +97,6 @@ function checkModels(benchmark: Benchmark, shards: readonly Shard[]): void {
   }
 }
 
-function checkAnsweredAlike(benchmark: Benchmark, shards: readonly Shard[]): void {
-  const makers = new Map<string, string>();
-  for (const { folder, header } of shards) {
-    const settings = header.settings as SharedSettings;
-    const maker = benchmark.storage.answeredBy?.(readFolder(benchmark, folder).journal, settings);
-    if (maker !== undefined && !makers.has(maker)) makers.set(maker, `${folder} was answered by ${maker}.`);
-  }
-  if (makers.size > 1)
-    throw new InputError(`${[...makers.values()].join(' ')} Run each older shard again, with a new --out.`);
-}
-
 /** Copies every record of the shards into one journal. Users do not overlap, so only the plan and the charges could clash. */
 function joinShards(benchmark: Benchmark, shards: readonly Shard[], whole: Log): void {
   let plan: PlanRecord | undefined;
@@ -134,13 +124,13 @@ export async function mergeRuns(
   const { shards, settings } = checkShards(folders, benchmark.storage.flags);
   checkFinished(benchmark, shards);
   checkModels(benchmark, shards);
-  checkAnsweredAlike(benchmark, shards);
   const write = await outputWriter(benchmark, options);
   const command = shards[0]?.header.command.replace(/ --(shard|out|max-cost)[ =]('[^']*'|\S+)/g, '');
   const { journal, release } = await claimFolder({ ...jobSpecOf(benchmark, settings, folder), command }, false);
   try {
     joinShards(benchmark, shards, journal);
     copyExchanges(folders, folder);
+    keepWordings(folder, folders.flatMap(keptWordings));
     const stored = storedRun(benchmark, folder, readHeader(folder), journal);
     if (!stored) throw new InputError(`${folder} holds other cases than these shards. Choose another --out.`);
     return await write(benchmark.read(stored));

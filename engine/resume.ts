@@ -2,9 +2,10 @@ import { InputError } from '../src/base/errors.js';
 import { isBound } from '../src/runs/claim.js';
 import { differences } from '../src/runs/differences.js';
 import { isJobFolder, readHeader } from '../src/runs/folder.js';
+import { underKeptPrompts } from '../src/runs/kept-prompts.js';
 import type { Benchmark } from './benchmark.js';
 import type { RunOptions, RunResult } from './run.js';
-import { defaultRunFolder, jobSpecOf, runBenchmark } from './run.js';
+import { defaultRunFolder, jobSpecOf, runBenchmark, runSpecOf } from './run.js';
 import type { Types } from './types.js';
 
 /** `kept` fills in what `options` leaves out. */
@@ -13,11 +14,6 @@ export function filledIn<Options extends object>(options: Options, kept: object 
     ...kept,
     ...Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)),
   } as Options;
-}
-
-/** With no `--out`, a command names its folder from its settings. One begun under older defaults has another name. */
-export function formerFolder(folder: string, former: string): string | undefined {
-  return !isJobFolder(folder) && isJobFolder(former) && readHeader(former).version === 1 ? former : undefined;
 }
 
 /** The settings of the run in a folder, if it holds a result and they are not `given`. */
@@ -33,17 +29,18 @@ export function frozenSettings<T extends Types>(
 }
 
 /** Runs a benchmark from its options. On a resume, a setting that is left out keeps the run's stored value. */
-export async function runFromOptions<T extends Types, Options extends RunOptions>(
+export async function runFromOptions<T extends Types, Options extends RunOptions & { prompts?: string }>(
   benchmark: Benchmark<T>,
-  options: Options,
+  given: Options,
   setUp: (options: Options) => Promise<T['setup']>,
 ): Promise<RunResult<T>> {
   const { storage } = benchmark;
-  const fresh = await setUp(options);
-  const named = defaultRunFolder(benchmark, fresh);
-  const isNew = options.out === undefined && !isJobFolder(named);
-  const former = isNew && storage.formerDefaults && (await setUp(filledIn(options, storage.formerDefaults(fresh))));
-  const out = former ? formerFolder(named, defaultRunFolder(benchmark, former)) : options.out;
+  const { options, fresh } = await underKeptPrompts(given, async (prompts) => {
+    const options = { ...given, prompts };
+    const fresh = await setUp(options);
+    return { options, fresh, spec: runSpecOf(benchmark, fresh, given.out ?? defaultRunFolder(benchmark, fresh)) };
+  });
+  const { out } = options;
   const stored = out === undefined ? undefined : frozenSettings(benchmark, out, fresh.settings);
   if (!stored) return runBenchmark(benchmark, fresh, options);
   // Options that clash with the stored ones are other settings, and are refused as that.
@@ -60,5 +57,5 @@ export async function runFromOptions<T extends Types, Options extends RunOptions
         `${out} keeps its own settings for what was left out: ${kept}. For the defaults, name a new --out.`,
       );
   }
-  return runBenchmark(benchmark, setup, { ...options, out });
+  return runBenchmark(benchmark, setup, options);
 }

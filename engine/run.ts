@@ -44,6 +44,11 @@ export function jobSpecOf<T extends Types>(
   };
 }
 
+export function runSpecOf<T extends Types>(benchmark: Benchmark<T>, setup: T['setup'], folder: string): JobSpec {
+  const { settings, templates } = setup;
+  return { ...jobSpecOf(benchmark, settings, folder), templates: settings.prompts ? templates : undefined };
+}
+
 export function defaultRunFolder<T extends Types>({ storage }: Benchmark<T>, setup: T['setup']): string {
   const { shard } = setup.settings;
   return defaultFolder(
@@ -120,7 +125,7 @@ export async function runBenchmark<T extends Types>(
   }
 
   try {
-    return await runJob(jobSpecOf(benchmark, settings, folder), options, work, (journal) => {
+    return await runJob(runSpecOf(benchmark, setup, folder), options, work, (journal) => {
       const stored = storedRun(benchmark, folder, readHeader(folder), journal);
       return stored && write(benchmark.read(stored, setup));
     });

@@ -17,16 +17,12 @@ export interface Storage<T extends Types> {
    * file: a folder that someone sent must not choose where a key goes, or what code runs.
    */
   optionsOf?(settings: T['settings']): object;
-  /** The defaults that version 1 had for this setup, where they were others. */
-  formerDefaults?(setup: T['setup']): object;
   /** The words that name a run's folder in `runs/`. */
   nameParts(setup: T['setup']): (string | number)[];
   /** Its own types of record that cost nothing to make again. */
   free?(settings: T['settings']): readonly string[];
   /** Types of record that the subject writes for each case. A case that lacks one is not done. */
   sideRecords?(settings: T['settings'], isTraining: boolean): readonly string[];
-  /** What made a journal's outputs, in words, where its settings leave that open. Shards must agree on it. */
-  answeredBy?(journal: Log, settings: T['settings']): string | undefined;
   /** A case's record, where that is not the case less its id. */
   keep?(each: T['case']): object;
   /** Turns what `keep` gave back into cases. `about` is the plan's. */

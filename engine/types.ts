@@ -1,12 +1,17 @@
 import type { Usage } from '../src/models/types.js';
 import type { BenchmarkRun, SharedSettings } from '../src/runs/benchmark-run.js';
+import type { Templates } from '../src/text/templates.js';
 
 /** A benchmark's own types, in one bundle. */
 export interface Types {
   /** All that shapes the outputs. It is frozen in the run's folder, so it never holds a key. */
   settings: SharedSettings;
   /** The settings, with what making a run needs besides: open data, templates, endpoints. */
-  setup: { settings: SharedSettings };
+  setup: {
+    settings: SharedSettings;
+    /** Those whose hash is the setting `prompts`. The run keeps them, and resumes under them. */
+    templates?: Templates;
+  };
   case: { readonly id: string };
   input: unknown;
   output: Output;

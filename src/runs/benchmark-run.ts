@@ -4,6 +4,8 @@ import type { Endpoint, RoleUsage } from '../models/types.js';
 export interface SharedSettings {
   /** The hash of the files that a plug-in's command or options name. */
   namedFiles?: string;
+  /** The hash of the setup's templates. */
+  prompts?: string;
   /** Separate draws on each case; 1 unless given. */
   repeats?: number;
   /** The part of the clusters to take, counted from 1. */

@@ -4,6 +4,7 @@ import { codeOf, InputError } from '../base/errors.js';
 import { writeJson } from '../base/files.js';
 import { VERSION } from '../base/paths.js';
 import { CHARGE, type Charge } from '../models/usage.js';
+import { keepWordings, keptWordings, PROMPTS_FILE, type Templates } from '../text/templates.js';
 import { differences } from './differences.js';
 import { EXCHANGES_FOLDER } from './exchanges/format.js';
 import { HEADER_FILE, type Header, isJobFolder, JOURNAL_FILE, RUN_FORMAT, readHeader } from './folder.js';
@@ -20,6 +21,8 @@ export interface JobSpec {
   settings: object;
   /** The flag for a setting's dotted path, where that is not its last part in kebab case. */
   flags?: Readonly<Record<string, string>>;
+  /** Those whose hash is the setting `prompts`. The folder keeps them. */
+  templates?: Templates;
   /** The command line that repeats the job. */
   command?: string;
   /** Types of record that cost nothing to make again. A folder with only these is not yet bound to its settings. */
@@ -39,7 +42,15 @@ interface Claim {
 export const FAILED = 'failed';
 /** What a job and its gateway note down even when every request is refused. */
 const REMARKS = ['note', 'warning', 'server', 'form', 'takes', 'served', FAILED, CHARGE];
-const OUTPUTS = [JOURNAL_FILE, 'predictions.jsonl', 'scores.json', 'report.html', 'manifest.json', EXCHANGES_FOLDER];
+const OUTPUTS = [
+  JOURNAL_FILE,
+  PROMPTS_FILE,
+  'predictions.jsonl',
+  'scores.json',
+  'report.html',
+  'manifest.json',
+  EXCHANGES_FOLDER,
+];
 const LATER = [
   'predictions.calibrated.jsonl',
   'calibration.json',
@@ -61,9 +72,10 @@ export async function claimFolder(spec: JobSpec, dryRun: boolean): Promise<Claim
   const unlock = await lockFolder(folder);
   try {
     if (!resumes(spec)) {
-      remove(folder, [JOURNAL_FILE, EXCHANGES_FOLDER]);
+      remove(folder, [JOURNAL_FILE, PROMPTS_FILE, EXCHANGES_FOLDER]);
       writeJson(join(folder, HEADER_FILE), headerOf(spec));
     }
+    if (spec.templates) keepWordings(folder, [spec.templates.wording]);
     const journal = openJournal(journalPath, spec.shapes);
     const release = (discard: boolean): void => {
       const unused = discard && !holdsResults(journal, spec);
@@ -107,8 +119,15 @@ function resumes(spec: JobSpec): boolean {
   const changed = differences(header.settings, spec.settings, spec.flags);
   if (changed.length === 0) return true;
   if (!isBound(spec)) return false;
+  const isReworded = spec.templates && header.settings.prompts && header.settings.prompts !== spec.templates.hash;
+  if (isReworded && keptWordings(folder).length === 0) {
+    throw new InputError(
+      `${folder} was begun with other prompts, by release ${header.release}, which kept no copy of them. So this release cannot resume it. Nothing is lost: its answers still open and score. Finish it with that release, or choose another --out.`,
+    );
+  }
+  const fix = isReworded ? `Use its settings, and --prompts ${folder},` : 'Use its settings';
   throw new InputError(
-    `${folder} was begun with other settings: ${changed.join('; ')}. Use its settings to resume it, or choose another --out.`,
+    `${folder} was begun with other settings: ${changed.join('; ')}. ${fix} to resume it, or choose another --out.`,
   );
 }
 

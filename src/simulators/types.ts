@@ -77,6 +77,8 @@ export interface Situation {
 }
 
 export interface Response extends Prediction {
+  /** What it thought before it answered. The run keeps it, and `omni show` prints it. */
+  readonly reasoning?: string;
   /** Why some questions are unanswered for now. A resume asks again. */
   readonly failure?: string;
   /** What a simulator spent outside the engine's models. */
@@ -85,8 +87,6 @@ export interface Response extends Prediction {
   readonly sent?: { readonly tokens: number; readonly events: number };
   /** How many of the answers came from the cache on disk. */
   readonly cached?: number;
-  /** `baseline:adaptive` drew these answers. Without it, that baseline cut its chances for F1. */
-  readonly drawn?: true;
 }
 
 export interface Simulator {

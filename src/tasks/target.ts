@@ -25,10 +25,16 @@ export interface Case extends Target {
   readonly pastSize: number;
 }
 
+/** An amount's 10%, 50% and 90% quantiles, in rising order. */
+export type Quantiles = readonly [low: number, median: number, high: number];
+
 export interface Prediction {
+  /** What the simulated user does. Where a chance or quantiles are stated and no answer, the engine draws it. */
   readonly answers: Answers;
   /** The chance of a yes, for the yes-or-no questions where the simulator gave one. */
   readonly probabilities?: Readonly<Record<string, number>>;
+  /** For the amounts where the simulator gave them. */
+  readonly quantiles?: Readonly<Record<string, Quantiles>>;
   /** A second draw, independent of the first. It gives a proper score where no chance is stated. */
   readonly second?: Answers;
 }

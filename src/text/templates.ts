@@ -1,11 +1,22 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import Mustache from 'mustache';
+import { z } from 'zod';
 import { InputError, messageOf } from '../base/errors.js';
-import { listFolder } from '../base/files.js';
+import { listFolder, writeJson } from '../base/files.js';
 import { hashOf } from '../base/hash.js';
 import { packagePath } from '../base/paths.js';
-import { readText } from '../base/read.js';
+import { readStored, readText } from '../base/read.js';
 import type { Language } from '../trace/event.js';
+
+export const PROMPTS_FILE = 'prompts.json';
+const PROMPTS_FORMAT = 1;
+
+const Texts = z.record(z.string(), z.string());
+/** One group's texts in one language, by name: the release's, and the user's that replaced or joined them. */
+const Wording = z.object({ group: z.string(), language: z.string(), builtIn: Texts, own: Texts });
+export type Wording = z.infer<typeof Wording>;
+const KeptPrompts = z.object({ format: z.literal('omni-prompts'), version: z.number(), wordings: z.array(Wording) });
 
 /** The Mustache files of one group, such as `simulator` or `judge`. A value is never escaped or read as a template. */
 export interface Templates {
@@ -13,6 +24,7 @@ export interface Templates {
   readonly hash: string;
   /** The names that the user replaced or added. */
   readonly overridden: readonly string[];
+  readonly wording: Wording;
   /** `variant` picks `name.variant.txt` where there is one, such as `event.video.txt`. The result is trimmed. */
   render(name: string, values?: object, variant?: string): string;
 }
@@ -31,22 +43,66 @@ class Scope extends Mustache.Context {
   }
 }
 
-/** Reads `prompts/<language>/<group>/`. The user's folder may hold the same paths, with or without either level. */
+/** The wordings that a run's folder keeps. Any other folder has none. */
+export function keptWordings(folder: string): Wording[] {
+  const path = join(folder, PROMPTS_FILE);
+  return existsSync(path) ? readStored(path, KeptPrompts, PROMPTS_FORMAT).wordings : [];
+}
+
+/** Each takes the place of the folder's wording of the same group. */
+export function keepWordings(folder: string, fresh: readonly Wording[]): void {
+  const kept = keptWordings(folder);
+  const wordings = [...new Map([...kept, ...fresh].map((each) => [each.group, each])).values()];
+  if (hashOf(wordings) === hashOf(kept)) return;
+  writeJson(join(folder, PROMPTS_FILE), { format: 'omni-prompts', version: PROMPTS_FORMAT, wordings });
+}
+
+/**
+ * Reads `prompts/<language>/<group>/`. The user's folder may hold the same paths, with or without either level. Or it
+ * is a run's, which lends the wording that it keeps.
+ */
 export function loadTemplates(group: string, language: Language, userFolder?: string): Templates {
   const builtIn = readFolder(packagePath('prompts', language, group));
-  const own =
-    userFolder === undefined ? new Map<string, Source>() : readOverrides(userFolder, group, language, builtIn);
-  const sources = new Map([...builtIn, ...own]);
-  const hasVariants = [...own.keys()].some((name) => name.includes('.'));
+  const wording =
+    userFolder === undefined
+      ? { group, language, builtIn: textsOf(builtIn), own: {} }
+      : wordingIn(userFolder, group, language, builtIn);
+  const texts = { ...wording.builtIn, ...wording.own };
+  // A template that is newer than a kept wording serves a feature that its run does not use.
+  const sources = new Map(Object.entries({ ...textsOf(builtIn), ...texts }));
+  const hasVariants = Object.keys(wording.own).some((name) => name.includes('.'));
+
   return {
-    hash: hashOf(Object.fromEntries([...sources].map(([name, { text }]) => [name, text]))),
-    overridden: [...own.keys()],
+    hash: hashOf(texts),
+    overridden: Object.keys(wording.own),
+    wording,
     render(name, values = {}, variant) {
-      const source = (hasVariants && variant !== undefined && sources.get(`${name}.${variant}`)) || sources.get(name);
-      if (!source) throw new RangeError(`There is no template ${group}/${name}.`);
-      return Mustache.render(source.text, new Scope(values), undefined, UNESCAPED).trim();
+      const varied = hasVariants && variant !== undefined ? sources.get(`${name}.${variant}`) : undefined;
+      const text = varied ?? sources.get(name);
+      if (text === undefined) throw new RangeError(`There is no template ${group}/${name}.`);
+      return Mustache.render(text, new Scope(values), undefined, UNESCAPED).trim();
     },
   };
+}
+
+function textsOf(sources: ReadonlyMap<string, Source>): Record<string, string> {
+  return Object.fromEntries([...sources].map(([name, { text }]) => [name, text]));
+}
+
+function wordingIn(folder: string, group: string, language: Language, builtIn: ReadonlyMap<string, Source>): Wording {
+  const kept = keptWordings(folder).find((each) => each.group === group && each.language === language);
+  if (!kept)
+    return {
+      group,
+      language,
+      builtIn: textsOf(builtIn),
+      own: textsOf(readOverrides(folder, group, language, builtIn)),
+    };
+  for (const [name, text] of Object.entries({ ...kept.builtIn, ...kept.own })) {
+    const original = builtIn.get(baseName(name));
+    if (original) checked({ file: `The template ${name} in ${join(folder, PROMPTS_FILE)}`, text }, original);
+  }
+  return kept;
 }
 
 function readFolder(folder: string): Map<string, Source> {

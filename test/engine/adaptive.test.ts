@@ -1,5 +1,3 @@
-import { cpSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { compare } from '../../api/runs.js';
@@ -10,7 +8,7 @@ import { luckOf } from '../../src/simulators/adaptive/luck.js';
 import { jointOf } from '../../src/simulators/adaptive/patterns.js';
 import { logistic } from '../../src/trace/scale.js';
 import { evaluate } from '../../suites/omnibehavior/evaluate.js';
-import { omni, ROOT, readLines, scratch } from '../support/omni.js';
+import { scratch } from '../support/omni.js';
 import { grid, importRows, START } from '../support/tables.js';
 
 const random = seeded('funnel');
@@ -134,36 +132,4 @@ test("a leaning is even over users, and lasts only as far as a user's past leave
   expect(mean(users.map((user) => leaning(user, 0, 0) < 0.1))).toBeCloseTo(0.1, 1);
   expect(link(0)).toBeCloseTo(0.24, 1);
   expect(link(1000)).toBeCloseTo(0, 1);
-});
-
-describe('what 0.1.0 began', () => {
-  const cwd = scratch();
-  for (const name of ['log', 'halted', 'shard-1', 'sweep'])
-    cpSync(join(ROOT, 'test/fixtures/formats/0.1.0', name), join(cwd, name), { recursive: true });
-  const command = (line: string) => omni(`${line} --no-report`.split(' '), { cwd });
-  const answersIn = (folder: string) =>
-    readLines(join(cwd, folder, 'journal.jsonl')).filter(({ type }) => type === 'answer');
-
-  test('is finished as it began, and says so', async () => {
-    const { code, stderr } = await command('eval log --targets 3 --out halted');
-    expect([code, stderr]).toEqual([0, expect.stringContaining('name a new --out')]);
-    expect(answersIn('halted').map(({ value }) => value.drawn)).toEqual(Array(18).fill(undefined));
-  });
-
-  test('is not merged with a new shard', async () => {
-    await command('eval log --users 2 --targets 1 --shard 2/2 --out new');
-    const { code, stderr } = await command('merge shard-1 new --out merged');
-    expect([code, stderr]).toEqual([
-      2,
-      expect.stringMatching(/shard-1 was answered by the baseline:adaptive of 0.1.0/),
-    ]);
-  });
-
-  test('keeps one simulator through a sweep', async () => {
-    const cell = join(cwd, 'sweep/adaptive-truncate-2k-5e1303b4');
-    const before = readLines(join(cell, 'predictions.jsonl'));
-    rmSync(cell, { recursive: true });
-    await command('sweep log --budget 1k,2k --users 2 --targets 1 --out sweep');
-    expect(readLines(join(cell, 'predictions.jsonl'))).toMatchObject(before);
-  });
 });

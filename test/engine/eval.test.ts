@@ -30,6 +30,7 @@ test('with no flags it scores the sample, says that it is synthetic, and resumes
   expect(readdirSync(folder).sort()).toEqual([
     'journal.jsonl',
     'predictions.jsonl',
+    'prompts.json',
     'report.html',
     'run.json',
     'scores.json',

@@ -1,9 +1,6 @@
-// On a resume, a setting that is left out keeps the run's stored value.
-import { readdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { evaluate, evaluatePersona, sweep } from '../../api/index.js';
-import { omni, omniJson, readJson, scratch } from '../support/omni.js';
+import { omni, scratch } from '../support/omni.js';
 
 const SMALL = { users: 2, targets: 2, report: false };
 
@@ -37,22 +34,4 @@ test('so does a persona run, and a sweep whose grid grows', async () => {
   const grown = await sweep({ budgets: [2000, 3000], out: begun.folder, report: false });
   expect([grown.sweep!.settings.length, grown.sweep!.comparison.clusters]).toEqual([2, 2]);
   expect(grown.sweep!.comparison.subject).toContain('official');
-});
-
-test('with no --out, a run that version 1 began under its defaults is found again, and no later one is', async () => {
-  const cwd = scratch();
-  const protocolOf = async (...flags: string[]) =>
-    (
-      await omniJson(
-        ['eval', '--model', 'baseline:never', '--users', '2', '--targets', '2', '--no-report', '--json', ...flags],
-        { cwd },
-      )
-    ).subject.protocol;
-  await protocolOf('--protocol', 'official');
-  const header = join(cwd, 'runs', readdirSync(join(cwd, 'runs'))[0]!, 'run.json');
-  const made = readJson(header);
-  writeFileSync(header, JSON.stringify({ ...made, version: 1 }));
-  expect([await protocolOf(), readdirSync(join(cwd, 'runs')).length]).toEqual(['official', 1]);
-  writeFileSync(header, JSON.stringify(made));
-  expect(await protocolOf()).toBe('strict');
 });

@@ -3,7 +3,9 @@
 import { cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { score } from '../../api/index.js';
 import { VERSION } from '../../src/base/paths.js';
+import { loadTemplates } from '../../src/text/templates.js';
 import { ROOT, readJson, readLines, scratch } from '../support/omni.js';
 import type { TestServer } from '../support/server.js';
 import { recordRelease } from './release/record.js';
@@ -26,18 +28,48 @@ const upgraded = (command: string) =>
 const missing = (promised: string, present: string[] = []) =>
   promised.split(' ').filter((name) => name && !present.includes(name));
 
+const filesIn = (folder: string) =>
+  readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) => statSync(join(folder, name)).isFile());
+
+const TODAYS_PROMPTS = new Set(
+  (['en', 'zh'] as const).flatMap((language) =>
+    readdirSync(join(ROOT, 'prompts', language)).map((group) => loadTemplates(group, language).hash),
+  ),
+);
+
 describe.each(readdirSync(FORMATS).filter(isRecorded))('release %s', (release) => {
   const [stored, copy] = [join(FORMATS, release), scratch()];
   const { names, steps, batches } = readJson(join(stored, 'release.json'));
-  const files = readdirSync(stored, { recursive: true, encoding: 'utf8' }).filter((name) =>
-    statSync(join(stored, name)).isFile(),
-  );
+  const files = filesIn(stored);
   const textOf = (folder: string, name: string) => readFileSync(join(folder, name), 'latin1');
+  // A sweep's own header holds no result, and is written again before its runs are opened.
+  const contentsOf = (folder: string, run: string) =>
+    filesIn(join(folder, run))
+      .filter((name) => `${run}/${name}` !== 'sweep/run.json')
+      .map((name) => [name, textOf(join(folder, run), name)]);
+  /** Whether a stored run, or one inside a sweep, was begun under built-in prompts that it did not keep. */
+  const isOutdated = (run: string) =>
+    files
+      .filter((name) => name.startsWith(`${run}/`) && name.endsWith('run.json'))
+      .some((name) => {
+        const { prompts } = readJson(join(stored, name)).settings;
+        return prompts && !TODAYS_PROMPTS.has(prompts) && !files.includes(join(name, '../prompts.json'));
+      });
+  const outOf = (command: string) => /--out \+?(\S+)/.exec(command)?.[1] ?? '';
+
   let server: TestServer;
+  /** Only a command that words its requests anew may ask a model. */
+  let isReworded = false;
+  const asked: boolean[] = [];
   beforeAll(async () => {
     cpSync(stored, copy, { recursive: true });
-    server = await serve(({ batched }) => (batched ? undefined : { status: 401, error: 'It was paid for already.' }));
-    server.probeScript = server.script;
+    server = await serve((request) => {
+      if (isReworded) return undefined;
+      asked.push(request.batched);
+      return request.batched ? undefined : { status: 401, error: 'It was paid for already.' };
+    });
+    server.probeScript = (request) =>
+      request.batched || isReworded ? undefined : { status: 401, error: 'It was paid for already.' };
     server.batches.push(...batches);
   });
   afterAll(() => server?.close());
@@ -47,16 +79,55 @@ describe.each(readdirSync(FORMATS).filter(isRecorded))('release %s', (release) =
     for (const owner in names) expect([owner in now, missing(names[owner], now[owner])], owner).toEqual([true, []]);
   });
 
-  test.each(steps as Step[])('$command runs on its files, and prints each field', async ({ command, fields }) => {
+  async function expectToRun({ command, fields }: Step, { reworded = false } = {}) {
+    isReworded = reworded;
     const { code, stdout, stderr } = await runIn(copy, upgraded(command), { again: true });
+    isReworded = false;
     expect(code, stderr).toBe(0);
-    if (fields) expect(missing(fields, fieldsOf(printed(stdout)))).toEqual([]);
+    // A reply from the cache costs 0, and a new one from a model with no price costs null.
+    const promised = reworded ? fields.replace(/\S+\.cost:number/g, '') : fields;
+    if (fields) expect(missing(promised, fieldsOf(printed(stdout)))).toEqual([]);
+  }
+
+  test.each(steps as Step[])('$command runs on its files, and prints each field', async (step) => {
+    const { command, fields } = step;
+    const run = outOf(command);
+    if (command.includes('--out +')) return expectToRun(step, { reworded: isOutdated(run.replace('-cached', '')) });
+    if (!isOutdated(run)) return expectToRun(step);
+
+    const { code, stderr } = await runIn(copy, upgraded(command), { again: true });
+    expect([code, stderr]).toEqual([2, expect.stringMatching(/other prompts, by release .* cannot resume it/s)]);
+    expect(contentsOf(copy, run)).toEqual(contentsOf(stored, run));
+    // The changelog's steps: a new --out, and the protocol that used to be the default.
+    const anew = command.replace('--out ', `${run === 'official' ? '--protocol official ' : ''}--out +`);
+    if (fields) await expectToRun({ command: anew, fields }, { reworded: true });
   });
 
-  test('nothing was paid for twice, and the open runs are finished', () => {
-    expect(server.requests.map(({ batched }) => batched)).toEqual(batches[0].items.map(() => true));
+  test('a run that cannot resume still scores', async () => {
+    const runs = files.filter((name) => name.endsWith('predictions.jsonl')).map((name) => join(name, '..'));
+    for (const run of runs.filter(isOutdated)) {
+      const after = await score(join(copy, run));
+      // Its journal was cut after its scores were written.
+      if (run === 'halted' || !files.includes(`${run}/scores.json`)) continue;
+      const scores = readJson(join(stored, run, 'scores.json'));
+      delete scores.calibrated?.floors;
+      // These plug-ins left a component unanswered, so they have no `behavior` now.
+      if (['module', 'program'].includes(run)) for (const part of [scores, scores.floors]) delete part.behavior;
+      expect(JSON.parse(JSON.stringify(after)), run).toMatchObject(scores);
+    }
+  });
+
+  test('its cache answers a new run', async () => {
+    const step = (steps as Step[]).find(({ command }) => outOf(command) === 'judged') as Step;
+    await expectToRun({ ...step, command: step.command.replace('--out ', '--same-model --out +') });
+    expect(readLines(join(copy, 'again-judged/journal.jsonl')).some(({ type }) => type === 'marks')).toBe(true);
+  });
+
+  test('nothing was paid for twice, and each open run that can resume is finished', () => {
+    expect(asked).toEqual(isOutdated('batch') ? [] : batches[0].items.map(() => true));
     expect(server.batches).toHaveLength(1);
-    for (const run of ['offline', 'batch']) expect(readLines(join(copy, run, 'predictions.jsonl'))).toHaveLength(2);
+    for (const run of ['offline', 'batch'].filter((each) => !isOutdated(each)))
+      expect(readLines(join(copy, run, 'predictions.jsonl'))).toHaveLength(2);
     expect(readLines(join(copy, 'halted/journal.jsonl'))).toEqual(
       expect.arrayContaining(readLines(join(stored, 'halted/journal.jsonl'))),
     );

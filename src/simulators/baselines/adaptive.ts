@@ -46,11 +46,11 @@ function simulatorOf(tools: Tools, decide: Decide): Simulator {
 export const adaptive: SimulatorFactory = (tools) => {
   const learntFrom = createCrowdLearner(tools.taxonomy);
   return simulatorOf(tools, async (forecasts, situation) => {
-    if (forecasts.length === 0) return () => ({ answers: {}, drawn: true });
+    if (forecasts.length === 0) return () => ({ answers: {} });
     const { target, crowd } = situation;
     const scenario = scenarioOf(tools.taxonomy, target.scene.scenario);
     const draw = drawerOf(situation, scenario, forecasts, await learntFrom(crowd, scenario));
-    return (repeat) => ({ ...draw(luckOf(tools.seed, target, repeat)), drawn: true });
+    return (repeat) => draw(luckOf(tools.seed, target, repeat));
   });
 };
 

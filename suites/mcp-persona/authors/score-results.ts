@@ -10,6 +10,7 @@ import { counted } from '../../../src/base/strings.js';
 import { endpointFrom, NamedModel, recordable } from '../../../src/runs/endpoint.js';
 import { defaultFolder, isJobFolder } from '../../../src/runs/folder.js';
 import { JobOptions, type JobResult, runJob } from '../../../src/runs/job.js';
+import { underKeptPrompts } from '../../../src/runs/kept-prompts.js';
 import { runUsage } from '../../../src/runs/usage.js';
 import { loadTemplates } from '../../../src/text/templates.js';
 import { loadTokenizer } from '../../../src/text/tokenizer.js';
@@ -67,27 +68,26 @@ export async function scoreAgentResults(options: AgentScoreOptions): Promise<Age
   const endpoint = endpointFrom(options.judge);
   if (!endpoint) return { scores: unscored };
 
-  const templates = loadTemplates('agent', options.language ?? 'en', options.prompts);
   const judge = recordable(endpoint);
-  const settings = {
-    tasks: hashOf(tasks),
-    results: hashOf(Object.fromEntries(results)),
-    judge,
-    prompts: templates.hash,
-  };
-  const folder = options.out ?? defaultFolder([KIND, endpoint.model], settings);
+  const { spec } = await underKeptPrompts(options, (prompts) => {
+    const templates = loadTemplates('agent', options.language ?? 'en', prompts);
+    const settings = {
+      tasks: hashOf(tasks),
+      results: hashOf(Object.fromEntries(results)),
+      judge,
+      prompts: templates.hash,
+    };
+    const folder = options.out ?? defaultFolder([KIND, endpoint.model], settings);
+    const flags = { tasks: 'the tasks', results: 'the results', judge: '--judge' };
+    return { spec: { kind: KIND, folder, files: ['verdicts.jsonl'], settings, templates, flags } };
+  });
+  const { folder, templates } = spec;
   const keyOf = (task: AuthorsTask, index: number): string => `${task.id}#${index}`;
   const due = unjudged.flatMap(({ task, result }) =>
     result ? task.gt.map((checkpoint, index) => ({ task, result, checkpoint, key: keyOf(task, index) })) : [],
   );
   const { scores = unscored, ...job } = await runJob(
-    {
-      kind: KIND,
-      folder,
-      files: ['verdicts.jsonl'],
-      settings,
-      flags: { tasks: 'the tasks', results: 'the results', judge: '--judge' },
-    },
+    spec,
     options,
     async (job) => {
       const tools = {

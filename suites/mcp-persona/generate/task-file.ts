@@ -11,6 +11,7 @@ import type { RunUsage } from '../../../src/runs/benchmark-run.js';
 import { endpointFrom, NamedModel, recordable } from '../../../src/runs/endpoint.js';
 import { defaultFolder } from '../../../src/runs/folder.js';
 import { JobOptions, type JobResult, runJob } from '../../../src/runs/job.js';
+import { underKeptPrompts } from '../../../src/runs/kept-prompts.js';
 import { runUsage } from '../../../src/runs/usage.js';
 import { loadTemplates } from '../../../src/text/templates.js';
 import { loadTokenizer } from '../../../src/text/tokenizer.js';
@@ -69,11 +70,16 @@ export async function generateAgentTasks(options: GenerateOptions = {}): Promise
 }
 
 async function withWordings(tasks: readonly Task[], endpoint: Endpoint, options: GenerateOptions): Promise<Generation> {
-  const templates = loadTemplates('agent', options.language ?? 'en', options.prompts);
-  const settings = { tasks: hashOf(tasks), writer: recordable(endpoint), prompts: templates.hash };
-  const folder = defaultFolder(['agent-wording', endpoint.model], settings);
+  // Here --out names the file of tasks, and not the job's folder.
+  const { spec } = await underKeptPrompts({ ...options, out: undefined }, (prompts) => {
+    const templates = loadTemplates('agent', options.language ?? 'en', prompts);
+    const settings = { tasks: hashOf(tasks), writer: recordable(endpoint), prompts: templates.hash };
+    const folder = defaultFolder(['agent-wording', endpoint.model], settings);
+    return { spec: { kind: 'agent-wording', folder, settings, templates } };
+  });
+  const { templates } = spec;
   const { words, usage, ...job } = await runJob(
-    { kind: 'agent-wording', folder, settings },
+    spec,
     options,
     async (job) => {
       const [model, tokenizer] = [await job.models.model('writer', endpoint), await loadTokenizer()];

@@ -97,6 +97,7 @@ async function prepare(options: AgentEvalOptions): Promise<AgentTypes['setup']> 
     endpoint,
     joined,
     agentTimeout,
+    templates,
     brief: (task) => brief(task, templates, { guide, distractors }),
   };
 }

@@ -4,6 +4,7 @@ import type { Storage, StoredRun } from '../../../engine/storage.js';
 import { hashOf } from '../../../src/base/hash.js';
 import type { Endpoint } from '../../../src/models/types.js';
 import type { Shapes } from '../../../src/runs/journal.js';
+import type { Templates } from '../../../src/text/templates.js';
 import type { Briefing } from '../agents/agent.js';
 import { gradeTry } from '../tasks/grade.js';
 import type { Task } from '../tasks/task.js';
@@ -21,6 +22,7 @@ export interface AgentTypes {
     joined: readonly JoinedApp[];
     /** Seconds for one try of an outside program. */
     agentTimeout: number;
+    templates: Templates;
     brief(task: Task): Briefing;
   };
   case: PlacedTask;

@@ -5,6 +5,7 @@ import type { Endpoint, Log, Request } from '../../../src/models/types.js';
 import { recordable } from '../../../src/runs/endpoint.js';
 import type { EvalRun } from '../../../src/runs/eval-run.js';
 import type { Job } from '../../../src/runs/job.js';
+import { keptOrKeep } from '../../../src/runs/kept-prompts.js';
 import { isJudgeable, judgeRequests, readMarks } from '../../../src/scoring/judge.js';
 import type { Response } from '../../../src/simulators/types.js';
 import type { Case } from '../../../src/tasks/target.js';
@@ -40,9 +41,10 @@ export function hasSeenAll(
 export async function openJudge(
   job: Job,
   endpoint: Endpoint,
-  templates: Templates,
+  given: Templates,
 ): Promise<(cases: readonly Case[], repeats: number) => Promise<void>> {
   const { journal } = job;
+  const templates = keptOrKeep(job, given);
   const model = await job.models.model('judge', endpoint);
   const tokenizer = await loadTokenizer();
   const identity = hashOf([recordable(endpoint), templates.hash]).slice(0, 12);

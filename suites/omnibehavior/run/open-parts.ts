@@ -4,6 +4,7 @@ import { remembered } from '../../../src/base/collections.js';
 import { choose, InputError } from '../../../src/base/errors.js';
 import { isLanguageModel } from '../../../src/models/model-name.js';
 import type { Job } from '../../../src/runs/job.js';
+import { adaptive, adaptiveForF1 } from '../../../src/simulators/baselines/adaptive.js';
 import { baselines } from '../../../src/simulators/baselines/index.js';
 import { createPrompter, type Prompter } from '../../../src/simulators/language/prompt.js';
 import { createRenderCache, type RenderCache } from '../../../src/simulators/language/render-cache.js';
@@ -15,7 +16,7 @@ import type { Memory, Simulator } from '../../../src/simulators/types.js';
 import type { Dataset } from '../../../src/store/types.js';
 import { protocolOf } from '../../../src/tasks/resolve.js';
 import type { Setup } from '../setup.js';
-import { baselineFor } from './built-in.js';
+import { picksByOutcome } from './floors.js';
 import type { Parts } from './replay.js';
 import { toolsOf } from './tools.js';
 
@@ -58,7 +59,7 @@ async function openSimulator(parts: Lent): Promise<Simulator | undefined> {
   }
   if (!isPlugin(endpoint.model)) {
     const named = choose('--model', endpoint.model, baselines);
-    return baselineFor(named, job, setup.settings, parts.options.onNotice)(toolsOf(parts, 'simulator'));
+    return (named === adaptive && picksByOutcome(setup.settings) ? adaptiveForF1 : named)(toolsOf(parts, 'simulator'));
   }
 
   let usesOurModels = false;

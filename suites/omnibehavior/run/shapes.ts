@@ -25,7 +25,13 @@ export const evaluationShapes: Shapes = () => {
   const count = z.number().min(0);
   const answers = plainByKey('answers', (value) => typeof value !== 'object');
   const chances = plainByKey('chances from 0 to 1', (value) => typeof value === 'number' && value >= 0 && value <= 1);
-  const prediction = z.object({ answers, probabilities: chances.optional(), second: answers.optional() });
+  const quantiles = byKey(z.tuple([z.number(), z.number(), z.number()]));
+  const prediction = z.object({
+    answers,
+    probabilities: chances.optional(),
+    quantiles: quantiles.optional(),
+    second: answers.optional(),
+  });
   const tallies = byKey(z.object({ count, sum: z.number() }));
   const target = z.object({
     user: z.string(),
@@ -47,11 +53,11 @@ export const evaluationShapes: Shapes = () => {
     [CASE]: target,
     [TRAINING]: target,
     [OUTPUT]: prediction.extend({
+      reasoning: z.string().optional(),
       failure: z.string().optional(),
       usage: z.object({ input: count, output: count, cost: count }).partial().optional(),
       sent: z.object({ tokens: count, events: count }).optional(),
       cached: count.optional(),
-      drawn: z.literal(true).optional(),
     }),
     [RECORD.floors]: byKey(prediction),
     [RECORD.forecast]: z.object({ version: count, questions: plainByKey('a forecast', isExpectation) }),

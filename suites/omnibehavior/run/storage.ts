@@ -2,7 +2,6 @@ import type { Storage } from '../../../engine/storage.js';
 import { isPlugin } from '../../../src/simulators/plugins/files.js';
 import type { Case } from '../../../src/tasks/target.js';
 import type { EvalTypes } from '../types.js';
-import { answeredBy } from './built-in.js';
 import type { PlanAbout } from './read.js';
 import { RECORD } from './records.js';
 import { evaluationShapes, settingsShape } from './shapes.js';
@@ -37,10 +36,6 @@ export const evalStorage: Storage<EvalTypes> = {
       ...(calibrate && { calibrate: true, calibrateTargets: calibrate.targets, decision: calibrate.decision }),
     };
   },
-  formerDefaults: ({ dataset, settings }) => ({
-    protocol: dataset.manifest.taxonomy.periods && 'history' in settings.periods ? 'official' : undefined,
-    decision: settings.calibrate && 'f1',
-  }),
   nameParts({ settings: { data, simulator, memory, budget } }) {
     const short = (name: string): string => name.replace(/^\w+:/, '').replace(/.*[/\\]/, '');
     return [data.name, short(simulator.model), short(memory), budget % 1000 === 0 ? `${budget / 1000}k` : budget];
@@ -51,7 +46,6 @@ export const evalStorage: Storage<EvalTypes> = {
     ...(isTraining ? [] : [RECORD.floors]),
     ...(calibrate ? [RECORD.calibrationInputs] : []),
   ],
-  answeredBy,
   keep: ({ id: _, questions, ...rest }) => ({ ...rest, questions: questions.map(({ key }) => key) }),
   restorer(about) {
     const byKey = new Map((about as PlanAbout).questions.map((question) => [question.key, question]));

@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import { largestShare } from '../../../analyses/race.js';
 import type { Sweep } from '../../../analyses/sweep.js';
 import { CompareOptions, chosenMetrics, compareRuns, rankingOf } from '../../../engine/compare.js';
-import { filledIn, formerFolder, frozenSettings } from '../../../engine/resume.js';
+import { filledIn, frozenSettings } from '../../../engine/resume.js';
 import type { MemoryEntry } from '../../../memory-strategies/index.js';
 import { sweepReport } from '../../../reports/comparison/sweep.js';
 import { writeReport } from '../../../reports/render/write.js';
@@ -107,10 +107,7 @@ async function asBegun(
       ['sweep', dataset.manifest.name],
       setups.map(({ settings }) => settings),
     );
-  const fresh = await setUpAll(dataset, points, options);
-  const former = filledIn(options, evalStorage.formerDefaults?.({ ...at(fresh, 0), pluginOptions: {} }));
-  const out =
-    options.out ?? formerFolder(folderOf(fresh), folderOf(await setUpAll(dataset, points, former))) ?? folderOf(fresh);
+  const out = options.out ?? folderOf(await setUpAll(dataset, points, options));
   let kept: RunSettings | undefined;
   for (const inner of [...points.map(({ folder }) => join(out, folder)), ...innerRuns(out)])
     kept ??= frozenSettings(omniBehavior, inner);

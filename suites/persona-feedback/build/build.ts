@@ -10,6 +10,7 @@ import { readJson, readText } from '../../../src/base/read.js';
 import { endpointFrom, NamedModel, recordable } from '../../../src/runs/endpoint.js';
 import { defaultFolder, isJobFolder } from '../../../src/runs/folder.js';
 import { JobOptions, type JobResult, runJob } from '../../../src/runs/job.js';
+import { underKeptPrompts } from '../../../src/runs/kept-prompts.js';
 import { languageOf } from '../../../src/store/language.js';
 import { loadTemplates } from '../../../src/text/templates.js';
 import { loadTokenizer } from '../../../src/text/tokenizer.js';
@@ -97,19 +98,24 @@ export async function buildPersonaSet(options: PersonaBuildOptions): Promise<Per
     throw new InputError(`${options.seeds ?? options.usersFrom} gives no persona. Name other data.`);
   const language = options.language ?? languageOf([...seeds.values()].map(factsOf).join('\n'));
   const pool = poolOf(options.pool, language);
-  const wording = { templates: loadTemplates('persona', language, options.prompts), tokenizer: await loadTokenizer() };
   const recipe = { model, judges, expand, specific, general, mask, seed };
-  const settings = {
-    ...recipe,
-    model: recordable(model),
-    judges: judges.map(recordable),
-    ...{ language, seeds: hashOf([...seeds]), pool: hashOf(pool), prompts: wording.templates.hash },
-  };
-  const folder = options.out ?? defaultFolder(['persona-set', model.model], settings);
+  const { spec } = await underKeptPrompts(options, (prompts) => {
+    const templates = loadTemplates('persona', language, prompts);
+    const settings = {
+      ...recipe,
+      model: recordable(model),
+      judges: judges.map(recordable),
+      ...{ language, seeds: hashOf([...seeds]), pool: hashOf(pool), prompts: templates.hash },
+    };
+    const folder = options.out ?? defaultFolder(['persona-set', model.model], settings);
+    return { spec: { kind: 'persona-build', folder, settings, templates, flags: { judges: '--judge' } } };
+  });
+  const { folder, templates } = spec;
+  const wording = { templates, tokenizer: await loadTokenizer() };
   if (!isJobFolder(folder)) refuseToReplace(folder);
   let built: Built | undefined;
   return runJob(
-    { kind: 'persona-build', folder, settings, flags: { judges: '--judge' } },
+    spec,
     options,
     async (job) => {
       built = await buildPairs(job, recipe, { seeds, pool }, wording);
