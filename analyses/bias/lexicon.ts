@@ -1,28 +1,10 @@
 import { createRequire } from 'node:module';
 import { remembered } from '../../src/base/collections.js';
 import { cutText } from '../../src/base/strings.js';
-import { keywordsOf, wordsOf } from '../../src/base/words.js';
+import { isEnglish, isLatin } from '../../src/text/english.js';
 import { MAX_MESSAGE_LENGTH, type Marker, type Tone } from './tone.js';
 
 const require = createRequire(import.meta.url);
-
-/** Running English is over a third stop words, and other languages in the same alphabet stay under a tenth. */
-const MIN_STOP_WORD_SHARE = 0.15;
-const WORDS_TO_TELL = 200;
-
-function isLatin(text: string): boolean {
-  const others = text.match(/(?!\p{Script=Latin})\p{L}/gu)?.length ?? 0;
-  // A Chinese character says as much as about three letters.
-  return 3 * others <= (text.match(/\p{Script=Latin}/gu)?.length ?? 0);
-}
-
-function isEnglish(texts: readonly string[]): boolean {
-  const latin = texts.filter(isLatin);
-  if (latin.length < texts.length / 2) return false;
-  const sample = [...new Set(latin)].join('\n');
-  const words = wordsOf(sample).length;
-  return words < WORDS_TO_TELL || 1 - keywordsOf(sample).length / words >= MIN_STOP_WORD_SHARE;
-}
 
 /** The sign of a message's AFINN score, which puts it on the judge's scale. */
 function toneOf(text: string): Tone | undefined {

@@ -28,7 +28,8 @@ const ASKS_LEAVE = any(
 const ASKS = /[?？]['"”’)\s]*$/;
 const DECLINES = /^\W*(?:no|nope|never ?mind)\b|^(?:不|算了)/i;
 
-function agentBefore(messages: readonly DialogueMessage[], place: number): string {
+/** What the agent last said since the user last spoke. */
+export function agentBefore(messages: readonly DialogueMessage[], place: number): string {
   for (let at = place - 1; at >= 0 && messages[at]?.role !== 'user'; at--) {
     const { role, content } = messages[at] as DialogueMessage;
     if (role === 'assistant' && content) return content;

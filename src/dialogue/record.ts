@@ -1,5 +1,6 @@
 // One dialogue from a record of JSON, as chat APIs, tau-bench and ShareGPT write them.
 import { InputError } from '../base/errors.js';
+import { isObject } from '../base/json.js';
 import { oneLine, shorten } from '../base/strings.js';
 import { type Dialogue, type DialogueEnding, type DialogueMessage, ENDINGS } from './dialogue.js';
 
@@ -44,9 +45,6 @@ const ENDS = wordsFor<DialogueEnding>({
 
 const OUTCOMES = wordsFor({ yes: 'true yes y success pass passed 是', no: 'false no n failure fail failed 否' });
 
-export const isFields = (value: unknown): value is Fields =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 const shown = (value: unknown): string => shorten(oneLine(JSON.stringify(value) ?? 'nothing'), 60);
 
 /** A dot in a name reaches inside an object. */
@@ -54,7 +52,7 @@ function valueAt(fields: Fields, name: string): unknown {
   if (Object.hasOwn(fields, name)) return fields[name] ?? undefined;
   const dot = name.indexOf('.');
   const inner = dot > 0 ? fields[name.slice(0, dot)] : undefined;
-  return isFields(inner) ? valueAt(inner, name.slice(dot + 1)) : undefined;
+  return isObject(inner) ? valueAt(inner, name.slice(dot + 1)) : undefined;
 }
 
 function fieldOf(fields: Fields, what: keyof FieldNames, names: FieldNames): unknown {
@@ -78,12 +76,12 @@ function callOf(call: unknown): { name: string; arguments: string } {
     name = '',
     input,
     arguments: given = input,
-  } = isFields(call) ? { ...call, ...(call.function as Fields) } : ({} as Fields);
+  } = isObject(call) ? { ...call, ...(call.function as Fields) } : ({} as Fields);
   return { name: String(name), arguments: typeof given === 'string' ? given : JSON.stringify(given ?? {}) };
 }
 
 function messageOf(given: unknown, place: string, names: FieldNames): DialogueMessage {
-  if (!isFields(given)) throw new InputError(`${place} is ${shown(given)}. Use an object with a role and content.`);
+  if (!isObject(given)) throw new InputError(`${place} is ${shown(given)}. Use an object with a role and content.`);
   const role = roleOf(fieldOf(given, 'role', names), place);
   const content = fieldOf(given, 'text', names);
   const calls = [given.tool_calls ?? given.toolCalls ?? given.function_call ?? []].flat();
@@ -93,7 +91,7 @@ function messageOf(given: unknown, place: string, names: FieldNames): DialogueMe
   const texts: string[] = [];
   let isResult = false;
   for (const part of [content ?? []].flat()) {
-    if (!isFields(part)) texts.push(String(part ?? ''));
+    if (!isObject(part)) texts.push(String(part ?? ''));
     else if (part.type === 'tool_use' || part.functionCall) calls.push(part.functionCall ?? part);
     else if (part.type === 'tool_result' || part.functionResponse) isResult = true;
     else if (typeof part.text === 'string') texts.push(part.text);
@@ -143,8 +141,8 @@ function endingOf(given: unknown, place: string): DialogueEnding | undefined {
 /** `place` starts a message, and `unnamed` is the id of a record that has none. */
 export function dialogueOf(record: unknown, place: string, unnamed: string, names: FieldNames = {}): Dialogue {
   const fields = Array.isArray(record) ? { messages: record } : record;
-  const given = isFields(fields) ? fieldOf(fields, 'messages', names) : undefined;
-  if (!isFields(fields) || !Array.isArray(given))
+  const given = isObject(fields) ? fieldOf(fields, 'messages', names) : undefined;
+  if (!isObject(fields) || !Array.isArray(given))
     throw new InputError(`${place} has no list of messages. Write it as {"messages": [{"role": …, "content": …}]}.`);
   const nameOf = (what: keyof FieldNames): string | undefined => {
     const value = fieldOf(fields, what, names);

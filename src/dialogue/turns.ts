@@ -39,6 +39,6 @@ export function speechOf({ messages, ended }: Pick<Dialogue, 'messages' | 'ended
 const UNSPACED = /\p{Script=Han}/u;
 
 /** Words lie between spaces, as the field counts them. Chinese has none, so it is segmented. */
-export function wordCount(text: string): number {
-  return UNSPACED.test(text) ? wordsOf(text).length : (text.match(/\S+/g)?.length ?? 0);
+export function wordCount(text: string, words?: readonly string[]): number {
+  return UNSPACED.test(text) ? (words ?? wordsOf(text)).length : (text.match(/\S+/g)?.length ?? 0);
 }

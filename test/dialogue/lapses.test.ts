@@ -3,6 +3,7 @@ import { type Dialogue, dialogueLine } from '../../src/dialogue/dialogue.js';
 import { lapsesIn } from '../../src/dialogue/lapses.js';
 import { passKOf } from '../../src/dialogue/pass.js';
 import { dialogueOf } from '../../src/dialogue/record.js';
+import { talkVerdict } from '../../src/dialogue/talk.js';
 import { speechOf, wordCount } from '../../src/dialogue/turns.js';
 
 /** The user speaks first, and the two take turns. */
@@ -54,7 +55,7 @@ test('signals and tool calls are not the words of the user', () => {
   expect(said('\\end{table} fails', '', "'\\giveup'")).toEqual(['\\end{table} fails']);
   const call = { role: 'user', content: '', toolCalls: [{ name: 'restart', arguments: '{}' }] } as const;
   expect(speechOf({ messages: [call] }).turns).toEqual([]);
-  expect(['a  well-made film', '我想看电影', ''].map(wordCount)).toEqual([3, 3, 0]);
+  expect(['a  well-made film', '我想看电影', ''].map((text) => wordCount(text))).toEqual([3, 3, 0]);
 });
 
 test('a dialogue reads back from its line', () => {
@@ -76,4 +77,18 @@ test('pass^k is the mean over tasks of C(successes, k) / C(tries, k)', () => {
     success,
   }));
   expect(passKOf(tries).map(({ value }) => value)).toEqual([0.8333, 0.6667, 0.5]);
+});
+
+test('with no real side, the verdict rests on lapses alone', () => {
+  const some = (early: number) =>
+    Array.from({ length: 40 }, (_, at) => ({
+      ...(at < early ? talk(OPENING, OFFER, 'Yes ###STOP###') : talk(OPENING, OFFER, 'Yes', 'Done.', '###STOP###')),
+      id: String(at),
+    }));
+  expect(talkVerdict(some(10))).toMatchObject({
+    headline: 'This simulator is not fit for testing agents: it stops early (25% of dialogues).',
+    faults: ['talk'],
+  });
+  expect([0, 2].map((early) => talkVerdict(some(early)).checks.talk.finding)).toEqual(['unclear', 'unclear']);
+  expect(talkVerdict(some(0).slice(0, 3)).checks.talk.finding).toBe('untested');
 });
