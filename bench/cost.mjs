@@ -1,8 +1,6 @@
 // What runs send to a model server, and how they stand up to faults. Run `npm run build` first.
 //
-//     node bench/cost.mjs TOOLS [faults|dry-run|prefixes|slots|slow]...
-//
-// TOOLS holds meter.mjs, a server that meters what it is sent, and traces.py, which writes made-up traces.
+//     node bench/cost.mjs [faults|dry-run|prefixes|slots|slow]...
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -13,10 +11,10 @@ import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { get_encoding } from 'tiktoken';
 import { PROBE_OPENING } from '../dist/src/models/probing/sending.js';
-import { FRESH, OMNI, scratchFolder, startMeter, writeTraces } from './tools.mjs';
+import { FRESH, OMNI, scratchFolder, startMeter } from './tools.mjs';
+import { writeTraces } from './traces.mjs';
 
-const [tools, ...chosen] = process.argv.slice(2);
-if (!tools) throw new Error('Name the folder that holds meter.mjs and traces.py.');
+const chosen = process.argv.slice(2);
 const AUTHORS = { requests: 452, chars: 18.2e6, fresh: 4.94e6 };
 /** It fills prompts to about the 40,000 characters of the authors' evaluator. */
 const LIKE_BUDGET = '9400';
@@ -26,10 +24,10 @@ const env = { ...process.env, OMNI_CACHE_DIR: join(scratch, 'cache') };
 const stops = [];
 let runs = 0;
 
-const traces = (users, events) => writeTraces(tools, join(scratch, `traces-${users}`), users, events);
+const traces = (users, events) => writeTraces(join(scratch, `traces-${users}`), users, events);
 
 async function meter(...flags) {
-  const server = await startMeter(tools, ...flags);
+  const server = await startMeter(...flags);
   stops.push(server.stop);
   return server;
 }
@@ -65,9 +63,9 @@ const studies = {
     const rows = [];
     for (const ask of ['joint', 'each']) {
       const flags = ['--ask', ask, '--budget', LIKE_BUDGET];
-      const calm = start(data, await meter('--vary'), flags);
+      const calm = start(data, await meter(), flags);
       const needed = (await calm.done).usage.requests;
-      const server = await meter('--vary', '--fail', '0.3', '--delay', '100');
+      const server = await meter('--fail', '0.3', '--delay', '100');
       let run;
       for (const share of [0.2, 0.45, 0.7]) {
         run = start(data, server, flags, run?.out);
@@ -95,7 +93,7 @@ const studies = {
   },
 
   async 'dry-run'(data) {
-    const { url } = await meter('--vary');
+    const { url } = await meter();
     const encoder = get_encoding('o200k_base');
     let sent;
     const counter = createServer(async (request, response) => {
@@ -132,7 +130,7 @@ const studies = {
       ...[1, 16, 64].map((step) => `--budget 32k --users 1 --targets 500 --window-step ${step}`),
     ];
     for (const setting of settings) {
-      const server = await meter('--delay', '20');
+      const server = await meter('--delay', '20', '--prefixes');
       const { context } = await start(data, server, setting.split(' ')).done;
       const { requests, chars, fresh } = await server.stats();
       rows.push({ setting, requests, chars, fresh, events: context.meanEvents, givenUp: context.meanGivenUp });

@@ -1,40 +1,25 @@
 // What it costs to keep a run's exchanges: their size against their text, and the CPU. Run `npm run build` first.
 //
-//     node bench/exchanges.mjs DATA [flags of omni eval]...
+//     node bench/exchanges.mjs [DATA [flags of omni eval]...]
 //
-// A loopback server gives short replies. Each memory is run once to fill the cache, and then from the cache with and
+// DATA is 4 made-up users by default, and the metering server gives short replies. Each memory is run once to fill the cache, and then from the cache with and
 // without its exchanges, so that the difference in CPU is theirs alone.
 
-import { execFile } from 'node:child_process';
-import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { json } from 'node:stream/consumers';
-import { promisify } from 'node:util';
 import { brotliDecompressSync } from 'node:zlib';
-import { measure } from './measure.mjs';
-import { OMNI, scratchFolder } from './tools.mjs';
+import { measure, rounded } from './measure.mjs';
+import { scratchFolder, startMeter } from './tools.mjs';
+import { writeTraces } from './traces.mjs';
 
-const [data, ...flags] = process.argv.slice(2);
-if (!data) throw new Error('Name a dataset.');
 const memories = (process.env.MEMORIES ?? 'truncate,rag,ledger').split(',');
 const scratch = scratchFolder();
+const [data = writeTraces(join(scratch, 'traces'), 4, 8143), ...flags] = process.argv.slice(2);
 
-const server = createServer(async (request, response) => {
-  if (request.method === 'GET') return void response.writeHead(404).end();
-  const fields = Object.entries((await json(request)).response_format?.json_schema.schema.properties ?? { answer: {} });
-  const answerTo = ({ type }) => ({ boolean: Math.random() < 0.5, string: 'Some words.' })[type] ?? Math.random();
-  const content = JSON.stringify(Object.fromEntries(fields.map(([key, field]) => [key, answerTo(field)])));
-  const message = { role: 'assistant', content };
-  response.setHeader('content-type', 'application/json');
-  response.end(JSON.stringify({ id: crypto.randomUUID(), choices: [{ message, finish_reason: 'stop' }] }));
-}).listen(0, '127.0.0.1');
-await once(server, 'listening');
-const model = ['--model', 'openai:m', '--base-url', `http://127.0.0.1:${server.address().port}/v1`];
+const server = await startMeter();
+const model = ['--model', 'openai:m', '--base-url', `${server.url}/v1`];
 
 const total = (sizes) => sizes.reduce((sum, size) => sum + size, 0);
-const rounded = (value) => Number(value.toPrecision(3));
 const rows = [];
 for (const memory of memories) {
   const out = (name) => join(scratch, `${memory}-${name}`);
@@ -51,8 +36,7 @@ for (const memory of memories) {
     '--out',
     out(name),
   ];
-  const env = { OMNI_CACHE_DIR: join(scratch, 'cache'), ...process.env };
-  await promisify(execFile)(process.execPath, [OMNI, ...args('live')], { env });
+  measure(scratch, args('live'));
   const [off, on] = [measure(scratch, [...args('off'), '--no-exchanges']), measure(scratch, args('on'))];
 
   const folder = join(out('live'), 'exchanges');
@@ -76,5 +60,5 @@ for (const memory of memories) {
     'sql s, MB': [sql.seconds, sql.megabytes],
   });
 }
-server.close();
+server.stop();
 console.table(rows);

@@ -1,150 +1,204 @@
 // Every figure of docs/performance.md. Run `npm run build` first, on a machine that is doing nothing else.
 //
-//     node bench/performance.mjs TOOLS WORK [help|authors|scale|many-users|chinese|score|long-user|one-file|table]...
+//     node bench/performance.mjs WORK [STUDY]... [--against CHECKOUT] [--scale SHARE] [--times COUNT]
 //
-// TOOLS holds traces.py and meter.mjs. WORK keeps the generated data between calls, and needs about 5 GB.
+// WORK keeps the generated data between calls, and needs about 10 GB. CHECKOUT is another build, which does the same work
+// in turn. --scale shrinks the large studies, to try them out, and --times sets the tries behind each median.
 import { execFileSync } from 'node:child_process';
-import {
-  appendFileSync,
-  existsSync,
-  linkSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { median } from 'simple-statistics';
-import { measure } from './measure.mjs';
-import { OMNI, startMeter, writeTraces } from './tools.mjs';
+import { parseArgs } from 'node:util';
+import { buildsIn, showRatio, sideBySide } from './builds.mjs';
+import { ANSWER_COLUMNS, LOG_COLUMNS, writeAnswers, writeLog } from './logs.mjs';
+import { rounded } from './measure.mjs';
+import { startMeter } from './tools.mjs';
+import { writeTraces } from './traces.mjs';
 
-const [tools, folder, ...chosen] = process.argv.slice(2);
-if (!folder) throw new Error('Usage: node bench/performance.mjs TOOLS WORK [STUDY]...');
+const { values: flags, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { against: { type: 'string' }, scale: { type: 'string', default: '1' }, times: { type: 'string' } },
+});
+const [folder = '', ...chosen] = positionals;
 const work = resolve(folder);
-mkdirSync(work, { recursive: true });
+const builds = buildsIn(work, flags.against);
+const ours = builds.slice(0, 1);
 
-function fresh(name) {
-  rmSync(join(work, name), { recursive: true, force: true });
-  return join(work, name);
+const scaled = (count) => Math.max(2, Math.round(count * Number(flags.scale)));
+const inFull = (count) => count.toLocaleString('en');
+const study = (name, run, times = 1, among = builds) => sideBySide(among, name, run, Number(flags.times ?? times));
+
+/** Input is made once, and every build reads the same. */
+const kept = (name, write) => (existsSync(join(work, name)) ? join(work, name) : write(join(work, name)));
+const traces = (users, events = 8143, language = 'en') =>
+  kept(`traces-${users}x${events}-${language}`, (out) => writeTraces(out, users, events, language));
+const log = (rows, users) => kept(`log-${rows}x${users}.csv`, (file) => writeLog(file, rows, users));
+
+const importing =
+  (source, name, ...more) =>
+  (build) =>
+    build.omni(['import', source, ...more, '--out', build.fresh(name)]);
+const official = (build, data) => ['eval', data, '--protocol', 'official', '--no-report', '--out', build.fresh('run')];
+const evaluating =
+  (name, ...more) =>
+  (build) =>
+    build.omni([...official(build, build.path(name)), ...more]);
+
+/** The build's own import of the 200 users. */
+const MANY = flags.scale === '1' ? 'many' : `many-${scaled(200)}`;
+function importMany(among = builds) {
+  for (const build of among) if (!existsSync(build.path(MANY))) importing(traces(scaled(200)), MANY)(build);
 }
 
-function traces(users, events = 8143, language = 'en') {
-  const out = join(work, `traces-${users}x${events}-${language}`);
-  return existsSync(out) ? out : writeTraces(tools, out, users, events, language);
-}
-
-const show = (name, { seconds, cpuSeconds, megabytes }) =>
-  console.log(`${name}: ${seconds} s, ${cpuSeconds} s of CPU, ${megabytes} MB`);
-const importing = (source, name) => measure(work, ['import', source, '--out', fresh(name)]);
-const evaluating = (data, ...flags) =>
-  measure(work, ['eval', data, '--protocol', 'official', '--no-report', '--out', fresh('run'), ...flags]);
-
-async function middleOf(times, run) {
-  const all = [];
-  for (let time = 0; time < times; time++) all.push(await run());
-  return Object.fromEntries(Object.keys(all[0]).map((key) => [key, median(all.map((each) => each[key]))]));
+/** Runs a command against a new server, and gives its figures and the server's. */
+async function served(build, args, ...serverFlags) {
+  const meter = await startMeter(...serverFlags);
+  const used = build.omni([...args, '--model', 'openai:m', '--base-url', `${meter.url}/v1`]);
+  const stats = await meter.stats();
+  meter.stop();
+  return [used, stats];
 }
 
 const studies = {
   async help() {
     // By the clock alone: the hook that records CPU time would be a tenth of this.
-    for (const args of [
-      [OMNI, '--help'],
-      ['--eval', '0'],
-    ]) {
-      const { milliseconds } = await middleOf(21, () => {
-        const began = performance.now();
-        execFileSync(process.execPath, args);
-        return { milliseconds: performance.now() - began };
-      });
-      console.log(`node ${args.at(-1) === '0' ? 'alone' : 'omni --help'}: ${Math.round(milliseconds)} ms`);
-    }
+    const timed = (...args) => {
+      const began = performance.now();
+      execFileSync(process.execPath, args);
+      return { seconds: rounded((performance.now() - began) / 1000) };
+    };
+    await study('omni --help', ({ script }) => timed(script, '--help'), 21);
+    await study('node alone', () => timed('--eval', '0'), 21, ours);
   },
   async authors() {
     for (const budget of ['32k', '9400']) {
       for (const isImported of [false, true]) {
-        const figures = await middleOf(7, async () => {
-          const meter = await startMeter(tools);
-          fresh('cache');
-          if (isImported) measure(work, ['targets', traces(4)]);
-          const result = evaluating(
-            traces(4),
-            '--budget',
-            budget,
-            '--model',
-            'openai:m',
-            '--base-url',
-            `${meter.url}/v1`,
-          );
-          const { requests } = await meter.stats();
-          meter.stop();
-          return { ...result, requests };
-        });
-        show(
-          `4 users at ${budget}, ${isImported ? 'once imported' : 'with import'} (${figures.requests} requests)`,
-          figures,
-        );
+        const run = async (build) => {
+          build.fresh('cache');
+          if (isImported) build.omni(['targets', traces(4)]);
+          const [used, { requests }] = await served(build, [...official(build, traces(4)), '--budget', budget]);
+          return { ...used, requests };
+        };
+        await study(`4 users at ${budget}, ${isImported ? 'once imported' : 'with import'}`, run, 7);
       }
     }
-    const meter = await startMeter(tools);
-    const bare = () => measure(work, [`${meter.url}/v1`, '116', '140000'], join(import.meta.dirname, 'bare.mjs'));
-    show('the libraries alone, with as many requests of that size', await middleOf(7, bare));
+    const meter = await startMeter();
+    const bare = ({ omni }) =>
+      omni([`${meter.url}/v1`, '116', '140000'], { script: join(import.meta.dirname, 'bare.mjs') });
+    await study('the libraries alone, with as many requests of that size', bare, 7, ours);
     meter.stop();
   },
-  scale() {
-    const few = fresh('traces-few');
-    mkdirSync(few);
-    for (const name of readdirSync(traces(200)).slice(0, 20)) linkSync(join(traces(200), name), join(few, name));
-    show('import 20 users', importing(few, 'few'));
-    show('import 200 users', importing(traces(200), 'many'));
-    show('evaluate 20 users, truncate', evaluating(join(work, 'few')));
-    for (const memory of ['none', 'wrong-user', 'rag', 'summary', 'ledger', 'truncate']) {
-      show(`evaluate 200 users, ${memory}`, evaluating(join(work, 'many'), '--memory', memory));
+  async import() {
+    await study(`import ${scaled(20)} users`, importing(traces(scaled(20)), 'few'));
+    await study(`import ${scaled(200)} users`, importing(traces(scaled(200)), MANY));
+    await study(`evaluate ${scaled(20)} users, truncate`, evaluating('few'));
+  },
+  async memories(memories = ['truncate', 'ledger', 'rag']) {
+    importMany();
+    for (const memory of memories)
+      await study(`evaluate ${scaled(200)} users, ${memory}`, evaluating(MANY, '--memory', memory));
+  },
+  'other-memories': () => studies.memories(['none', 'wrong-user', 'summary']),
+  async workers() {
+    importMany(ours);
+    const on = (cores, count) => (build) =>
+      build.omni([...official(build, build.path(MANY)), '--workers', count], { cores });
+    const one = await study('one worker on one core', on('0', '1'), 1, ours);
+    const two = await study('two workers on two cores', on('0,1', '2'), 1, ours);
+    console.log(`two are ${rounded(one.seconds / two.seconds)} times as fast`);
+  },
+  async million() {
+    const figures = [];
+    for (const users of [scaled(1000), scaled(10_000)]) {
+      const name = `${inFull(users * 100)} targets`;
+      const [data, first, second] = ['log', 'first', 'second'].map((part) => `million-${users}-${part}`);
+      const source = await log(users * 150, users);
+      importing(source, data, ...LOG_COLUMNS)(ours[0]);
+      const all = ['--users', String(users), '--targets', '100', '--history-share', '0.2', '--no-report'];
+      const run =
+        (out, ...more) =>
+        (build) =>
+          build.omni(['eval', build.path(data), ...all, ...more, '--out', build.fresh(out)]);
+      const steps = {
+        evaluate: run(first),
+        'evaluate with user-rate': run(second, '--model', 'baseline:user-rate'),
+        score: ({ omni, path }) => omni(['score', path(first)]),
+        compare: ({ omni, path }) => omni(['compare', path(first), path(second)]),
+        report: ({ omni, path }) => omni(['report', path(first)]),
+      };
+      figures.push({});
+      for (const [step, take] of Object.entries(steps))
+        figures.at(-1)[step] = await study(`${name}, ${step}`, take, 1, ours);
+    }
+    for (const step of Object.keys(figures[0]))
+      showRatio(`ten times the targets, ${step}`, figures[1][step], figures[0][step]);
+  },
+  async audit() {
+    const rows = scaled(1e7);
+    const table = await kept(`answers-${rows}.csv`, (file) => writeAnswers(file, rows, scaled(50_000)));
+    const run = ({ omni, fresh }) => omni(['audit', table, ...ANSWER_COLUMNS, '--out', fresh('run')]);
+    await study(`audit ${inFull(rows)} rows`, run, 1, ours);
+  },
+  async 'in-flight'() {
+    // The last replies leave slots empty, so a run must be long enough for that to be under a fiftieth of it.
+    const users = scaled(600);
+    for (const build of builds) importing(traces(users, 300), 'crowd')(build);
+    for (const budget of ['4k', '32k']) {
+      const run = async (build) => {
+        build.fresh('cache');
+        const args = [...official(build, build.path('crowd')), '--users', String(users), '--budget', budget];
+        const [used, { requests, spanMs, mostInFlight }] = await served(
+          build,
+          [...args, '--concurrency', '256'],
+          '--delay',
+          '1000',
+        );
+        const share = (seconds) => rounded((100 * requests) / 256 / seconds);
+        return {
+          ...used,
+          requests,
+          'at once': mostInFlight,
+          '% of the possible rate': share(spanMs / 1000),
+          '% with start-up and scoring': share(used.seconds),
+        };
+      };
+      await study(`256 in flight to a server that takes 1 s, at ${budget}`, run);
     }
   },
-  'many-users'() {
-    for (const users of [200, 2000]) {
-      show(`import ${users} users of 300 events`, importing(traces(users, 300), 'crowd'));
-      show('evaluate them all', evaluating(join(work, 'crowd'), '--users', String(users)));
+  async 'many-users'() {
+    for (const users of [scaled(200), scaled(2000)]) {
+      await study(`import ${users} users of 300 events`, importing(traces(users, 300), 'crowd'));
+      await study('evaluate them all', evaluating('crowd', '--users', String(users)));
     }
   },
-  chinese() {
-    importing(traces(20, 8143, 'zh'), 'chinese');
-    show('evaluate 20 users in Chinese, truncate', evaluating(join(work, 'chinese')));
+  async chinese() {
+    for (const build of builds) importing(traces(scaled(20), 8143, 'zh'), 'chinese')(build);
+    await study(`evaluate ${scaled(20)} users in Chinese, truncate`, evaluating('chinese'));
   },
   async score() {
-    if (!existsSync(join(work, 'scored')))
-      measure(work, [
-        'eval',
-        traces(200, 300),
-        '--protocol',
-        'official',
-        '--budget',
-        '2k',
-        '--out',
-        join(work, 'scored'),
-      ]);
-    show('score 6,000 targets', await middleOf(3, () => measure(work, ['score', join(work, 'scored')])));
+    for (const build of builds) build.omni([...official(build, traces(scaled(200), 300)), '--budget', '2k']);
+    await study(`score ${inFull(scaled(200) * 30)} targets`, ({ omni, path }) => omni(['score', path('run')]), 3);
   },
-  'long-user'() {
-    show('import one user of 150,000 events', importing(traces(1, 150_000), 'long'));
+  async 'long-user'() {
+    await study(`import one user of ${inFull(scaled(150_000))} events`, importing(traces(1, scaled(150_000)), 'long'));
     for (const memory of ['truncate', 'rag', 'ledger'])
-      show(`evaluate that user, ${memory}`, evaluating(join(work, 'long'), '--memory', memory));
+      await study(`evaluate that user, ${memory}`, evaluating('long', '--memory', memory));
   },
-  'one-file'() {
-    const file = fresh('one.json');
+  async 'one-file'() {
+    const [source, file] = [traces(scaled(200)), ours[0].fresh('one.json')];
     writeFileSync(file, '{');
-    for (const [place, name] of readdirSync(traces(200)).slice(0, 105).entries()) {
-      appendFileSync(file, (place ? ',' : '') + readFileSync(join(traces(200), name), 'utf8').slice(1, -1));
-    }
+    for (const [place, name] of readdirSync(source).slice(0, scaled(105)).entries())
+      appendFileSync(file, (place ? ',' : '') + readFileSync(join(source, name), 'utf8').slice(1, -1));
     appendFileSync(file, '}');
-    show('import one file of over 512 MB', importing(file, 'one'));
-    fresh('one.json');
+    await study(`import ${scaled(105)} users from one file`, importing(file, 'one'));
+    ours[0].fresh('one.json');
   },
-  table() {
-    execFileSync(process.execPath, [join(import.meta.dirname, 'tables.mjs'), 'import'], { stdio: 'inherit' });
+  async table() {
+    const source = await log(scaled(1e7), scaled(50_000));
+    await study(`import ${inFull(scaled(1e7))} CSV rows`, importing(source, 'table', ...LOG_COLUMNS));
   },
 };
 
+if (!folder || chosen.some((name) => !Object.hasOwn(studies, name)))
+  throw new Error(`Usage: node bench/performance.mjs WORK [${Object.keys(studies).join('|')}]...`);
+mkdirSync(work, { recursive: true });
 for (const name of chosen.length > 0 ? chosen : Object.keys(studies)) await studies[name]();

@@ -1,9 +1,8 @@
 import { basename, join } from 'node:path';
 import { compare, evaluate } from '../dist/api/index.js';
-import { scratchFolder, writeTraces } from './tools.mjs';
+import { scratchFolder } from './tools.mjs';
+import { writeTraces } from './traces.mjs';
 
-const [tools] = process.argv.slice(2);
-if (!tools) throw new Error('Usage: node bench/skill.mjs TOOLS');
 const scratch = scratchFolder();
 process.env.OMNI_CACHE_DIR = join(scratch, 'cache');
 
@@ -37,7 +36,7 @@ const BEHAVIOR = { metric: 'behavior' };
 
 for (const memory of ['wrong-user', 'none']) await show('sample', {}, { memory: 'truncate' }, { memory }, [BEHAVIOR]);
 await show('sample', {}, LEDGER, LONG, [BEHAVIOR, { metric: 'auc' }]);
-await show('traces', { data: writeTraces(tools, join(scratch, 'traces'), 30, 3000) }, LEDGER, LONG, [
+await show('traces', { data: writeTraces(join(scratch, 'traces'), 30, 3000) }, LEDGER, LONG, [
   BEHAVIOR,
   { metric: 'auc' },
 ]);

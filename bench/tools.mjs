@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -8,15 +8,9 @@ export const OMNI = resolve(import.meta.dirname, '../bin/omni.js');
 /** A benchmark can block for longer than the meter keeps an idle connection. */
 export const FRESH = { connection: 'close' };
 
-/** Made-up traces in the OmniBehavior layout, from `traces.py` in the folder `tools`. */
-export function writeTraces(tools, out, users, events, language = 'en') {
-  execFileSync('python3', [join(tools, 'traces.py'), out, String(users), String(events), '21', language]);
-  return out;
-}
-
 /** Starts `meter.mjs`, a model server on loopback that counts what it is sent. */
-export async function startMeter(tools, ...flags) {
-  const child = spawn(process.execPath, [join(tools, 'meter.mjs'), ...flags]);
+export async function startMeter(...flags) {
+  const child = spawn(process.execPath, [join(import.meta.dirname, 'meter.mjs'), ...flags]);
   const stop = () => child.kill();
   // A benchmark may start many.
   process.setMaxListeners(0).once('exit', stop);
