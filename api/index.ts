@@ -12,6 +12,7 @@ export type { Crowd } from '../src/trace/crowd.js';
 export type { Event, Person, Scene } from '../src/trace/event.js';
 export type { Question, Taxonomy } from '../src/trace/taxonomy.js';
 export type { EvaluateOptions } from '../suites/omnibehavior/evaluate.js';
+export type { Environment, EnvironmentTools, Visit } from '../suites/rollout/environment.js';
 export { cacheState, pruneCache } from './cache.js';
 export { curate } from './data/curate.js';
 export { exportData } from './data/export.js';
@@ -32,6 +33,7 @@ export type {
 } from './plugin-types.js';
 export { writeFigures, writeReport } from './reports.js';
 export { checkJudge, estimate, measureBias, rank, scorePredictions } from './results.js';
+export { rollout } from './rollout.js';
 export { check, compare, mergeShards, report, saveReference, score, showExchanges } from './runs.js';
 export { analyzeChains, analyzeCoverage, analyzeDrift, analyzeStats } from './studies.js';
 export { sweep } from './sweep.js';

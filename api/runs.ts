@@ -25,8 +25,9 @@ import { distinctFolders } from '../src/runs/several.js';
 import { benchmarkOf, kindOfRuns } from '../suites/index.js';
 import type { AgentScores } from '../suites/mcp-persona/run/scores.js';
 import type { PersonaScores } from '../suites/persona-feedback/scores.js';
+import type { RolloutScores } from '../suites/rollout/scores.js';
 
-export type AnyScores = WithOwn<Scores | Forecast | PersonaScores | AgentScores>;
+export type AnyScores = WithOwn<Scores | RolloutScores | Forecast | PersonaScores | AgentScores>;
 
 const MetricOptions = OutputOptions.pick({ metric: true });
 type MetricOptions = z.infer<typeof MetricOptions>;

@@ -14,6 +14,7 @@ const PLURALS: Readonly<Record<string, string>> = {
   app: 'apps',
   budget: 'budgets',
   conversion: 'conversions',
+  environmentOption: 'environmentOptions',
   judge: 'judges',
   kind: 'kinds',
   memory: 'memories',

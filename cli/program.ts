@@ -10,6 +10,7 @@ const COMMANDS = {
     audit: 'judge a table of real and simulated answers',
     dialogue: 'see if simulated users talk like people',
     sweep: 'evaluate a grid of budgets, memories and models',
+    rollout: 'let a simulator run until it leaves, and check its sessions',
     predict: 'put new scenes to each user',
     targets: 'list the events to predict',
     prompt: 'show exactly what would be sent',

@@ -17,7 +17,8 @@ export function reportedCost(outputs: Iterable<Output>): number {
   return sumBy(outputs, ({ usage }) => usage?.cost ?? 0);
 }
 
-export function openPurse(job: Job): Purse {
+/** `type` names the records that each hold one ask's cost. */
+export function openPurse(job: Job, type = OUTPUT): Purse {
   const known = { total: 0, dearest: 0, outputs: 0, priced: 0, unpriced: 0 };
   let inFlight = 0;
   let landing = latch();
@@ -30,7 +31,7 @@ export function openPurse(job: Job): Purse {
     else if (usage?.input || usage?.output) known.unpriced += 1;
     if (usage || failure === undefined) known.outputs += 1;
   }
-  for (const output of job.journal.all<Output>(OUTPUT).values()) count(output);
+  for (const output of job.journal.all<Output>(type).values()) count(output);
 
   /** Whether one more ask fits beside those in flight. */
   function hasRoom({ maxCost, spent, isShared }: NonNullable<ReturnType<Job['limit']>>): boolean {

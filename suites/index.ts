@@ -6,6 +6,7 @@ import { readHeader } from '../src/runs/folder.js';
 const BENCHMARKS: Readonly<Record<string, () => Promise<Pick<Benchmark, 'kind'>>>> = {
   eval: async () => (await import('./omnibehavior/benchmark.js')).omniBehavior,
   predict: async () => (await import('./predict/benchmark.js')).prediction,
+  rollout: async () => (await import('./rollout/benchmark.js')).rollouts,
   audit: async () => (await import('./audit/benchmark.js')).tableAudit,
   persona: async () => (await import('./persona-feedback/benchmark.js')).personaFeedback,
   agent: async () => (await import('./mcp-persona/benchmark.js')).mcpPersona,

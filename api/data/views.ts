@@ -19,6 +19,8 @@ export interface Views {
 
 async function createResultViews(db: Database, folder: string, { onNotice }: DataOptions): Promise<string[]> {
   const { createJournalView, createRunViews } = await import('../../src/runs/views.js');
+  if (readHeader(folder).kind === 'rollout')
+    return (await import('../../suites/rollout/views.js')).rolloutViews(db, folder, onNotice);
   if (!['eval', 'audit'].includes(readHeader(folder).kind)) return createJournalView(db, readJob(folder).journal);
   const run = (await import('../../suites/answers.js')).loadAnswers(folder);
   if (!run.complete) onNotice?.(`${folder} is not complete, so some answers are missing.`);

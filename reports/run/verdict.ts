@@ -2,7 +2,7 @@ import { groupBy } from '../../src/base/collections.js';
 import type { AnswerScores } from '../../src/scoring/scores.js';
 import type { Finding } from '../../src/scoring/verdict/findings.js';
 import type { Lack } from '../../src/scoring/verdict/skill.js';
-import type { Verdict } from '../../src/scoring/verdict/verdict.js';
+import type { CheckResult, Verdict } from '../../src/scoring/verdict/verdict.js';
 import { formatFigure, listed } from '../format.js';
 import type { Block, Cell, Section, Table } from '../report.js';
 
@@ -14,7 +14,10 @@ const HEADS: Readonly<Record<Finding, string>> = {
 };
 
 /** The card: a line for each use, or for all that share one reason. Files list every fault below it. */
-export function verdictSection({ checks, personMatch }: Verdict): Section {
+export function verdictSection({
+  checks,
+  personMatch,
+}: { checks: Record<string, CheckResult> } & Partial<Pick<Verdict, 'personMatch'>>): Section {
   const results = Object.entries(checks);
   const rows = Object.keys(HEADS).flatMap((finding) => {
     const own = results.filter(([, result]) => result.finding === finding);
@@ -24,7 +27,7 @@ export function verdictSection({ checks, personMatch }: Verdict): Section {
     ]);
   });
   const match =
-    personMatch.value === null
+    !personMatch || personMatch.value === null
       ? undefined
       : `Person match is ${formatFigure({ ...personMatch, digits: 0 })}: 100 acts just like each real user, and 0 treats everyone alike.`;
   const faults = results.flatMap(([name, result]) => result.faults.map(({ text }) => [name, `It ${text}.`]));

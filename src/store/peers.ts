@@ -25,7 +25,7 @@ function isSampled(place: number, whole: number): boolean {
   return stretch < whole || stretch % 2 ** Math.floor(Math.log2((2 * stretch) / whole)) === 0;
 }
 
-function inDrawnOrder(users: readonly User[]): string[] {
+export function inDrawnOrder(users: readonly User[]): string[] {
   let [events, draw] = [Number.POSITIVE_INFINITY, 0];
   const drawn = users.map((user) => {
     if (events >= NEIGHBOURS_EVENTS) [events, draw] = [0, drawFor('peers', user.id)];

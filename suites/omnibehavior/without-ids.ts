@@ -1,11 +1,14 @@
-import type { EvalRun } from '../../src/runs/eval-run.js';
+import type { BenchmarkRun } from '../../src/runs/benchmark-run.js';
+import type { RunSettings } from '../../src/runs/eval-run.js';
 import { sharesName } from '../../src/runs/several.js';
 
 /** Shorter ids, such as `12`, turn up in names by chance. */
 const SHORTEST_TELLING_ID = 4;
 
 /** One user's file gives its name to its dataset and its runs, and that name is often the user's id. */
-export function withoutIds<Own extends EvalRun>(runs: readonly Own[]): Own[] {
+export function withoutIds<Own extends BenchmarkRun<RunSettings, { id: string; user: string }>>(
+  runs: readonly Own[],
+): Own[] {
   return runs.map((run, index) => {
     const { data } = run.settings;
     const users = [...new Set(run.cases.map(({ user }) => user))];
