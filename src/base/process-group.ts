@@ -10,7 +10,7 @@ interface ProcessGroup {
   /** Ends its input, and gives it this long to exit by itself before it is made to. */
   close(waitMs: number): Promise<void>;
   /** The telling line of its stderr, as a sentence to follow another. Empty if it printed nothing. */
-  lastWords(): string;
+  lastWords(mask?: (text: string) => string): string;
 }
 
 /** A shell's exit codes for a command that it cannot run or find. */
@@ -72,8 +72,8 @@ export function startGroup(command: string, args: readonly string[], options: Sp
       kill();
       await closed;
     },
-    lastWords() {
-      const lines = withoutSecrets(stderr)
+    lastWords(mask = withoutSecrets) {
+      const lines = mask(stderr)
         .trim()
         .split(/[\r\n]/);
       const line = lines.findLast((each) => /^\S*error\b/i.test(each)) ?? lines.at(-1);

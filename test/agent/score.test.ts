@@ -66,7 +66,6 @@ describe('omni agent score', () => {
       success: 25,
       execution_accuracy: 50,
       missing: ['4'],
-      unsimulated: [{ task: '3', servers: ['amap'] }],
     });
     await server.close();
     const prompt = server.requests.find(({ text }) => text.includes('<change>'))!.text;
@@ -80,11 +79,24 @@ describe('omni agent score', () => {
   it('lists the servers with no judge, and gives no score', async () => {
     const { scores } = await scoreAgentResults({ tasks: files(tasks, []).tasks });
     expect(scores).toMatchObject({ success: null, checkpoint_accuracy: null });
-    expect(scores.servers.map(({ name, simulatedBy }) => [name, simulatedBy])).toEqual([
-      ['amap', null],
-      ['notion', 'notes'],
-      ['slack', 'chat'],
-    ]);
+    // The built-in chat and notes have other tools than these servers, so they simulate neither.
+    expect(scores.servers).toEqual(
+      Object.entries({ amap: 1, notion: 1, slack: 3 }).map(([name, tasks]) => ({
+        name,
+        tasks,
+        simulatedBy: null,
+        available: false,
+      })),
+    );
+    expect([scores.unsimulated.length, scores.unrunnable.length]).toEqual([4, 4]);
+  });
+
+  it('tells the tasks that the given servers can run from those that are simulated', async () => {
+    const given = files(tasks, []);
+    const servers = join(given.cwd, 'mcp.json');
+    writeFileSync(servers, JSON.stringify({ mcpServers: { Slack: { command: 'slack-server' } } }));
+    const { scores } = await scoreAgentResults({ tasks: given.tasks, servers });
+    expect([scores.unsimulated.length, scores.unrunnable]).toEqual([4, [{ task: '3', servers: ['notion', 'amap'] }]]);
   });
 
   it('leaves a task unanswered where the judge gives no mark, and asks anew on a resume', async () => {

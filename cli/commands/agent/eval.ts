@@ -4,9 +4,7 @@ import { withOptions } from '../../options.js';
 import { list, positiveInteger, positiveNumber, wholeNumber } from '../../parse.js';
 import { printRun } from '../../print.js';
 import { shardOption } from '../../selection-flags.js';
-import { addPromptFlags, appOption } from './flags.js';
-
-const BATCH_FLAGS = ['--batch', '--no-wait', '--requests-out', '--results-in'];
+import { addPromptFlags, appOption, hideBatchFlags, serversOption, serverTimeoutOption } from './flags.js';
 
 const DRY_RUN_BASIS =
   "This counts one round for each call of a task's own solution. An agent that explores, up to its limit of rounds, may use several times as much.";
@@ -15,7 +13,7 @@ export function addEval(agent: Command): void {
   const command = agent
     .command('eval')
     .description('run an agent on the tasks and score it; the same command resumes')
-    .argument('[tasks]', 'a task file (default: the built-in tasks)')
+    .argument('[tasks]', "a task file, in our format or the authors' (default: the built-in tasks)")
     .option('--model <model>', 'openai:NAME, anthropic:NAME, exec:COMMAND or baseline:idle', 'baseline:oracle')
     .option('--limit <count>', 'only the first so many tasks', positiveInteger)
     .option('--ids <ids>', 'only these tasks, with commas', list)
@@ -31,14 +29,17 @@ export function addEval(agent: Command): void {
     .option('--guide-file <file>', 'add a skill guide of your own')
     .option('--distractors <count>', 'passages of no use, put before each request (the paper uses 5)', wholeNumber)
     .addOption(appOption())
+    .addOption(serversOption())
+    .addOption(serverTimeoutOption())
+    .option('--judge <model>', "the model that marks the checkpoints of the authors' tasks")
     .option('--agent-timeout <seconds>', 'the wait for one try of an exec: program (default: 600)', positiveNumber)
     .option('--out <folder>', 'the run (default: in runs/, named from the settings)')
     .addOption(shardOption('worlds'))
     .addOption(ownMetricOption())
     .option('--no-report', 'write no report.html')
     .option('--json', 'print the scores as JSON');
-  addSpendingFlags(addEndpointFlags(addPromptFlags(command))).action(run);
-  for (const option of command.options) if (BATCH_FLAGS.includes(option.long ?? '')) option.hideHelp();
+  addSpendingFlags(addEndpointFlags(addEndpointFlags(addPromptFlags(command)), 'judge')).action(run);
+  hideBatchFlags(command);
 }
 
 async function run(tasks: string | undefined, flags: OptionValues, command: Command): Promise<void> {

@@ -3,7 +3,7 @@ import { tell } from '../../feedback.js';
 import { addJudgeFlags, addSpendingFlags } from '../../model-flags.js';
 import { withOptions } from '../../options.js';
 import { endJob, print, printEstimate } from '../../print.js';
-import { addPromptFlags, appOption } from './flags.js';
+import { addPromptFlags, appOption, serversOption } from './flags.js';
 
 export function addScore(agent: Command): void {
   const command = agent
@@ -13,6 +13,7 @@ export function addScore(agent: Command): void {
     .argument('[results]', 'a JSON or JSON Lines file of results, or a folder of them')
     .option('--judge <model>', 'the model that marks each checkpoint; without it, nothing is judged')
     .addOption(appOption())
+    .addOption(serversOption())
     .option('--out <folder>', 'for the verdicts and the report (default: in runs/)')
     .option('--json', 'print the scores as JSON');
   addSpendingFlags(addJudgeFlags(addPromptFlags(command))).action(run);

@@ -1,8 +1,9 @@
 import { knownSum } from '../../../src/base/collections.js';
-import type { Usage } from '../../../src/models/types.js';
+import type { Message, Usage } from '../../../src/models/types.js';
+import type { Accounts } from '../mcp/server.js';
 import type { Ending } from '../tasks/grade.js';
 import type { Task } from '../tasks/task.js';
-import type { World } from '../world/world.js';
+import type { Call } from '../world/world.js';
 
 /** What an agent is told. */
 export interface Briefing {
@@ -10,12 +11,19 @@ export interface Briefing {
   request: string;
 }
 
+/** The tools of one try, simulated or real, and the calls made to them so far. */
+export interface Workplace extends Accounts {
+  calls: readonly Call[];
+}
+
 export interface Assignment {
-  /** Of the task, only the oracle may read more than its id. */
-  task: Task;
+  /** Only the oracle and a dry run may read the solution. */
+  task: Pick<Task, 'id' | 'solution'>;
   repeat: number;
   briefing: Briefing;
-  world: World;
+  world: Workplace;
+  /** In a conversation: a model's messages before this request. It adds this turn's. */
+  history?: Message[];
 }
 
 export interface Finish {

@@ -33,12 +33,12 @@ const checkpoint = z.discriminatedUnion('checkpoint_type', [
   }),
 ]);
 
-const authorsTask = z
+export const authorsTask = z
   .object({
     id,
     query_type: z.string().nullish(),
     instruction: z.string(),
-    context: z.object({ necessary_context: anything }).nullish().catch(undefined),
+    context: z.object({ necessary_context: anything, unnecessary_context: anything }).nullish().catch(undefined),
     chains: z.array(z.string()).nullish(),
     sampled_contexts: z
       .record(z.string(), thoseOf(z.object({ id, data: anything })))

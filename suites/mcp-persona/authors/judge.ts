@@ -8,7 +8,7 @@ import type { Tokenizer } from '../../../src/text/tokenizer.js';
 import { userMessage } from '../../../src/text/user-message.js';
 import type { AuthorsCheckpoint, AuthorsResult, AuthorsTask } from './files.js';
 
-const verdict = z.object({
+export const verdict = z.object({
   reason: z.string().catch(''),
   score: z.preprocess(
     (score) => (typeof score === 'string' && score.trim() ? Number(score) : score),
@@ -23,7 +23,7 @@ const SCHEMA = {
 };
 const REPLY_TOKENS = 400;
 
-interface Judge {
+export interface Judge {
   model: Model;
   log: Log;
   templates: Templates;

@@ -5,7 +5,7 @@ import { InputError } from '../../../src/base/errors.js';
 import { writeAtomic, writeJson } from '../../../src/base/files.js';
 import { hashOf } from '../../../src/base/hash.js';
 import { jsonLines } from '../../../src/base/json.js';
-import { optional, Text, Texts } from '../../../src/base/options.js';
+import { optional, Text } from '../../../src/base/options.js';
 import { counted } from '../../../src/base/strings.js';
 import { endpointFrom, NamedModel, recordable } from '../../../src/runs/endpoint.js';
 import { defaultFolder, isJobFolder } from '../../../src/runs/folder.js';
@@ -16,11 +16,11 @@ import { loadTemplates } from '../../../src/text/templates.js';
 import { loadTokenizer } from '../../../src/text/tokenizer.js';
 import { LANGUAGES } from '../../../src/trace/event.js';
 import { authorsReport } from '../reports/authors.js';
-import { loadApps } from '../simulators/app-file.js';
 import { type AuthorsResult, type AuthorsTask, readAuthorsResults, readAuthorsTasks } from './files.js';
 import { judgeCheckpoint, type Verdict } from './judge.js';
 import { type AuthorsScores, scoreJudged } from './scores.js';
 import { needsOf } from './servers.js';
+import { ServerOptions, serversFor } from './setup.js';
 
 export const AgentScoreOptions = optional({
   ...JobOptions.shape,
@@ -28,8 +28,7 @@ export const AgentScoreOptions = optional({
   results: Text,
   /** Without it nothing is judged, and the scores are null. */
   judge: NamedModel,
-  /** Simulators that count as servers of their name. */
-  apps: Texts,
+  ...ServerOptions.omit({ serverTimeout: true }).shape,
   language: z.enum(LANGUAGES),
   prompts: Text,
   out: Text,
@@ -49,15 +48,12 @@ const KIND = 'agent-score';
 const VERDICT = 'verdict';
 const NO_RESULT: Verdict = { score: 0, reason: 'The task has no result.' };
 
-/** Judges results in the MCP-Persona authors' format, and says which of their tasks need servers that are not simulated. */
+/** Judges results in the MCP-Persona authors' format, and says which of their tasks need servers that are not given. */
 export async function scoreAgentResults(options: AgentScoreOptions): Promise<AgentScoring> {
   if (isJobFolder(options.tasks))
     throw new InputError(`${options.tasks} is a run, which is scored already. See it with omni report.`);
   const tasks = readAuthorsTasks(options.tasks);
-  const needs = needsOf(
-    tasks,
-    (await loadApps(options.apps)).map(({ name }) => name),
-  );
+  const needs = needsOf(tasks, await serversFor(options));
   const results = resultsFor(tasks, options);
   const unjudged = tasks.map((task) => ({
     task,
@@ -72,7 +68,13 @@ export async function scoreAgentResults(options: AgentScoreOptions): Promise<Age
   const { spec } = await underKeptPrompts(options, (prompts) => {
     const templates = loadTemplates('agent', options.language ?? 'en', prompts);
     const settings = {
-      tasks: hashOf(tasks),
+      // The judge never reads the distracting passages, and earlier releases did not keep them.
+      tasks: hashOf(
+        tasks.map(({ context, ...task }) => ({
+          ...task,
+          context: context && { necessary_context: context.necessary_context },
+        })),
+      ),
       results: hashOf(Object.fromEntries(results)),
       judge,
       prompts: templates.hash,

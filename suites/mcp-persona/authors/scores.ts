@@ -2,7 +2,7 @@ import { groupBy, sumBy } from '../../../src/base/collections.js';
 import type { RunUsage } from '../../../src/runs/benchmark-run.js';
 import type { Coverage } from '../../../src/scoring/headline.js';
 import { steady } from '../../../src/scoring/inference.js';
-import { type Headline, headlineOf, type Marked } from '../run/measures.js';
+import { type Headline, headlineOf, type Marked, type PassK, passKOf } from '../run/measures.js';
 import type { AuthorsResult, AuthorsTask } from './files.js';
 import type { Verdict } from './judge.js';
 import type { Needs } from './servers.js';
@@ -31,30 +31,67 @@ interface Judged {
   verdicts: readonly (Verdict | undefined)[];
 }
 
-function markedOf({ task, verdicts }: Judged): Marked {
-  if (verdicts.length === 0 || !verdicts.every((verdict) => verdict !== undefined))
-    return { cluster: task.id, grades: [] };
+/** A try has a grade once every checkpoint is judged. */
+export function gradeOf(task: AuthorsTask, verdicts: Judged['verdicts']): Marked['grades'][number] | undefined {
+  if (verdicts.length === 0 || !verdicts.every((verdict) => verdict !== undefined)) return undefined;
   const mean = (some: readonly Verdict[]): number => sumBy(some, ({ score }) => score) / some.length;
   const operations = verdicts.filter((_, index) => task.gt[index]?.checkpoint_type === 'operate');
   const checkpointAccuracy = mean(verdicts);
   const execution = operations.length > 0 ? mean(operations) : null;
+  return { checkpointAccuracy, execution, success: steady(checkpointAccuracy) > SUCCESS_ABOVE };
+}
+
+interface Tried {
+  task: AuthorsTask;
+  tries: readonly Pick<Judged, 'verdicts'>[];
+}
+
+export function markedOf({ task, tries }: Tried): Marked {
+  return { cluster: task.id, grades: tries.flatMap(({ verdicts }) => gradeOf(task, verdicts) ?? []) };
+}
+
+function scoreTried(results: readonly Tried[], repeats: number): Omit<AuthorsScores, keyof Needs | 'missing'> {
+  const marked = results.map(markedOf);
+  const idsWhere = (holds: (each: Tried) => boolean): string[] => results.filter(holds).map(({ task }) => task.id);
+  const byType = groupBy(results, ({ task }) => task.query_type ?? 'none');
   return {
-    cluster: task.id,
-    grades: [{ checkpointAccuracy, execution, success: steady(checkpointAccuracy) > SUCCESS_ABOVE }],
+    ...headlineOf(marked),
+    coverage: { asked: results.length * repeats, answered: sumBy(marked, ({ grades }) => grades.length) },
+    unanswered: idsWhere((each) => each.task.gt.length > 0 && markedOf(each).grades.length < repeats),
+    withoutCheckpoints: idsWhere(({ task }) => task.gt.length === 0),
+    byQueryType: Object.fromEntries([...byType].map(([type, some]) => [type, headlineOf(some.map(markedOf))])),
   };
 }
 
 export function scoreJudged(judged: readonly Judged[], needs: Needs, usage?: RunUsage): AuthorsScores {
-  const marked = judged.map(markedOf);
-  const idsWhere = (holds: (each: Judged) => boolean): string[] => judged.filter(holds).map(({ task }) => task.id);
-  const byType = groupBy(judged, ({ task }) => task.query_type ?? 'none');
   return {
-    ...headlineOf(marked),
-    coverage: { asked: judged.length, answered: marked.filter(({ grades }) => grades.length > 0).length },
-    missing: idsWhere(({ task, result }) => !result && task.gt.length > 0),
-    unanswered: idsWhere(({ verdicts }) => verdicts.includes(undefined)),
-    withoutCheckpoints: idsWhere(({ task }) => task.gt.length === 0),
-    byQueryType: Object.fromEntries([...byType].map(([type, some]) => [type, headlineOf(some.map(markedOf))])),
+    ...scoreTried(
+      judged.map(({ task, verdicts }) => ({ task, tries: [{ verdicts }] })),
+      1,
+    ),
+    missing: judged.filter(({ task, result }) => !result && task.gt.length > 0).map(({ task }) => task.id),
+    ...needs,
+    usage,
+  };
+}
+
+/** The content of `scores.json` for a run on servers. Its coverage is of tries. */
+export interface AuthorsRunScores extends Omit<AuthorsScores, 'missing'> {
+  version: 1;
+  passK: PassK;
+}
+
+export function scoreAuthorsRun(run: {
+  results: readonly Tried[];
+  settings: { repeats: number };
+  needs: Needs;
+  usage: RunUsage;
+}): AuthorsRunScores {
+  const { results, settings, needs, usage } = run;
+  return {
+    version: 1,
+    ...scoreTried(results, settings.repeats),
+    passK: passKOf(results.map(markedOf), settings.repeats),
     ...needs,
     usage,
   };

@@ -1,52 +1,146 @@
+import { reproduceSection } from '../../../reports/blocks.js';
 import { formatFigure } from '../../../reports/format.js';
-import type { Report, Section } from '../../../reports/report.js';
-import { counted } from '../../../src/base/strings.js';
-import type { AuthorsScores } from '../authors/scores.js';
-import { headlineTable, metricFigure } from './run.js';
+import type { Block, Folded, Report, Section } from '../../../reports/report.js';
+import { sumBy } from '../../../src/base/collections.js';
+import { counted, shorten } from '../../../src/base/strings.js';
+import { MIN_CLUSTERS, tooFew } from '../../../src/scoring/inference.js';
+import type { AuthorsTask } from '../authors/files.js';
+import type { AuthorsRun, JudgedTry } from '../authors/run.js';
+import { type AuthorsRunScores, type AuthorsScores, gradeOf } from '../authors/scores.js';
+import type { Needs } from '../authors/servers.js';
+import { describeSettings } from '../run/run.js';
+import { headlineTable, metricFigure, passTables } from './run.js';
+import { conversation, MAX_TRANSCRIPTS } from './transcripts.js';
 
-export function authorsReport(scores: AuthorsScores): Report {
-  const { tasks, coverage, missing, unanswered, withoutCheckpoints, unsimulated } = scores;
-  const isJudged = coverage.answered > 0;
+type Scores = Omit<AuthorsScores, 'missing'>;
+
+const TITLE = "MCP-Persona: the authors' tasks";
+
+const headline = (scores: Scores): string =>
+  `Checkpoint accuracy is ${formatFigure(metricFigure(scores, 'checkpoint_accuracy'))}, and success ${formatFigure(metricFigure(scores, 'success'))}.`;
+
+function scoresSections(scores: Scores, more: readonly Block[] = []): Section[] {
   const rows = [['all', scores] as const, ...Object.entries(scores.byQueryType)];
   const note = 'From 0 to 100, with 95% intervals that resample tasks. Success is a checkpoint accuracy above 80.';
+  return scores.coverage.answered > 0
+    ? [{ title: 'Scores', blocks: [headlineTable('Query type', rows, note), ...more] }]
+    : [];
+}
+
+function unscoredNotices({ coverage, unanswered, withoutCheckpoints }: Scores): (string | false)[] {
+  return [
+    coverage.answered > 0 &&
+      unanswered.length > 0 &&
+      `Not fully run or judged: ${counted(unanswered.length, 'task')}. What is open is in no score.`,
+    withoutCheckpoints.length > 0 &&
+      `With no checkpoint, and in no score: ${counted(withoutCheckpoints.length, 'task')}.`,
+  ];
+}
+
+/** Of results that were made elsewhere. */
+export function authorsReport(scores: AuthorsScores): Report {
+  const { tasks, coverage, missing, withoutCheckpoints, unrunnable } = scores;
+  const isJudged = coverage.answered > 0;
   return {
-    title: "MCP-Persona: the authors' tasks",
+    title: TITLE,
     verdict: [
-      isJudged
-        ? `Checkpoint accuracy is ${formatFigure(metricFigure(scores, 'checkpoint_accuracy'))}, and success ${formatFigure(metricFigure(scores, 'success'))}.`
-        : 'Nothing is judged. Scores need a file of results, and a model as --judge.',
-      `Servers that are not simulated here are needed by ${unsimulated.length} of ${counted(tasks, 'task')}.`,
+      isJudged ? headline(scores) : 'Nothing is judged. Scores need a file of results, and a model as --judge.',
+      `omni agent eval can run ${tasks - unrunnable.length} of ${counted(tasks, 'task')} with the servers that are given.`,
     ],
     notices: [
       missing.length > 0 &&
         (isJudged || missing.length + withoutCheckpoints.length < tasks) &&
         `No result for ${counted(missing.length, 'task')}. Each scores 0, where the authors' scorer would leave it out.`,
-      isJudged && unanswered.length > 0 && `Not fully judged, and in no score: ${counted(unanswered.length, 'task')}.`,
-      withoutCheckpoints.length > 0 &&
-        `With no checkpoint, and in no score: ${counted(withoutCheckpoints.length, 'task')}.`,
+      ...unscoredNotices(scores),
     ].filter((notice) => typeof notice === 'string'),
-    sections: [
-      ...(isJudged ? [{ title: 'Scores', blocks: [headlineTable('Query type', rows, note)] }] : []),
-      serversSection(scores),
-    ],
+    sections: [...scoresSections(scores), serversSection(scores)],
   };
 }
 
-function serversSection({ servers, unsimulated }: AuthorsScores): Section {
+export function authorsRunReport(run: AuthorsRun, scores: AuthorsRunScores): Report {
+  const { tasks, coverage, unrunnable } = scores;
+  const made = counted(
+    sumBy(run.results, ({ tries }) => tries.length),
+    'try',
+    'tries',
+  );
+  const unjudged = run.judge
+    ? `Of ${made}, none is judged yet.`
+    : `The run holds ${made} and no score. Run the same command with --judge MODEL: the tries are kept.`;
+  return {
+    title: TITLE,
+    subtitle: `${run.settings.agent.model.replace(/^exec:.*/s, 'An outside program')} on ${counted(tasks, 'task')}`,
+    verdict:
+      coverage.answered > 0 ? [headline(scores), `The judge ${run.judge?.model} marked each checkpoint.`] : [unjudged],
+    notices: [
+      unrunnable.length > 0 && `Not run, and in no score, for want of a server: ${counted(unrunnable.length, 'task')}.`,
+      ...unscoredNotices(scores),
+      coverage.answered > 0 && tasks < MIN_CLUSTERS && tooFew(tasks, 'task'),
+      ...run.notes,
+    ].filter((notice) => typeof notice === 'string'),
+    sections: [
+      ...scoresSections(scores, passTables(scores.passK)),
+      serversSection(scores),
+      {
+        title: 'Transcripts',
+        blocks: run.results
+          .flatMap(({ task, tries }) => tries.map((each) => ({ task, each })))
+          .slice(0, MAX_TRANSCRIPTS)
+          .map(({ task, each }) => transcript(task, each)),
+      },
+      reproduceSection(run, {
+        rows: Object.entries({ ...describeSettings(run.settings), Release: `omni-eval ${run.release}` }),
+        private: true,
+      }),
+    ].filter(({ blocks }) => blocks.length > 0),
+  };
+}
+
+function transcript(task: AuthorsTask, made: JudgedTry): Folded {
+  const grade = gradeOf(task, made.verdicts);
+  const outcome = grade ? (grade.success ? 'succeeded' : 'failed') : 'not judged';
+  const rows = task.gt.map((checkpoint, index) => {
+    const wanted =
+      checkpoint.checkpoint_type === 'operate' ? (checkpoint.summary ?? checkpoint.tool) : checkpoint.GT_value;
+    const { score = null, reason = '' } = made.verdicts[index] ?? {};
+    return [typeof wanted === 'string' ? wanted : JSON.stringify(wanted ?? ''), { value: score, digits: 1 }, reason];
+  });
+  return {
+    kind: 'folded',
+    summary: `${task.id}, try ${made.repeat + 1} · ${outcome} · ${shorten(task.instruction, 60)}`,
+    blocks: [
+      { kind: 'text', text: task.instruction },
+      { kind: 'table', columns: ['Checkpoint', 'Score', "The judge's reason"], rows },
+      { kind: 'code', text: conversation(made) },
+    ],
+    detail: true,
+    private: true,
+  };
+}
+
+function serversSection({ servers, unrunnable }: Needs): Section {
   const needing = (name: string): string[] =>
-    unsimulated.filter((each) => each.servers.includes(name)).map(({ task }) => task);
+    unrunnable.filter((each) => each.servers.includes(name)).map(({ task }) => task);
+  const lacking = servers.filter(({ available }) => !available);
   return {
     title: 'Servers',
     blocks: [
       {
         kind: 'table',
-        columns: ['Server', 'Tasks', 'Simulated by'],
-        rows: servers.map(({ name, tasks, simulatedBy }) => [name, tasks, simulatedBy ?? 'nothing']),
-        note: "A built-in app is of the same sort as the server, with tools of its own, so the authors' tasks do not run on it.",
+        columns: ['Server', 'Tasks', 'Runs on'],
+        rows: servers.map(({ name, tasks, simulatedBy, available }) => [
+          name,
+          tasks,
+          simulatedBy ? `the app ${simulatedBy}` : available ? 'your server' : 'nothing',
+        ]),
+        note:
+          lacking.length > 0
+            ? 'List a server in --servers FILE, or give a simulator of it with --app. The built-in apps have other tools.'
+            : undefined,
       },
-      ...servers
-        .filter(({ simulatedBy }) => simulatedBy === null)
-        .map(({ name }) => ({ kind: 'text', text: `Tasks that need ${name}: ${needing(name).join(', ')}.` }) as const),
+      ...lacking.map(
+        ({ name }) => ({ kind: 'text', text: `Tasks that need ${name}: ${needing(name).join(', ')}.` }) as const,
+      ),
     ],
   };
 }

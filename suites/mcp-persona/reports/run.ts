@@ -4,7 +4,7 @@ import { formatFigure } from '../../../reports/format.js';
 import type { Block, Cell, Report, Section, Statistic, Table } from '../../../reports/report.js';
 import { counted } from '../../../src/base/strings.js';
 import { MIN_CLUSTERS, tooFew } from '../../../src/scoring/inference.js';
-import { AGENT_METRICS, type AgentMetric, type Headline } from '../run/measures.js';
+import { AGENT_METRICS, type AgentMetric, type Headline, type PassK } from '../run/measures.js';
 import { type AgentRun, describeSettings } from '../run/run.js';
 import type { AgentScores } from '../run/scores.js';
 import { FAILURES, type FailureKind } from '../tasks/grade.js';
@@ -88,6 +88,13 @@ export function agentReport(run: AgentRun, scores: AgentScores): Report {
   };
 }
 
+/** None where each task had one try. */
+export function passTables(passK: PassK): Table[] {
+  const rows = passK.map(({ k, value, interval }) => [k, { value, interval, digits: 1 }]);
+  const note = 'The chance that k tries of one task all succeed.';
+  return rows.length > 1 ? [{ kind: 'table', title: 'Reliability', columns: ['k', 'pass^k'], rows, note }] : [];
+}
+
 function scoresSection(scores: AgentScores): Section {
   const rows = [['all', scores] as const, ...Object.entries(scores.byApp)];
   const note = 'From 0 to 100, with 95% intervals that resample people. Execution covers the tasks with a write due.';
@@ -98,16 +105,9 @@ function scoresSection(scores: AgentScores): Section {
     axis: { title: 'Success', domain: [0, 100] },
     points: rows.map(([label, headline]) => ({ label, ...metricFigure(headline, 'success') })),
   });
-  const passes: Table = {
-    kind: 'table',
-    title: 'Reliability',
-    columns: ['k', 'pass^k'],
-    rows: scores.passK.map(({ k, value, interval }) => [k, { value, interval, digits: 1 }]),
-    note: 'The chance that k tries of one task all succeed.',
-  };
   return {
     title: 'Scores',
-    blocks: [headlineTable('App', rows, note), chart, ...(scores.passK.length > 1 ? [passes] : [])],
+    blocks: [headlineTable('App', rows, note), chart, ...passTables(scores.passK)],
   };
 }
 

@@ -1,13 +1,14 @@
 import type { Block, Folded, Section, Table } from '../../../reports/report.js';
 import type { JsonObject } from '../../../src/base/json.js';
 import { shorten } from '../../../src/base/strings.js';
+import type { Finish } from '../agents/agent.js';
 import type { AgentRun, GradedTry } from '../run/run.js';
 import type { Task } from '../tasks/task.js';
 import { type Change, changedFields } from '../world/tree.js';
 
 /** The page stays small enough to open. `tries.jsonl` has everything. */
 const MAX_OUTPUT = 1500;
-const MAX_TRANSCRIPTS = 1000;
+export const MAX_TRANSCRIPTS = 1000;
 const MAX_CALLS = 120;
 
 export function transcriptsSection({ results, settings }: AgentRun): Section {
@@ -51,7 +52,13 @@ function transcript(task: Task, made: GradedTry, repeated: boolean): Folded {
   };
 }
 
-function conversation({ calls, remarks = [], answer, ending, detail = '' }: GradedTry): string {
+export function conversation({
+  calls,
+  remarks = [],
+  answer,
+  ending,
+  detail = '',
+}: Finish & Pick<GradedTry, 'calls'>): string {
   const steps = calls
     .slice(0, MAX_CALLS)
     .flatMap(({ tool, input, output, isError, changes }, index) => [

@@ -8,17 +8,19 @@ import { Count, Flag, optional, Positive, Text, Texts, wholeNumber } from '../..
 import { readText } from '../../../src/base/read.js';
 import { withoutSecrets } from '../../../src/base/secrets.js';
 import { endpointFrom, NamedModel, recordable } from '../../../src/runs/endpoint.js';
-import { isPlugin, namedFilesHash, pluginHash } from '../../../src/simulators/plugins/files.js';
 import { Shard } from '../../../src/tasks/resolve.js';
 import { loadTemplates } from '../../../src/text/templates.js';
 import { LANGUAGES } from '../../../src/trace/event.js';
 import { brief, MAX_DISTRACTORS } from '../agents/briefing.js';
+import { checkAgentName, programHash } from '../agents/choose.js';
+import { authorsOnServers } from '../authors/benchmark.js';
+import { judgeFrom } from '../authors/judging.js';
+import type { AuthorsTypes } from '../authors/run.js';
+import { ServerOptions, stageTasks } from '../authors/setup.js';
 import { mcpPersona } from '../benchmark.js';
 import { loadApps } from '../simulators/app-file.js';
-import { flawIn, solve } from '../tasks/prove.js';
-import { BUILT_IN_TASKS, readTasks, type Task } from '../tasks/task.js';
-import type { JoinedApp } from '../world/world.js';
-import { checkAgentName } from './play.js';
+import { provenTasks } from '../tasks/prove.js';
+import { BUILT_IN_TASKS, type Task } from '../tasks/task.js';
 import type { AgentSettings } from './run.js';
 import type { AgentTypes } from './storage.js';
 
@@ -42,8 +44,9 @@ export const AgentEvalOptions = optional({
   /** True for the built-in skill guide, or the path of another. */
   guide: z.union([Flag, Text], "Use true, or a file's path"),
   distractors: wholeNumber(0, MAX_DISTRACTORS),
-  /** Simulators that join each world. */
-  apps: Texts,
+  ...ServerOptions.shape,
+  /** For tasks in the authors' format: the model that marks each checkpoint. It may be added to a finished run. */
+  judge: NamedModel,
   /** Seconds for one try of an outside program. */
   agentTimeout: Positive,
   language: z.enum(LANGUAGES),
@@ -54,23 +57,53 @@ export type AgentEvalOptions = z.infer<typeof AgentEvalOptions>;
 
 /** Runs an agent on errands in simulated accounts, and scores what it did. The same call resumes. */
 export async function evaluateAgent(options: AgentEvalOptions = {}): Promise<RunResult<AgentTypes>> {
-  return runFromOptions(mcpPersona, options, prepare);
+  const stray = (['servers', 'judge'] as const).find((name) => options[name] !== undefined);
+  if (stray)
+    throw new InputError(
+      `--${stray} is for tasks in the authors' format, and these are checked in simulated accounts. Leave it out.`,
+    );
+  return runFromOptions(mcpPersona, options, async (given) => {
+    const joined = await loadApps(given.apps);
+    const tasks = await provenTasks(given.tasks ?? BUILT_IN_TASKS, given, joined);
+    const apps = Object.fromEntries(joined.map(({ name, hash }) => [name, hash]));
+    const { guide, ...setup } = sharedSetup(given, tasks, apps);
+    const { distractors } = setup.settings;
+    return { ...setup, tasks, joined, brief: (task: Task) => brief(task, setup.templates, { guide, distractors }) };
+  });
 }
 
-async function prepare(options: AgentEvalOptions): Promise<AgentTypes['setup']> {
+/** Runs an agent on tasks in the authors' format, against real servers, and has a judge mark them. */
+export async function evaluateOnServers(path: string, options: AgentEvalOptions): Promise<RunResult<AuthorsTypes>> {
+  if (options.guide === true)
+    throw new InputError('The built-in guide is about the built-in apps. Give one for your servers with --guide-file.');
+  return runFromOptions(authorsOnServers, options, async (given) => {
+    const staged = await stageTasks(path, given);
+    const setup = sharedSetup(given, staged.tasks, staged.hashes, 'agent-servers');
+    if (setup.endpoint.model === 'baseline:oracle')
+      throw new InputError(
+        "The authors' tasks hold no solution for baseline:oracle to replay. Name an agent with --model.",
+      );
+    return { ...setup, staged, judge: judgeFrom(given) };
+  });
+}
+
+function sharedSetup(
+  options: AgentEvalOptions,
+  tasks: readonly object[],
+  apps: AgentSettings['apps'],
+  group = 'agent',
+): Omit<AuthorsTypes['setup'], 'staged'> {
   const endpoint = endpointFrom(options.model ?? 'baseline:oracle');
   const { language = 'en', tools = 'all' } = options;
   const { repeats = 1, rounds = MAX_ROUNDS, distractors = 0, agentTimeout = 600 } = options;
   checkAgentName(endpoint.model);
-  const templates = loadTemplates('agent', language, options.prompts);
+  const templates = loadTemplates(group, language, options.prompts);
   const guide =
     options.guide === true
       ? templates.render('agent-guide')
       : options.guide
         ? readText(options.guide).trim()
         : undefined;
-  const joined = await loadApps(options.apps);
-  const tasks = await provenTasks(options, joined);
   const settings: AgentSettings = {
     tasks: hashOf(tasks),
     agent: { ...recordable(endpoint), model: withoutSecrets(endpoint.model) },
@@ -81,40 +114,9 @@ async function prepare(options: AgentEvalOptions): Promise<AgentTypes['setup']> 
     distractors,
     language,
     prompts: templates.hash,
-    apps: Object.fromEntries(joined.map(({ name, hash }) => [name, hash])),
+    apps,
     shard: options.shard,
-    namedFiles: isPlugin(endpoint.model)
-      ? hashOf([pluginHash(withoutSecrets(endpoint.model)), namedFilesHash([[withoutSecrets(endpoint.model)]])]).slice(
-          0,
-          16,
-        )
-      : undefined,
+    namedFiles: programHash(endpoint.model),
   };
-
-  return {
-    tasks,
-    settings,
-    endpoint,
-    joined,
-    agentTimeout,
-    templates,
-    brief: (task) => brief(task, templates, { guide, distractors }),
-  };
-}
-
-/** No agent is paid to try a task that its own solution fails. */
-async function provenTasks(
-  { tasks: path = BUILT_IN_TASKS, ids, limit }: AgentEvalOptions,
-  joined: readonly JoinedApp[],
-): Promise<Task[]> {
-  const all = readTasks(path);
-  const unknown = ids?.find((id) => !all.some((task) => task.id === id));
-  if (unknown !== undefined) throw new InputError(`No task has the id ${unknown}. Use one such as ${all[0]?.id}.`);
-  const tasks = all.filter(({ id }) => !ids || ids.includes(id)).slice(0, limit);
-  for (const task of tasks) {
-    const flaw = flawIn(task, await solve(task, joined));
-    if (flaw)
-      throw new InputError(`${path}, task ${task.id}: ${flaw}. Mend the task, or give the --app that it needs.`);
-  }
-  return tasks;
+  return { settings, endpoint, agentTimeout, templates, guide };
 }

@@ -4,25 +4,28 @@ import { counted } from '../../../src/base/strings.js';
 import type { Graded } from '../../../src/scoring/grade.js';
 import { coverageOf } from '../../../src/scoring/headline.js';
 import { markColumn, meanMark } from '../../../src/scoring/metric.js';
-import { AGENT_METRICS, taskMean } from './measures.js';
+import { AGENT_METRICS, type Marked, taskMean } from './measures.js';
 import type { AgentRun } from './run.js';
 import { describeSettings } from './run.js';
 import { scoreAgentRun } from './scores.js';
 
-function columnsOf({ results }: AgentRun): Graded[] {
-  // A task is the same in two runs only if all of it is.
-  const tasks = results.map(({ task, tries }) => ({ id: hashOf(task), cluster: String(task.seed), tries }));
+export function columnsOf(tasks: readonly (Marked & { id: string })[]): Graded[] {
   return AGENT_METRICS.map((metric) => {
-    const marks = tasks.map(({ tries, ...task }) => {
-      const mean = taskMean(
-        metric,
-        tries.map(({ grade }) => grade),
-      );
+    const marks = tasks.map(({ grades, ...task }) => {
+      const mean = taskMean(metric, grades);
       return { ...task, mark: mean === null ? undefined : 100 * mean };
     });
     return markColumn(metric, marks, metric !== 'success');
   });
 }
+
+/** A task is the same in two runs only if all of it is. */
+const marksOf = ({ results }: AgentRun): Parameters<typeof columnsOf>[0] =>
+  results.map(({ task, tries }) => ({
+    id: hashOf(task),
+    cluster: String(task.seed),
+    grades: tries.map(({ grade }) => grade),
+  }));
 
 export const agentGrading: Grading<AgentRun> = {
   nouns: { cluster: 'world', case: 'task', row: 'task' },
@@ -31,7 +34,7 @@ export const agentGrading: Grading<AgentRun> = {
     protocol: 'tasks',
     details: describeSettings(settings),
   }),
-  raw: (run) => ({ graded: columnsOf(run), repeats: run.repeats, coverage: scoreAgentRun(run).coverage }),
+  raw: (run) => ({ graded: columnsOf(marksOf(run)), repeats: run.repeats, coverage: scoreAgentRun(run).coverage }),
   metrics: () => AGENT_METRICS.map((name) => meanMark(name, { digits: 1, ranks: name === 'success' })),
   describe(runs, shared) {
     const { answered } = coverageOf(shared);

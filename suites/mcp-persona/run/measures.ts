@@ -39,6 +39,15 @@ export function passMeasure(tasks: readonly Marked[], k: number): Measure | null
   return overTasks(tasks, ({ grades }) => passChance(grades.filter(({ success }) => success).length, grades.length, k));
 }
 
+export type PassK = { k: number; value: number | null; interval: Interval | null }[];
+
+export function passKOf(tasks: readonly Marked[], repeats: number): PassK {
+  return Array.from({ length: repeats }, (_, index) => ({
+    k: index + 1,
+    ...roundedFigure(passMeasure(tasks, index + 1)),
+  }));
+}
+
 /** From 0 to 100; null where nothing was scored. */
 export interface Headline extends Record<AgentMetric, number | null> {
   tasks: number;

@@ -1,13 +1,11 @@
 import { groupBy, sumBy } from '../../../src/base/collections.js';
 import type { RunUsage } from '../../../src/runs/benchmark-run.js';
 import type { Coverage } from '../../../src/scoring/headline.js';
-import type { Interval } from '../../../src/scoring/inference.js';
-import { roundedFigure } from '../../../src/scoring/measure.js';
 import { rounded } from '../../../src/scoring/rounding.js';
 import { totalOf } from '../agents/agent.js';
 import { FAILURES, type FailureKind } from '../tasks/grade.js';
 import { appsOf } from '../tasks/task.js';
-import { type Headline, headlineOf, type Marked, passMeasure } from './measures.js';
+import { type Headline, headlineOf, type Marked, type PassK, passKOf } from './measures.js';
 import type { AgentRun, TaskResult } from './run.js';
 
 /** The content of an agent run's `scores.json`. */
@@ -19,7 +17,7 @@ export interface AgentScores extends Headline {
   coverage: Coverage;
   /** The tasks with a try that is not answered, such as one that the provider failed. */
   unanswered: string[];
-  passK: { k: number; value: number | null; interval: Interval | null }[];
+  passK: PassK;
   /** Failed tries, by their likely cause. */
   failures: Record<FailureKind, number>;
   /** By the one app that a task needs, or `across apps`. */
@@ -46,10 +44,7 @@ export function scoreAgentRun(run: AgentRun): AgentScores {
     people: new Set(marked.map(({ cluster }) => cluster)).size,
     coverage: { asked: results.length * settings.repeats, answered: tries.length },
     unanswered: results.filter((result) => result.tries.length < settings.repeats).map(({ task }) => task.id),
-    passK: Array.from({ length: settings.repeats }, (_, index) => ({
-      k: index + 1,
-      ...roundedFigure(passMeasure(marked, index + 1)),
-    })),
+    passK: passKOf(marked, settings.repeats),
     failures: Object.fromEntries(failures),
     byApp: Object.fromEntries([...byApp.keys()].sort().map((app) => [app, headlineOf(markedOf(byApp.get(app) ?? []))])),
     perTry: perTryOf(run),

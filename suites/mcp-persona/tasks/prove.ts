@@ -1,6 +1,7 @@
+import { InputError } from '../../../src/base/errors.js';
 import { type JoinedApp, openWorld } from '../world/world.js';
 import { type Conduct, gradeTry } from './grade.js';
-import type { Task } from './task.js';
+import { type Choice, chosenTasks, readTasks, type Task } from './task.js';
 
 /** Runs a task's own solution in a fresh world. */
 export async function solve(task: Task, joined?: readonly JoinedApp[]): Promise<Conduct> {
@@ -20,4 +21,15 @@ export function flawIn(task: Task, solved: Conduct): string | undefined {
   if (stray) return `its solution makes a change that no checkpoint asks for (${stray.op} ${stray.type})`;
   const idle = gradeTry(task, { calls: [], changes: [], answer: '', ending: 'replied' });
   return idle.checkpointAccuracy > 0 ? 'doing nothing meets one of its checkpoints' : undefined;
+}
+
+/** No agent is paid to try a task that its own solution fails. */
+export async function provenTasks(path: string, choice: Choice, joined: readonly JoinedApp[]): Promise<Task[]> {
+  const tasks = chosenTasks(readTasks(path), choice);
+  for (const task of tasks) {
+    const flaw = flawIn(task, await solve(task, joined));
+    if (flaw)
+      throw new InputError(`${path}, task ${task.id}: ${flaw}. Mend the task, or give the --app that it needs.`);
+  }
+  return tasks;
 }

@@ -74,11 +74,6 @@ export function readTasks(path: string): Task[] {
   const ids = new Set<string>();
   const tasks = recordsIn(path).map(({ parse, place }) => {
     const value = parse();
-    if (isObject(value) && 'gt' in value) {
-      throw new InputError(
-        `${path} is in the authors' format, whose tasks need their own servers. Judge results on it with omni agent score.`,
-      );
-    }
     if (isObject(value) && typeof value.version === 'number') checkVersion(path, value.version, TASK_VERSION);
     const task = parseWith(taskSchema, value, place);
     if (ids.has(task.id)) throw new InputError(`${place} repeats an id. Give each task its own.`);
@@ -87,6 +82,18 @@ export function readTasks(path: string): Task[] {
   });
   if (tasks.length === 0) throw new InputError(`${path} holds no tasks. Make some with omni agent generate.`);
   return tasks;
+}
+
+export interface Choice {
+  ids?: readonly string[];
+  limit?: number;
+}
+
+/** The tasks that `--ids` and `--limit` leave. */
+export function chosenTasks<Each extends { id: string }>(all: readonly Each[], { ids, limit }: Choice): Each[] {
+  const unknown = ids?.find((id) => !all.some((task) => task.id === id));
+  if (unknown !== undefined) throw new InputError(`No task has the id ${unknown}. Use one such as ${all[0]?.id}.`);
+  return all.filter(({ id }) => !ids || ids.includes(id)).slice(0, limit);
 }
 
 /** The tools that a task's solution calls. */

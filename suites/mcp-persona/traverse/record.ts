@@ -2,8 +2,8 @@ import { Stop } from '../../../src/base/errors.js';
 import { canonicalJson } from '../../../src/base/json.js';
 import type { Log } from '../../../src/models/types.js';
 import type { Job } from '../../../src/runs/job.js';
+import { type Documentation, startServer } from '../servers/real-server.js';
 import { type Probe, permittedTools, probeServer, type SeedCall } from './probe.js';
-import { type Documentation, startServer } from './real-server.js';
 
 interface Probing {
   server: readonly string[];
@@ -36,7 +36,10 @@ export function recordingIn(journal: Log): Recording | undefined {
 /** Probes a server into a job's journal. Probing changes real accounts, so no call that is recorded is made again. */
 export async function recordProbes(job: Job, { server: command, serverTimeout, ...plan }: Probing): Promise<void> {
   if (recordingIn(job.journal)?.complete) return;
-  const server = await startServer(command, serverTimeout, job.signal);
+  const server = await startServer(
+    { command: command[0] ?? '', args: command.slice(1) },
+    { seconds: serverTimeout, signal: job.signal },
+  );
   try {
     const tools = permittedTools(server.documentation.tools, plan);
     job.journal.put(DOCUMENTATION, '', server.documentation);

@@ -1,10 +1,10 @@
 import { sumBy } from '../../../src/base/collections.js';
 import { shorten } from '../../../src/base/strings.js';
 import type { Templates } from '../../../src/text/templates.js';
+import type { Documentation } from '../servers/real-server.js';
 import type { Outcome } from '../world/world.js';
 import { type Replayed, replay } from './fidelity.js';
 import type { Probe } from './probe.js';
-import type { Documentation } from './real-server.js';
 
 /** Sends one prompt to the model that writes, and gives its reply. */
 export type Ask = (prompt: string) => Promise<string>;

@@ -1,6 +1,10 @@
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { ListToolsResultSchema, McpError, type Tool } from '@modelcontextprotocol/sdk/types.js';
 import { InputError, messageOf, Stop } from '../../../src/base/errors.js';
 import { isShallow, type JsonObject, MAX_JSON_DEPTH } from '../../../src/base/json.js';
@@ -20,10 +24,32 @@ export interface Documentation {
   tools: Tool[];
 }
 
-interface RealServer {
+export interface RealServer {
   documentation: Documentation;
   /** A refused call is an outcome. A server that hangs or dies throws a `Stop`. */
   call(tool: string, input: JsonObject): Promise<Outcome>;
+  close(): Promise<void>;
+}
+
+/** A program to start, with this process's environment under its own, as a shell would; or an address. */
+export type Launch =
+  | { command: string; args: readonly string[]; env?: Readonly<Record<string, string>>; cwd?: string }
+  | { url: string; headers: Readonly<Record<string, string>>; isSse: boolean };
+
+interface Contact {
+  /** The wait for one answer. */
+  seconds: number;
+  signal: AbortSignal;
+  /** Its name in a file of servers. */
+  name?: string;
+  /** All that the server says passes through this. */
+  mask?(text: string): string;
+}
+
+interface Line {
+  transport: Transport;
+  hasOverflowed?(): boolean;
+  lastWords(): string;
   close(): Promise<void>;
 }
 
@@ -31,28 +57,54 @@ const MAX_TOOL_PAGES = 100;
 /** How long a server has to exit after its input ends. */
 const EXIT_WAIT_MS = 1000;
 
-/** Starts a server over stdio, with this process's environment, as a shell would. */
-export async function startServer(
-  [command = '', ...args]: readonly string[],
-  seconds: number,
-  signal: AbortSignal,
-): Promise<RealServer> {
+async function lineTo(launch: Launch, { name, mask }: Contact): Promise<Line> {
+  if ('url' in launch) {
+    const [url, options] = [new URL(launch.url), { requestInit: { headers: launch.headers } }];
+    const http = launch.isSse ? undefined : new StreamableHTTPClientTransport(url, options);
+    const transport = http ?? new SSEClientTransport(url, options);
+    async function close(): Promise<void> {
+      await Promise.race([http?.terminateSession().catch(() => {}), sleep(EXIT_WAIT_MS, undefined, { ref: false })]);
+      await transport.close();
+    }
+    return { transport, lastWords: () => '', close };
+  }
+  const { command, args, env, cwd } = launch;
   // On Windows, `npx` and its like are scripts that only a shell can start.
-  const group = startGroup(command, args, { shell: process.platform === 'win32' });
-  const { child, lastWords } = group;
-  await once(child, 'spawn').catch(() => {
-    throw new InputError(`${command} cannot be run. Check the command that follows --.`);
+  const group = startGroup(command, args, {
+    shell: process.platform === 'win32',
+    env: { ...process.env, ...env },
+    cwd,
   });
-  let ended = false;
+  const { child } = group;
+  await once(child, 'spawn').catch(() => {
+    throw new InputError(
+      name === undefined
+        ? `${command} cannot be run. Check the command that follows --.`
+        : `The server ${name} cannot be run. Check its "command" and "cwd".`,
+    );
+  });
   let overflowed = false;
   // The SDK's client transport ends only the process that it started. This one speaks the same over any two streams.
   const transport = stdioTransport(() => (overflowed = true), child.stdout, child.stdin);
+  child.on('close', () => transport.close());
+  return {
+    transport,
+    hasOverflowed: () => overflowed,
+    lastWords: () => group.lastWords(mask),
+    close: () => group.close(EXIT_WAIT_MS),
+  };
+}
+
+/** Starts a server, or opens a session with one, and lists its tools. */
+export async function startServer(launch: Launch, contact: Contact): Promise<RealServer> {
+  const { seconds, signal, name, mask = withoutSecrets } = contact;
+  const { transport, hasOverflowed, lastWords, close } = await lineTo(launch, contact);
+  const server = name === undefined ? 'The server' : `The server ${name}`;
+  let ended = false;
   const client = new Client(IDENTITY);
   client.onclose = () => {
     ended = true;
   };
-  child.on('close', () => transport.close());
-  const close = (): Promise<void> => group.close(EXIT_WAIT_MS);
 
   // Servers use the SDK's codes for a timeout and a closed connection for errors of their own, so both are tracked here.
   async function guarded<T>(doing: string, work: (options: RequestOptions) => Promise<T>): Promise<T> {
@@ -66,15 +118,18 @@ export async function startServer(
       signal.throwIfAborted();
       if (deadline.signal.aborted) {
         throw new Stop(
-          `The server hung ${doing}: no answer in ${seconds} s.${lastWords()} If it is only slow, raise --server-timeout.`,
+          `${server} hung ${doing}: no answer in ${seconds} s.${lastWords()} If it is only slow, raise --server-timeout.`,
         );
       }
-      if (overflowed)
-        throw new Stop(`The server sent over the limit of 16 MB ${doing}. Leave that tool out with --skip.`);
-      if (ended) throw new Stop(`The server died ${doing}.${lastWords()} Check that it runs by itself.`);
-      throw new Stop(
-        `The server broke the protocol ${doing}: ${shorten(oneLine(withoutSecrets(messageOf(error))), 200)}`,
-      );
+      if (hasOverflowed?.()) {
+        const fix = name === undefined ? ' Leave that tool out with --skip.' : '';
+        throw new Stop(`${server} sent over the limit of 16 MB ${doing}.${fix}`);
+      }
+      if (ended && !('url' in launch))
+        throw new Stop(`${server} died ${doing}.${lastWords()} Check that it runs by itself.`);
+      const said = shorten(oneLine(mask(messageOf(error))), 200);
+      if ('url' in launch) throw new Stop(`${server} failed ${doing} (${said}). Check its "url" and "headers".`);
+      throw new Stop(`${server} broke the protocol ${doing}: ${said}`);
     } finally {
       clearTimeout(timer);
       signal.removeEventListener('abort', giveUp);
@@ -87,7 +142,7 @@ export async function startServer(
         if (!(error instanceof McpError) || ended || options.signal?.aborted) throw error;
         return { output: error.message, isError: true };
       });
-      return { output: withoutSecrets(output), isError };
+      return { output: mask(output), isError };
     });
 
   try {
@@ -95,8 +150,8 @@ export async function startServer(
     const tools = await guarded('while listing its tools', (options) => listTools(client, options));
     const documentation = {
       name: client.getServerVersion()?.name ?? 'server',
-      instructions: withoutSecrets(client.getInstructions() ?? ''),
-      tools,
+      instructions: mask(client.getInstructions() ?? ''),
+      tools: JSON.parse(JSON.stringify(tools), (_, part) => (typeof part === 'string' ? mask(part) : part)) as Tool[],
     };
     return { documentation, call, close };
   } catch (error) {
