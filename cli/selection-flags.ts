@@ -13,6 +13,13 @@ export function shardOption(clusters: string): Option {
   return new Option('--shard <i/n>', `take one part of the ${clusters}`).argParser(shard);
 }
 
+export function workersOption(): Option {
+  return new Option(
+    '--workers <count>',
+    "processes that answer (default: the machine's cores, where that gains time)",
+  ).argParser(positiveInteger);
+}
+
 function shard(text: string): { index: number; count: number } {
   const [index = 0, count = 0] = /^\d+\/\d+$/.test(text) ? text.split('/').map(Number) : [];
   if (index >= 1 && index <= count) return { index, count };

@@ -3,7 +3,7 @@ import { InputError } from '../src/base/errors.js';
 import { PROMPTS_HELP } from './help.js';
 import { addEndpointFlags, addSpendingFlags } from './model-flags.js';
 import { collect, keyValue, positiveInteger, tokens } from './parse.js';
-import { addSelectionFlags, countOrAll } from './selection-flags.js';
+import { addSelectionFlags, countOrAll, workersOption } from './selection-flags.js';
 
 export const PAPER_FLAG = ['--paper', "the paper's method: official protocol, --ask each, temperature 0.1"] as const;
 
@@ -83,5 +83,5 @@ export function addEvaluationFlags(command: Command): Command {
     .optionsGroup('Models:')
     .option('--judge <model>', 'marks written messages, for the text score');
   addSpendingFlags(addCalibrationFlags(addSelectionFlags(addEndpointFlags(command, 'judge'))));
-  return command.option('--no-report', 'write no report.html');
+  return command.addOption(workersOption()).option('--no-report', 'write no report.html');
 }

@@ -1,9 +1,11 @@
 import { at } from '../src/base/collections.js';
+import { openPurse } from './purse.js';
 import { lacking, repeatsOf } from './records.js';
 import type { Due, Sitting } from './steps.js';
 import { stepsOf } from './steps.js';
 import type { Plan, Types } from './types.js';
-import { byCluster, byTime } from './walks.js';
+import { byCluster, byTime, inOrder } from './walks.js';
+import { type CrewOptions, openCrew } from './workers/crew.js';
 
 function dueIn<T extends Types>(
   { benchmark, settings, subject, job }: Sitting<T>,
@@ -26,14 +28,42 @@ function dueIn<T extends Types>(
 export async function askCases<T extends Types>(
   sitting: Sitting<T>,
   { cases, training = [] }: Plan<T['case']>,
+  setup: T['setup'],
+  options: CrewOptions,
 ): Promise<void> {
   const { benchmark, subject, job } = sitting;
+  const purse = subject.spendsByItself ? openPurse(job) : undefined;
   const phases = [
     { label: 'history events', all: dueIn(sitting, training, true) },
     { label: `${benchmark.grading.nouns.case}s`, all: dueIn(sitting, cases, false) },
   ];
-  const [walk, turns] = subject.timeOf
-    ? [byTime, [{ label: at(phases, 1).label, all: phases.flatMap(({ all }) => all) }]]
-    : [byCluster, phases];
-  for (const { label, all } of turns) await walk(sitting, all, stepsOf(sitting, job.progress(label, all.length)));
+  const crew = openCrew(sitting, setup, purse, options);
+  if (subject.timeOf) {
+    const all = phases.flatMap((phase) => phase.all);
+    return byTime(sitting, all, stepsOf(sitting, purse, job.progress(at(phases, 1).label, all.length)));
+  }
+  try {
+    for (const { label, all } of phases) {
+      const advance = job.progress(label, all.length);
+      const steps = stepsOf(sitting, purse, advance);
+      const groups = inOrder(sitting, all);
+      const lost = await crew.share(groups, advance, (claim) => byCluster(sitting, groups, steps, claim));
+      const [first] = lost;
+      if (first)
+        await byCluster(
+          sitting,
+          inOrder(
+            sitting,
+            dueIn(
+              sitting,
+              lost.map(({ each }) => each),
+              first.isTraining,
+            ),
+          ),
+          steps,
+        );
+    }
+  } finally {
+    await crew.dismiss();
+  }
 }

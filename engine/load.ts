@@ -37,8 +37,9 @@ export function storedRun<T extends Types>(
     cases: plan.cases,
     repeats: repeatsOf(settings).map(outputsOf),
     usage: runUsage(journal),
-    notes: [...journal.all('note').keys()],
-    warnings: [...journal.all('warning').keys()],
+    // Workers meet them in any order.
+    notes: [...journal.all('note').keys()].sort(),
+    warnings: [...journal.all('warning').keys()].sort(),
     complete: areDone(plan.training, true) && areDone(plan.cases, false),
   };
   return { run, plan, journal };

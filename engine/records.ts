@@ -55,6 +55,7 @@ export function upgraded<T extends Types>(journal: Log, storage: Storage<T>, set
   if (old.size === 0) return journal;
   return {
     put: journal.put,
+    types: () => [...new Set([...old.keys(), ...journal.types()])],
     get: <V>(type: string, key: string) => journal.get<V>(type, key) ?? (old.get(type)?.get(key) as V | undefined),
     all: <V>(type: string) => new Map([...(old.get(type) ?? []), ...journal.all(type)]) as Map<string, V>,
   };

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { sumBy } from '../src/base/collections.js';
 import { InputError } from '../src/base/errors.js';
-import { optional, Text } from '../src/base/options.js';
+import { Count, optional, Text } from '../src/base/options.js';
 import { counted } from '../src/base/strings.js';
 import type { Sharing } from '../src/models/types.js';
 import type { JobSpec } from '../src/runs/claim.js';
@@ -22,6 +22,8 @@ export const RunOptions = optional({
   ...OutputOptions.shape,
   /** The run's folder. Left out, one in `runs/` that is named from the settings. */
   out: Text,
+  /** The processes that answer cases, this one among them. Left out, as many of the machine's cores as would gain time. */
+  workers: Count,
 });
 export type RunOptions = z.infer<typeof RunOptions>;
 
@@ -120,7 +122,7 @@ export async function runBenchmark<T extends Types>(
           'answer',
         )}.`,
       );
-    await askCases(sitting, plan);
+    await askCases(sitting, plan, setup, options);
     await subject.afterwards?.(plan);
   }
 

@@ -1,7 +1,7 @@
 import { Failure } from '../src/base/errors.js';
 import type { Job } from '../src/runs/job.js';
 import type { Benchmark, SubjectOf } from './benchmark.js';
-import { openPurse } from './purse.js';
+import type { Purse } from './purse.js';
 import { OUTPUT, outputKey } from './records.js';
 import type { Ask, Prepare } from './subject.js';
 import type { Types } from './types.js';
@@ -36,11 +36,11 @@ export interface Steps<T extends Types> {
 
 export function stepsOf<T extends Types>(
   { benchmark, settings, subject, job }: Sitting<T>,
+  purse: Purse | undefined,
   advance: () => void,
 ): Steps<T> {
   const { journal } = job;
   const pool = job.pool(subject.width ?? READY_PER_SLOT * job.concurrency);
-  const purse = subject.spendsByItself ? openPurse(job) : undefined;
 
   async function record(id: string, repeat: number, ask: Ask<T['output']>): Promise<void> {
     const key = outputKey(id, repeat);

@@ -29,6 +29,11 @@ export interface Subject<Case, Input, Made> {
   readonly inTurn?: boolean;
   /** It remembers across clusters, so its asks start in order of this time, training cases among them. */
   timeOf?: (input: Input) => number;
+  /**
+   * It keeps no state across clusters, and reads no record of another's cases, so copies of it may follow clusters in
+   * other processes.
+   */
+  readonly isCopyable?: boolean;
   /** It may spend outside the job's models, and says so in each output's `usage`. */
   readonly spendsByItself?: boolean;
   /** The outputs so far are void, and every case is asked again. */

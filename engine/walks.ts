@@ -5,19 +5,28 @@ import { latch } from '../src/models/halt.js';
 import type { Due, Preparer, Sitting, Steps } from './steps.js';
 import type { Types } from './types.js';
 
-/** A few clusters at a time, each from its first case to its last. */
+/** Each cluster's cases, in the order that the subject would follow them. */
+export function inOrder<T extends Types>({ subject }: Sitting<T>, all: readonly Due<T>[]): Due<T>[][] {
+  const groups = groupBy(all, ({ cluster }) => cluster);
+  const clusters = [...groups.keys()];
+  return (subject.order?.(clusters) ?? clusters).map((cluster) => groups.get(cluster) ?? []);
+}
+
+/** A few clusters at a time, each from its first case to its last. It passes over those that it cannot `claim`. */
 export async function byCluster<T extends Types>(
   { subject, job }: Sitting<T>,
-  all: readonly Due<T>[],
+  groups: readonly (readonly Due<T>[])[],
   steps: Steps<T>,
+  claim: (place: number) => boolean = () => true,
 ): Promise<void> {
-  const groups = groupBy(all, ({ cluster }) => cluster);
   const leaving: Promise<void>[] = [];
-  async function inLane(cluster: string): Promise<void> {
-    const own = groups.get(cluster) ?? [];
+  async function inLane(place: number): Promise<void> {
+    if (!claim(place)) return;
+    const own = at(groups, place);
+    const { cluster, isTraining } = at(own, 0);
     const asking: Promise<void>[] = [];
     try {
-      const prepare = await subject.follow(cluster, at(own, 0).isTraining);
+      const prepare = await subject.follow(cluster, isTraining);
       for (const due of own) asking.push((await steps.start(due, await steps.ready(due, prepare))).done);
     } finally {
       // The lane moves on to another cluster while this one's last outputs come in.
@@ -28,9 +37,8 @@ export async function byCluster<T extends Types>(
       );
     }
   }
-  const clusters = [...groups.keys()];
   try {
-    await job.each(subject.order?.(clusters) ?? clusters, inLane, { width: subject.lanes ?? 1 });
+    await job.each([...groups.keys()], inLane, { width: subject.lanes ?? 1 });
   } finally {
     await Promise.all(leaving);
   }

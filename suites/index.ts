@@ -1,5 +1,5 @@
 import type { Benchmark } from '../engine/benchmark.js';
-import { InputError } from '../src/base/errors.js';
+import { choose, InputError } from '../src/base/errors.js';
 import { readHeader } from '../src/runs/folder.js';
 
 /** By the kind that a run's folder records. Each is loaded only for its own runs. */
@@ -25,11 +25,14 @@ export function kindOfRuns(folders: readonly string[]): string {
   );
 }
 
+/** A benchmark is only ever handed back its own runs. */
+export async function benchmarkFor(kind: string): Promise<Benchmark> {
+  return (await choose('The benchmark', kind, BENCHMARKS)()) as Benchmark;
+}
+
 export async function benchmarkOf(folders: readonly string[]): Promise<Benchmark> {
   const kind = kindOfRuns(folders);
-  const load = Object.hasOwn(BENCHMARKS, kind) ? BENCHMARKS[kind] : undefined;
-  // A benchmark is only ever handed back its own runs.
-  if (load) return (await load()) as Benchmark;
+  if (Object.hasOwn(BENCHMARKS, kind)) return benchmarkFor(kind);
   const fix =
     kind === 'sweep' ? "Name a setting's folder inside it" : `Name one of: ${Object.keys(BENCHMARKS).join(', ')}`;
   throw new InputError(`${folders[0]} is a run of "${kind}", which has no scores of its own. ${fix}.`);

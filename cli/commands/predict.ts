@@ -4,7 +4,7 @@ import { DATA_HELP } from '../help.js';
 import { addSpendingFlags, ownMetricOption } from '../model-flags.js';
 import { withOptions } from '../options.js';
 import { endJob, printEstimate, printScores } from '../print.js';
-import { addUserFlags, shardOption } from '../selection-flags.js';
+import { addUserFlags, shardOption, workersOption } from '../selection-flags.js';
 import { addCalibrationFlags, addSimulationFlags, addSubjectFlags } from '../simulation-flags.js';
 
 export function register(program: Command): void {
@@ -17,6 +17,7 @@ export function register(program: Command): void {
     .option('--evaluated <run>', 'a run that tested this simulator (default: looked for in runs/)')
     .option('--out <folder>', 'the folder (default: in runs/, named from the settings)')
     .addOption(shardOption('users'))
+    .addOption(workersOption())
     .addOption(ownMetricOption())
     .option('--no-report', 'write no report.html')
     .option('--json', "print the expected rates and each user's answers")

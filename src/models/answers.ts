@@ -22,6 +22,8 @@ export interface Answers {
   alone<R>(key: string, work: () => Promise<R>): Promise<R>;
   /** Notes whether a reply was of use. Gives true if a resume is to ask again. */
   noteReading(key: string, reply: SentReply, wasRead: boolean): boolean;
+  /** Whether a resume would ask again, if this request's reply were of no use. */
+  staysOpen(key: string): boolean;
 }
 
 export function openAnswers(route: Route, store: ReplyStore, shaper: Shaper, probes: Probes): Answers {
@@ -57,8 +59,16 @@ export function openAnswers(route: Route, store: ReplyStore, shaper: Shaper, pro
     return open.length <= FEW * (requests + cached - asked - again);
   }
 
+  function staysOpen(key: string): boolean {
+    if (dryRun || !log.get<number>(UNREADABLE, `${role}/${key}`)) return true;
+    if (unreadNow.has(key)) return unreadNow.get(key) === true;
+    fewAtStart ??= areFew();
+    return !fewAtStart;
+  }
+
   return {
     put,
+    staysOpen,
     alone: (key, work) => store.alone(placeOf(key), halt, work),
     get(call) {
       const kept = store.get(placeOf(call.key)) ?? (probes.served()?.inherits ? store.get(call.key) : undefined);
@@ -72,8 +82,7 @@ export function openAnswers(route: Route, store: ReplyStore, shaper: Shaper, pro
       if (wasRead && draws > 0) log.put(UNREADABLE, id, 0);
       if (wasRead) return false;
       if (!unreadNow.has(key)) {
-        if (draws > 0) fewAtStart ??= areFew();
-        unreadNow.set(key, draws === 0 || !fewAtStart);
+        unreadNow.set(key, staysOpen(key));
         put(key, { ...reply, doubt: 'unread' });
         log.put(UNREADABLE, id, draws + 1);
       }

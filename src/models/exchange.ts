@@ -2,9 +2,9 @@ import { Failure } from '../base/errors.js';
 import { oneLine, shorten } from '../base/strings.js';
 import type { Exchange, Reply } from './types.js';
 
-const exchanges = new WeakMap<object, Exchange>();
+const exchanges = new WeakMap<object, Pick<Exchange, 'unread'>>();
 
-export function linkReply(reply: object, exchange: Exchange): void {
+export function linkReply(reply: object, exchange: Pick<Exchange, 'unread'>): void {
   exchanges.set(reply, exchange);
 }
 
@@ -17,18 +17,26 @@ export function unread(reply: Reply, why: string): void {
 /** A whole reply came, and was of no use. */
 export class Unreadable extends Failure {}
 
-/** Hears whether a reply was of use. Gives true if its request is to be asked again on a resume. */
-type Listener = (wasRead: boolean) => boolean;
+interface Listener {
+  /** Hears whether a reply was of use. Gives true if its request is to be asked again on a resume. */
+  hear(wasRead: boolean): boolean;
+  /** What `hear` would give for a reply of no use. */
+  staysOpen(): boolean;
+}
 const listeners = new WeakMap<object, Listener>();
 
 export function onReading(reply: object, listener: Listener): void {
   listeners.set(reply, listener);
 }
 
+export function staysOpenIfUnread(reply: Reply): boolean {
+  return listeners.get(reply)?.staysOpen() ?? true;
+}
+
 /** Notes how a reply was read: `why` says what it lacked. Gives the failure of work that must stay open for that. */
 export function failureOf(reply: Reply, why: string | undefined): Failure | undefined {
   if (why !== undefined) unread(reply, why);
-  const staysOpen = listeners.get(reply)?.(why === undefined) ?? why !== undefined;
+  const staysOpen = listeners.get(reply)?.hear(why === undefined) ?? why !== undefined;
   return staysOpen
     ? new Unreadable(`The reply "${shorten(oneLine(reply.text), 80)}" could not be read. ${why}`)
     : undefined;

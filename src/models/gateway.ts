@@ -96,7 +96,10 @@ export function openGateway(options: GatewayOptions): Gateway {
       const entry = send(call);
       const reply = await keeping(() => entry, route, bodyOf)(call);
       const whole = await entry;
-      onReading(reply, (wasRead) => answers.noteReading(call.key, whole, wasRead));
+      onReading(reply, {
+        hear: (wasRead) => answers.noteReading(call.key, whole, wasRead),
+        staysOpen: () => answers.staysOpen(call.key),
+      });
       return reply;
     }
     return {

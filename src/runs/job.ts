@@ -115,6 +115,42 @@ export async function rehearse(feedback: Feedback, work: (job: Job) => Promise<v
   if (state !== 'dry-run') throw new Stop(reason, state === 'interrupted' ? 130 : 1);
 }
 
+/** The parts of a job that rest on its others. `mark` gives the case that the caller is working on. */
+export function withHelpers(mark: () => CaseMark | undefined, core: Omit<Job, 'pool' | 'once' | 'each'>): Job {
+  const job: Job = {
+    ...core,
+    pool: (width) => createPool(width, core.stop),
+    once: <T>(type: string, key: string, make: () => T | Promise<T>) =>
+      job.attempt(
+        async () => {
+          const kept = job.journal.get<T>(type, key);
+          if (kept !== undefined) return kept;
+          const made = await job.about(mark() ?? { target: key }, make);
+          job.journal.put(type, key, made);
+          return made;
+        },
+        { key: `${type}/${key}` },
+      ),
+    async each(items, each, { label, width = 2 * job.concurrency } = {}) {
+      const advance = label === undefined ? undefined : job.progress(label, items.length);
+      const pool = job.pool(width);
+      const running: Promise<void>[] = [];
+      for (const item of items) {
+        if (job.signal.aborted) break;
+        const { done } = await pool.start(async () => {
+          job.signal.throwIfAborted();
+          await each(item);
+          advance?.();
+        });
+        running.push(done);
+      }
+      await Promise.all(running);
+      job.signal.throwIfAborted();
+    },
+  };
+  return job;
+}
+
 async function fill(
   folder: string | undefined,
   journal: Log,
@@ -162,7 +198,7 @@ async function fill(
       return open(...values);
     }) as Open;
   let failures = { count: 0, inARow: 0, last: '' };
-  const job: Job = {
+  const job = withHelpers(keeper.mark, {
     folder,
     journal,
     models: { ...models, model: noted(models.model), embedder: noted(models.embedder) },
@@ -179,7 +215,6 @@ async function fill(
     stop,
     warn,
     note: (message) => record('note', message),
-    pool: (width) => createPool(width, stop),
     about: keeper.about,
     async attempt(make, { routine = false, key } = {}) {
       halt.signal.throwIfAborted();
@@ -197,33 +232,6 @@ async function fill(
         throw new Stop(`Stopped after ${failures.inARow} failures in a row. The last: ${error.message}`);
       }
     },
-    once: <T>(type: string, key: string, make: () => T | Promise<T>) =>
-      job.attempt(
-        async () => {
-          const kept = journal.get<T>(type, key);
-          if (kept !== undefined) return kept;
-          const made = await job.about(keeper.mark() ?? { target: key }, make);
-          journal.put(type, key, made);
-          return made;
-        },
-        { key: `${type}/${key}` },
-      ),
-    async each(items, each, { label, width = 2 * concurrency } = {}) {
-      const advance = label === undefined ? undefined : job.progress(label, items.length);
-      const pool = job.pool(width);
-      const running: Promise<void>[] = [];
-      for (const item of items) {
-        if (halt.signal.aborted) break;
-        const { done } = await pool.start(async () => {
-          halt.signal.throwIfAborted();
-          await each(item);
-          advance?.();
-        });
-        running.push(done);
-      }
-      await Promise.all(running);
-      halt.signal.throwIfAborted();
-    },
     progress(label, total) {
       let done = 0;
       const advance = (steps = 1): void => {
@@ -233,7 +241,7 @@ async function fill(
       advance(0);
       return advance;
     },
-  };
+  });
 
   try {
     for (;;) {

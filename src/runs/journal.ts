@@ -14,7 +14,6 @@ const SYNC_EVERY_MS = 2000;
 
 /** An append-only file of `{type, key, value}` lines, indexed in memory. */
 export interface Journal extends Log {
-  types(): string[];
   /** Whole lines that could not be read. Their work counts as not done. */
   readonly damaged: number;
   close(): void;

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { messageOf } from '../base/errors.js';
+import { portable } from '../base/portable.js';
 import { openCrowds } from './crowd.js';
 import { openDatabase } from './database.js';
 import { holdDataset } from './held.js';
@@ -40,7 +41,7 @@ export async function openImported(path: string): Promise<Dataset> {
   const { timeline, outline } = openTimelines(reader, (part) => files.part(part) ?? partFile(folder, part), users);
   const strangers = strangersAmong(users);
   const crowds = openCrowds({ db, taxonomy: manifest.taxonomy, strangers, users, timeline });
-  return {
+  const dataset: Dataset = {
     folder,
     files,
     manifest,
@@ -55,4 +56,5 @@ export async function openImported(path: string): Promise<Dataset> {
       close();
     },
   };
+  return portable(dataset, { maker: 'dataset', values: [folder], identity: manifest.hash });
 }

@@ -1,3 +1,4 @@
+import { portable, recipeOf } from '../base/portable.js';
 import type { Event } from '../trace/event.js';
 import type { Dataset } from './types.js';
 
@@ -8,7 +9,7 @@ const KEPT_EVENTS = 100_000;
 export function keepingTimelines(dataset: Dataset): Dataset {
   const kept = new Map<string, readonly Event[]>();
   let size = 0;
-  return {
+  const keeping: Dataset = {
     ...dataset,
     async timeline(user, indexes) {
       if (indexes) {
@@ -23,4 +24,5 @@ export function keepingTimelines(dataset: Dataset): Dataset {
       return events.slice();
     },
   };
+  return portable(keeping, recipeOf(dataset));
 }

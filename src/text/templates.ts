@@ -6,6 +6,7 @@ import { InputError, messageOf } from '../base/errors.js';
 import { listFolder, writeJson } from '../base/files.js';
 import { hashOf } from '../base/hash.js';
 import { packagePath } from '../base/paths.js';
+import { portable } from '../base/portable.js';
 import { readStored, readText } from '../base/read.js';
 import type { Language } from '../trace/event.js';
 
@@ -72,7 +73,7 @@ export function loadTemplates(group: string, language: Language, userFolder?: st
   const sources = new Map(Object.entries({ ...textsOf(builtIn), ...texts }));
   const hasVariants = Object.keys(wording.own).some((name) => name.includes('.'));
 
-  return {
+  const templates: Templates = {
     hash: hashOf(texts),
     overridden: Object.keys(wording.own),
     wording,
@@ -83,6 +84,7 @@ export function loadTemplates(group: string, language: Language, userFolder?: st
       return Mustache.render(text, new Scope(values), undefined, UNESCAPED).trim();
     },
   };
+  return portable(templates, { maker: 'templates', values: [group, language, userFolder], identity: templates.hash });
 }
 
 function textsOf(sources: ReadonlyMap<string, Source>): Record<string, string> {

@@ -1,4 +1,5 @@
 import { remembered } from '../base/collections.js';
+import { portable } from '../base/portable.js';
 import { cutText } from '../base/strings.js';
 import { tiktokenCounter } from './tiktoken/counter.js';
 
@@ -19,9 +20,10 @@ const loaded = new Map<string, Promise<Tokenizer>>();
 export function loadTokenizer(name: string = DEFAULT_TOKENIZER): Promise<Tokenizer> {
   return remembered(loaded, name, async () => {
     const encoding = ENCODINGS.find((known) => known === name);
-    if (encoding) return loadTiktoken(encoding);
-    const { loadHuggingFace } = await import('./hugging-face.js');
-    return { name, additive: false, count: await loadHuggingFace(name) };
+    const tokenizer = encoding
+      ? loadTiktoken(encoding)
+      : { name, additive: false, count: await (await import('./hugging-face.js')).loadHuggingFace(name) };
+    return portable(tokenizer, { maker: 'tokenizer', values: [name], identity: name });
   });
 }
 

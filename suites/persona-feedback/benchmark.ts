@@ -56,6 +56,7 @@ async function open(setup: Setup, job: Job): Promise<SubjectOf<PersonaTypes>> {
   }
   return {
     width: 2 * Math.max(batch, job.concurrency),
+    isCopyable: !settings.plugin,
     order: (personas) => personas.toSorted(),
     follow: () => (shown) => () => ask(shown),
     close: async () => void (await close?.()),

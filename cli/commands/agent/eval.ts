@@ -3,7 +3,7 @@ import { addEndpointFlags, addSpendingFlags, ownMetricOption } from '../../model
 import { withOptions } from '../../options.js';
 import { list, positiveInteger, positiveNumber, wholeNumber } from '../../parse.js';
 import { printRun } from '../../print.js';
-import { shardOption } from '../../selection-flags.js';
+import { shardOption, workersOption } from '../../selection-flags.js';
 import { addPromptFlags, appOption, hideBatchFlags, serversOption, serverTimeoutOption } from './flags.js';
 
 const DRY_RUN_BASIS =
@@ -35,6 +35,7 @@ export function addEval(agent: Command): void {
     .option('--agent-timeout <seconds>', 'the wait for one try of an exec: program (default: 600)', positiveNumber)
     .option('--out <folder>', 'the run (default: in runs/, named from the settings)')
     .addOption(shardOption('worlds'))
+    .addOption(workersOption())
     .addOption(ownMetricOption())
     .option('--no-report', 'write no report.html')
     .option('--json', 'print the scores as JSON');

@@ -3,7 +3,7 @@ import { ownMetricOption } from '../../model-flags.js';
 import { withOptions } from '../../options.js';
 import { collect, list, positiveInteger } from '../../parse.js';
 import { printRun } from '../../print.js';
-import { shardOption } from '../../selection-flags.js';
+import { shardOption, workersOption } from '../../selection-flags.js';
 
 import { addDataFlags, addRunFlags } from './flags.js';
 
@@ -37,6 +37,7 @@ export function addEval(persona: Command): void {
     .option('--kind <names>', 'keep only general or specific questions', among('general', 'specific'))
     .option('--pairs <count>', 'the most pairs, drawn at random', positiveInteger)
     .addOption(shardOption('personas'))
+    .addOption(workersOption())
     .addOption(ownMetricOption())
     .option('--no-report', 'write no report.html');
   addRunFlags(addDataFlags(command), 'embedder').action(async (data: string | undefined, flags: OptionValues) => {

@@ -39,7 +39,7 @@ export function keeping<C extends Call, R extends Partial<SentReply> & { sent: S
     if (!options.keep) return reply;
     const { text, reasoning, toolCalls, usage, cached } = reply;
     const given = withoutKey({ text, reasoning, toolCalls, usage, cached }, address);
-    const exchange = { ...asked(call, sent), response, ...given, seconds, failedTries: failed };
+    const exchange: Exchange = { ...asked(call, sent), response, ...given, seconds, failedTries: failed };
     linkReply(reply, exchange);
     options.keep(exchange);
     return reply;

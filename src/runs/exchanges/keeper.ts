@@ -11,6 +11,8 @@ import { openPart, type PartWriter } from './part-writer.js';
 export interface CaseMark {
   target: string;
   repeat?: number | undefined;
+  /** Its replies are read in another process, so their exchanges are stored only when the work ends. */
+  isHeld?: boolean;
 }
 
 /** Stores a job's exchanges, each with the case whose work asked for it. It never throws. */
@@ -24,7 +26,7 @@ export interface Keeper {
 
 export const KEEPS_NONE: Keeper = { about: async (_, work) => work(), mark: () => undefined, close: async () => {} };
 
-type Scope = CaseMark & { stored?: Promise<void> };
+type Scope = CaseMark & { stored?: Promise<void>; held?: (() => void)[] };
 type Stamp = Pick<KeptExchange, 'target' | 'repeat' | 'time'>;
 
 function idOf({ role, key, error, failedTries }: Exchange, { target, repeat }: Stamp): string {
@@ -88,14 +90,19 @@ export function openKeeper(folder: string, notice: (message: string) => void): K
       const scope = scopes.getStore();
       const repeat = scope?.repeat === undefined ? undefined : scope.repeat + 1;
       const stamp = { target: scope?.target, repeat, time: new Date().toISOString() };
-      if (due.push({ exchange, stamp }) === 1) inTurn(storeDue);
-      if (scope) scope.stored = stored;
+      const store = (): void => {
+        if (due.push({ exchange, stamp }) === 1) inTurn(storeDue);
+        if (scope) scope.stored = stored;
+      };
+      if (scope?.held) scope.held.push(store);
+      else store();
     },
-    async about({ target, repeat }, work) {
-      const scope: Scope = { target, repeat };
+    async about({ target, repeat, isHeld }, work) {
+      const scope: Scope = { target, repeat, held: isHeld ? [] : undefined };
       try {
         return await scopes.run(scope, work);
       } finally {
+        for (const store of scope.held ?? []) store();
         await scope.stored;
       }
     },

@@ -62,6 +62,7 @@ export async function openSimulation(
 
   return {
     lanes: parts.lanes,
+    isCopyable: !parts.inTime,
     inTurn: parts.inTurn,
     timeOf: parts.inTime ? ({ scene }) => scene.time : undefined,
     spendsByItself: isPlugin(settings.simulator.model),
