@@ -252,6 +252,7 @@ function withSeriesOf(reference: readonly Graded[], run: readonly Graded[]): Gra
                 answer: row.answer,
                 chance: row.probability,
                 second: row.second,
+                given: row.given?.picks.every((place) => pair.offer?.options[place]) ? row.given : undefined,
               },
             ]
           : [];

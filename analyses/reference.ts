@@ -48,6 +48,10 @@ const Stored = z
           z.tuple([Index, z.number(), z.number(), z.number().nullable(), z.number().nullable()], z.number()),
         ),
         unanswered: z.array(Index),
+        /** For each row of a choice: the places of its picks, and its loss. */
+        given: z
+          .array(z.object({ picks: z.array(Index), loss: z.number().optional(), isStated: z.boolean() }))
+          .optional(),
       }),
     ),
     biases: BiasTallies.optional(),
@@ -80,6 +84,7 @@ export function writeReference(file: string, { columns, ...rest }: Reference): v
       ...(row.second === undefined ? [] : [row.second]),
     ]),
     unanswered: unanswered.map(({ id }) => places.get(id)),
+    given: rows.length > 0 && rows.every(({ given }) => given) ? rows.map(({ given }) => given) : undefined,
   }));
   const fields = Object.entries({ format: 'omni-reference', version: FORMAT_VERSION, ...rest, targets }).flatMap(
     ([key, value]) => (value === undefined ? [] : [`"${key}": ${JSON.stringify(value)}`]),
@@ -98,10 +103,10 @@ export function readReference(file: string): Reference {
     const [id] = at(targets, place);
     return { id, user: id.slice(0, id.indexOf(':')) };
   };
-  const columns = questions.map(({ rows, unanswered, ...question }) => ({
+  const columns = questions.map(({ rows, unanswered, given, ...question }) => ({
     ...question,
     rows: rows.map(
-      ([place, truth, answer, probability, credit, second]): Row => ({
+      ([place, truth, answer, probability, credit, second], order): Row => ({
         ...asked(place),
         weight: at(targets, place)[1] ?? 1,
         truth,
@@ -109,6 +114,7 @@ export function readReference(file: string): Reference {
         probability: probability ?? undefined,
         credit: credit ?? undefined,
         second,
+        given: given?.[order],
       }),
     ),
     unanswered: unanswered.map(asked),

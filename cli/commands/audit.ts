@@ -15,6 +15,8 @@ export function register(program: Command): void {
     .option('--question <columns>', 'what was asked; several columns name it together', collectList)
     .option('--arm <column>', 'the variant that they were given')
     .option('--item <column>', 'the item that they were shown')
+    .option('--slate <column>', "what a user's rows share when they are the options of one choice")
+    .option('--position <column>', 'the place of each row in its slate (default: detected, or the order of the rows)')
     .addOption(ownMetricOption())
     .option('--out <folder>', "the run's folder (default: in runs/, named from the table)")
     .option('--no-report', 'write no report.html')

@@ -5,7 +5,7 @@ import type { Slice } from '../../src/scoring/slices.js';
 import { formatNumber } from '../format.js';
 import type { Block, Cell, Section, Table } from '../report.js';
 
-type Column = readonly [title: string, field: keyof QuestionScores, digits: number];
+type Column = readonly [title: string, field: Exclude<keyof QuestionScores, 'floors' | 'intervals'>, digits: number];
 
 const ANSWERS: Column[] = [
   ['Real rate', 'real', 3],
@@ -47,7 +47,7 @@ export function detailSections(scores: Scores, detail: boolean): Section[] {
         : undefined,
     },
     questionTable(scores, 'Numbers', NUMBERS, ({ mae }) => mae !== undefined),
-    questionTable(scores, 'Texts', [['Score', 'score', 2]], ({ real }) => real === undefined),
+    questionTable(scores, 'Texts', [['Score', 'score', 2]], ({ real, floors }) => real === undefined && !floors),
     {
       kind: 'table',
       title: 'The judge’s marks',

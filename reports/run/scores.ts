@@ -10,6 +10,7 @@ import { SYNTHETIC_NOTICE } from '../blocks.js';
 import { type IntervalChart, intervalChart } from '../charts.js';
 import { formatFigure, listed } from '../format.js';
 import type { Block, Cell, Chart, Report, Section, Table } from '../report.js';
+import { choiceBlocks, choiceSentences } from './choices.js';
 import { gainSentence } from './gain.js';
 import { detailSections, remarksSection } from './score-details.js';
 import { skillSentence, skillTable, verdictSection } from './verdict.js';
@@ -21,6 +22,7 @@ export function scoresReport(scores: Scores, { details = false, remarks = true }
   const where = subject && `${subject.data}${subject.synthetic ? ' (synthetic)' : ''}, ${subject.protocol} protocol`;
   const blocks: Block[] = [
     ...skillTable(scores),
+    ...choiceBlocks(scores),
     scoreTable(scores),
     scoreChart(scores),
     ...calibratedTable(scores),
@@ -168,7 +170,7 @@ function verdictOf(scores: Scores): string[] {
   if (coverage.answered === 0) return [verdict.headline, 'No question was answered, so there is no score.'];
   const figures =
     subject?.protocol === 'official' ? paperSentences(scores) : skillSentence(scores, subject?.model ? 'run' : 'file');
-  return [verdict.headline, ...figures, ...calibratedSentence(scores), ...gainOf(scores)];
+  return [verdict.headline, ...figures, ...choiceSentences(scores), ...calibratedSentence(scores), ...gainOf(scores)];
 }
 
 function gainOf({ calibrated }: Scores): string[] {

@@ -13,12 +13,20 @@ const HEADS: Readonly<Record<Finding, string>> = {
   untested: 'Could not be told:',
 };
 
+/** Most data has either choices or other outcomes, and the card does not list what the other sort would need. */
+function relevant(checks: Record<string, CheckResult>): Record<string, CheckResult> {
+  const isUntested = ({ finding }: CheckResult): boolean => finding === 'untested';
+  const { choices, ...others } = checks;
+  if (!choices || isUntested(choices)) return others;
+  return Object.values(others).every(isUntested) ? { choices } : checks;
+}
+
 /** The card: a line for each use, or for all that share one reason. Files list every fault below it. */
 export function verdictSection({
   checks,
   personMatch,
 }: { checks: Record<string, CheckResult> } & Partial<Pick<Verdict, 'personMatch'>>): Section {
-  const results = Object.entries(checks);
+  const results = Object.entries(relevant(checks));
   const rows = Object.keys(HEADS).flatMap((finding) => {
     const own = results.filter(([, result]) => result.finding === finding);
     return [...groupBy(own, ([, { text }]) => text)].map(([text, alike]): Cell[] => [
@@ -51,6 +59,11 @@ const LACKS: Readonly<Record<Lack, { why: string; run?: string; file?: string }>
     why: 'a lone yes or no has no fair score',
     run: 'State probabilities, or draw twice with --repeats 2.',
     file: 'Give "probabilities", or another draw under "second".',
+  },
+  options: {
+    why: 'a lone pick has no fair score',
+    run: 'State chances for the options, or draw twice with --repeats 2.',
+    file: 'Give "chances", or another draw under "second".',
   },
   draws: {
     why: 'a lone amount has no fair score',

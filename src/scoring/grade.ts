@@ -1,10 +1,14 @@
 import { once, sumBy } from '../base/collections.js';
 import type { Case, Prediction } from '../tasks/target.js';
+import { isChoice } from '../trace/questions/choice.js';
 import type { Answer, Grade } from '../trace/questions/kind.js';
 import { isJudged, isRate, kindOf, type Question } from '../trace/taxonomy.js';
 import type { AnswerSet, Marked } from './answer-set.js';
+import { choiceIn, type GivenChoice } from './choices/given.js';
+import type { Ranks } from './choices/ranks.js';
 import { isJudgeable, SCALES } from './judge.js';
 import { seriesIn } from './verdict/answer-series.js';
+import { choiceSeriesIn } from './verdict/choice-series.js';
 import type { Series } from './verdict/series.js';
 
 export interface Asked {
@@ -19,6 +23,9 @@ export interface Row extends Asked, Grade {
   readonly probability?: number;
   /** In a reference: a second draw. */
   readonly second?: number;
+  /** For a choice, whose truth and answer are how many options were taken. A reference keeps only `given`. */
+  readonly ranks?: () => Ranks;
+  readonly given?: GivenChoice;
 }
 
 /** All that was asked and answered of one question. */
@@ -48,7 +55,7 @@ const SILENT: Prediction = { answers: {} };
  */
 export function grade(answerSet: AnswerSet, floor?: ReadonlyMap<string, Prediction>): Graded[] {
   const { questions, cases, predictions } = answerSet;
-  const series = once(() => seriesIn(answerSet));
+  const series = once(() => [...seriesIn(answerSet), ...choiceSeriesIn(answerSet)]);
   const byKey = new Map(
     questions.map((question) => [question.key, { question, rows: [] as Row[], unanswered: [] as Asked[] }]),
   );
@@ -87,6 +94,10 @@ function rowOf(target: Case, question: Question, truth: Answer, answer: unknown,
   const judged = marks && (10 * sumBy(SCALES, (scale) => marks[scale] ?? Number.NaN)) / SCALES.length;
   const probability = isRate(question) ? given.probabilities?.[question.key] : undefined;
   const pair = kind.grade(question, { truth, answer, scene, judged });
+  if (isChoice(question)) {
+    const { ranks } = choiceIn(question, target, { ...given, answers: { [question.key]: answer } });
+    return ranks && { id, user, weight, ...pair, ranks: once(ranks) };
+  }
   return { id, user, weight, truth: pair.truth, answer: pair.answer, probability, credit: pair.credit };
 }
 

@@ -1,5 +1,7 @@
 import { groupBy, sumBy } from '../base/collections.js';
+import { isChoice } from '../trace/questions/choice.js';
 import { isAmount, isRate } from '../trace/taxonomy.js';
+import type { Ranks } from './choices/ranks.js';
 import type { Graded, Row } from './grade.js';
 import { averageOf, deferred, type Measure, ratioOf } from './measure.js';
 import { auc, chanceOf, userAuc } from './ranking.js';
@@ -54,6 +56,15 @@ export interface QuestionMetric {
 const percentage = { fits: isRate, digits: 2 } as const;
 const fraction = { fits: isRate, digits: 4, readsChances: true } as const;
 
+/** The mean of one of a choice's figures, over the rows that have it. */
+export function rankMean(rows: readonly Row[], name: keyof Ranks): Measure | null {
+  const having = rows.filter(({ ranks }) => ranks?.()[name] !== undefined);
+  return rowMean(having, ({ ranks }) => ranks?.()[name] ?? 0, name === 'brier' ? undefined : 1);
+}
+
+const ranking = (name: keyof Ranks) =>
+  ({ fits: isChoice, digits: 4, of: (rows: readonly Row[]) => rankMean(rows, name) }) as const;
+
 /** The metrics of one question that have an interval, and so can be compared. */
 export const METRICS = {
   f1: { ...percentage, of: (rows) => hitsAmong(rows, ({ truth, answer }) => (truth + answer) / 2) },
@@ -74,6 +85,9 @@ export const METRICS = {
     lowerIsBetter: true,
     of: (rows) => rowMean(rows, ({ truth, answer }) => Math.abs(answer - truth)),
   },
+  top1: ranking('top1'),
+  mrr: ranking('mrr'),
+  ndcg: ranking('ndcg'),
   score: {
     fits: (question) => !isRate(question),
     digits: 2,

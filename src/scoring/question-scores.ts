@@ -1,11 +1,12 @@
 import { isAmount, isNumeric } from '../trace/taxonomy.js';
+import type { ChoiceScores } from './choices/scores.js';
 import type { Graded, Row } from './grade.js';
 import { calibrationError, credited, METRICS, rowMean } from './metrics.js';
 import { averagePrecision } from './ranking.js';
 import { rounded } from './rounding.js';
 
 /** F1, precision, recall, accuracy and `score` run from 0 to 100. A figure is null where it is undefined. */
-export interface QuestionScores {
+export interface QuestionScores extends Partial<Omit<ChoiceScores, 'brier'>> {
   /** The answers scored. */
   n: number;
   unanswered: number;

@@ -1,6 +1,8 @@
 import { sumBy } from '../base/collections.js';
+import { isChoice } from '../trace/questions/choice.js';
 import { isRate } from '../trace/taxonomy.js';
 import type { AnswerSet } from './answer-set.js';
+import { choiceScores } from './choices/scores.js';
 import { type Floor, type FloorAnswers, floorScores } from './floors.js';
 import { grade, seriesOf } from './grade.js';
 import { type Headline, headlineOf, wholeMeasures } from './headline.js';
@@ -43,7 +45,8 @@ export function answerScores(answerSet: AnswerSet, floors: FloorAnswers = {}): A
   const binary = graded.filter(isRate);
   const questions = graded.flatMap((question) => {
     const scores = questionScores(question);
-    return scores ? [[question.key, scores] as const] : [];
+    const ranks = scores && isChoice(question) && choiceScores(question, answerSet, floors);
+    return scores ? [[question.key, { ...scores, ...ranks }] as const] : [];
   });
   const judged = judgedComponents(graded);
   const { verdict, skill, skillInterval, skills } = answerSet.pickedByOutcome

@@ -1,11 +1,14 @@
 import { at, groupBy, remembered } from '../base/collections.js';
+import { InputError } from '../base/errors.js';
 import type { Tallies } from '../trace/crowd.js';
 import { type Event, endOf, PRECISION_MS } from '../trace/event.js';
+import { isChoice } from '../trace/questions/choice.js';
 import type { Taxonomy } from '../trace/taxonomy.js';
 import type { Database } from './database.js';
+import { optionTotals, othersOptions } from './option-totals.js';
 import { type PeerSample, samplePeers } from './peers.js';
 import { keyOf, type RunningTotals, runningTotals } from './running-totals.js';
-import { literals } from './sql.js';
+import { literal, literals } from './sql.js';
 import type { Strangers } from './strangers.js';
 import { type TallyRow, tallyRow } from './tallies.js';
 import type { CrowdOptions, Dataset } from './types.js';
@@ -81,6 +84,7 @@ export function openCrowds({
   timeline,
 }: CrowdSource): Pick<Dataset, 'crowd' | 'close'> {
   const shared = new Map<string, Promise<Everyone>>();
+  const ofOptions = new Map<string, Promise<RunningTotals>>();
   const samples = new Map<string, Promise<PeerSample>>();
 
   async function everyone(grouping: Grouping, options: CrowdOptions): Promise<Everyone> {
@@ -114,6 +118,20 @@ export function openCrowds({
       remembered(others, key, () => othersOf(key, own.get(key) ?? [], GROUPINGS[grouping].ended, all))(time);
   }
 
+  async function optionsLookup(events: readonly Event[], key: string, options: CrowdOptions) {
+    const scenario = taxonomy.scenarios.find(({ questions }) => questions.some((each) => each.key === key));
+    const question = scenario?.questions.filter(isChoice).find((each) => each.key === key);
+    if (!scenario || !question) throw new InputError(`There is no choice "${key}". Name the key of one.`);
+    const rows = `SELECT ${END} AS ended, context, actions, outcomes FROM (${includedSql(options)}) WHERE scenario = ${literal(scenario.key)}`;
+    const name = JSON.stringify([key, options.without, options.historyShare]);
+    const totals = await remembered(ofOptions, name, () => optionTotals(db, question, rows));
+    return othersOptions(
+      question,
+      totals,
+      included(events, options).filter((event) => event.scenario === scenario.key),
+    );
+  }
+
   function peersOf(options: CrowdOptions): Promise<PeerSample> {
     const read = async (user: string) => {
       const own = await timeline(user);
@@ -127,12 +145,15 @@ export function openCrowds({
     const lookups = new Map<Grouping, ReturnType<typeof lookupOf>>();
     const tallies = async (grouping: Grouping, key: string, time: number): Promise<Tallies> =>
       (await remembered(lookups, grouping, () => lookupOf(own, grouping, options)))(key, time);
+    const choices = new Map<string, ReturnType<typeof optionsLookup>>();
     let stranger: ReturnType<typeof strangerOf> | undefined;
+    // Plug-ins pass `before`, so a value that is no number must not widen the cut.
+    const cut = (time: number, before = time): number => (Number.isNaN(Number(before)) ? time : Math.min(before, time));
     return (time) => ({
       rates: () => tallies('rates', '', time),
-      // Plug-ins pass `before`, so a value that is no number must not widen the cut.
-      item: (item, before = time) =>
-        tallies('items', item, Number.isNaN(Number(before)) ? time : Math.min(before, time)),
+      item: (item, before) => tallies('items', item, cut(time, before)),
+      options: async (key, ids, before) =>
+        (await remembered(choices, key, () => optionsLookup(own, key, options)))(ids, cut(time, before)),
       async stranger() {
         stranger ??= strangerOf(user, options);
         return (await stranger)(time);
@@ -143,6 +164,7 @@ export function openCrowds({
 
   function close(): void {
     for (const opening of shared.values()) opening.then(({ totals }) => totals.close()).catch(() => {});
+    for (const opening of ofOptions.values()) opening.then((totals) => totals.close()).catch(() => {});
   }
 
   return { crowd, close };

@@ -1,11 +1,16 @@
 import { groupBy, leading, remembered } from '../base/collections.js';
 import { drawFor } from '../base/hash.js';
-import type { Crowd, PeerEvent, Peers, Tallies } from '../trace/crowd.js';
+import type { Crowd, PeerEvent, Peers, Popularity, Tallies } from '../trace/crowd.js';
 import { type Event, endOf } from '../trace/event.js';
+import { popularityOf } from '../trace/popularity.js';
+import { ownChoices } from '../trace/questions/choice.js';
+import { optionsOf } from '../trace/questions/options.js';
 import { scenarioOf, type Taxonomy } from '../trace/taxonomy.js';
 
 /** No more users are read once the sample has this many events, so its cost does not grow with the dataset. */
 const MOST_EVENTS = 40_000;
+/** Toward that number, this many options of a slate count as one more event. */
+const OPTIONS_AN_EVENT = 10;
 /** Users are drawn with their neighbours by id, up to this many events, since those are stored together. */
 const NEIGHBOURS_EVENTS = 1000;
 /** Each user learns from all folds but their own. One sample for each user would be learnt once for each user. */
@@ -39,18 +44,34 @@ export async function samplePeers(users: readonly User[], taxonomy: Taxonomy, re
   const whole = taxonomy.scenarios.length > 1 ? WHOLE_STRETCHES.shared : WHOLE_STRETCHES.alone;
   const folds = new Map<string, number>();
   const sample: PeerEvent[] = [];
+  let options = 0;
   for (const user of inDrawnOrder(users)) {
-    if (sample.length >= MOST_EVENTS) break;
+    if (sample.length + options / OPTIONS_AN_EVENT >= MOST_EVENTS) break;
     folds.set(user, folds.size % FOLDS);
     const { events, crowdAt } = await read(user);
     for (const [key, ofScenario] of groupBy(events, ({ scenario }) => scenario)) {
       const { questions } = scenarioOf(taxonomy, key);
       const asked = (all: Tallies): Tallies =>
         Object.fromEntries(questions.flatMap(({ key }) => (all[key] ? [[key, all[key]]] : [])));
-      for (const event of ofScenario.filter((_, place) => isSampled(place, whole))) {
+      const choices = ownChoices({ questions });
+      const offered = (event: Event) => choices.filter((question) => optionsOf(question, event).length > 0);
+      // A long list of what was taken before the log must not thin out the slates after it.
+      const kinds = [...groupBy(ofScenario, (event) => offered(event).length > 0).values()];
+      for (const event of kinds.flatMap((some) => some.filter((_, place) => isSampled(place, whole)))) {
         const crowd = crowdAt(event.time);
         const item = event.item === undefined ? {} : await crowd.item(event.item);
-        sample.push({ user, event, rates: asked(await crowd.rates()), item });
+        const popularity: Record<string, Popularity> = {};
+        for (const question of offered(event)) {
+          popularity[question.key] = await popularityOf(question, event, crowd, true);
+          options += optionsOf(question, event).length;
+        }
+        sample.push({
+          user,
+          event,
+          rates: asked(await crowd.rates()),
+          item,
+          ...(choices.length > 0 && { popularity }),
+        });
       }
     }
   }

@@ -35,6 +35,8 @@ export interface Prediction {
   readonly probabilities?: Readonly<Record<string, number>>;
   /** For the amounts where the simulator gave them. */
   readonly quantiles?: Readonly<Record<string, Quantiles>>;
+  /** For a choice: the chance that each option is taken, in the order of the options. */
+  readonly chances?: Readonly<Record<string, readonly number[]>>;
   /** A second draw, independent of the first. It gives a proper score where no chance is stated. */
   readonly second?: Answers;
 }

@@ -9,12 +9,27 @@ export interface Tally {
 /** By question. A question that nobody has met is absent. */
 export type Tallies = Readonly<Record<string, Tally>>;
 
+/** For each of some options: how often it was taken, how often from a slate, and how often guesses would have done that. */
+export type OptionCounts = Readonly<Record<'taken' | 'won' | 'due', ArrayLike<number>>>;
+
+export interface OptionTallies extends OptionCounts {
+  /** Over all choices: how many there were, and how many options they took. */
+  readonly picks: Tally;
+}
+
+export interface Popularity extends OptionTallies {
+  /** The same in some spans just before, longest first. */
+  readonly lately: readonly OptionCounts[];
+}
+
 /** Another user's event, beside what everyone else had done before it: on everything, and on its item. */
 export interface PeerEvent {
   readonly user: string;
   readonly event: Event;
   readonly rates: Tallies;
   readonly item: Tallies;
+  /** By question, for each choice that it offered. */
+  readonly popularity?: Readonly<Record<string, Popularity>>;
 }
 
 export interface Peers {
@@ -30,6 +45,8 @@ export interface Crowd {
   rates(): Promise<Tallies>;
   /** Their outcomes on one item. With `before`, only up to that earlier time: a later one changes nothing. */
   item(item: string, before?: number): Promise<Tallies>;
+  /** What they did with some options of a choice. `before` is as for an item. */
+  options?(question: string, ids: readonly string[], before?: number): Promise<OptionTallies>;
   /** The past of one of them, who is always the same for a user and a seed. Empty when there is no one else. */
   stranger(): Promise<readonly Event[]>;
   /**

@@ -7,6 +7,7 @@ import { Text, Texts } from '../../src/base/options.js';
 import { languageOf } from '../../src/store/language.js';
 import type { AuditTypes } from './benchmark.js';
 import { tableAudit } from './benchmark.js';
+import { SLATE, slateRows } from './choices.js';
 import { planAudit } from './plan.js';
 import { readAnswerRows } from './read.js';
 
@@ -25,6 +26,8 @@ export const AuditOptions = RunOptions.pick({
   simulated: Text,
   arm: Text.optional(),
   item: Text.optional(),
+  slate: Text.optional(),
+  position: Text.optional(),
   /** Several columns name the question together. */
   question: z.union([Text, Texts]).optional(),
 });
@@ -32,15 +35,19 @@ export type AuditOptions = z.infer<typeof AuditOptions>;
 
 /** Makes a run from a table of real and simulated answers. It needs no timeline, and calls no model. */
 export async function auditTable(file: string, options: AuditOptions): Promise<RunResult<AuditTypes>> {
-  const { user, real, simulated, arm, item } = options;
-  const table = { user, real, simulated, question: [options.question ?? []].flat(), arm, item };
-  const plan = planAudit(await readAnswerRows(file, table, options));
+  const { user, real, simulated, arm, item, slate, position } = options;
+  const table = { user, real, simulated, question: [options.question ?? []].flat(), arm, item, slate, position };
+  const rows = await readAnswerRows(file, table, options);
+  const plan = planAudit(slate === undefined ? rows : slateRows(rows));
   const name = basename(file);
   const texts = plan.cases.flatMap(({ truth }) => Object.values(truth).filter((value) => typeof value === 'string'));
   const settings = {
     data: {
       name,
-      hash: hashOf(plan.cases.map(({ id, truth }) => [id, truth])).slice(0, 16),
+      hash: hashOf(plan.cases.map(({ id, truth, scene }) => [id, truth, ...[scene.context[SLATE] ?? []].flat()])).slice(
+        0,
+        16,
+      ),
       language: languageOf(texts.join('\n')),
       synthetic: false,
     },

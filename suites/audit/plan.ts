@@ -3,10 +3,14 @@ import { at, groupBy } from '../../src/base/collections.js';
 import { drawFor } from '../../src/base/hash.js';
 import type { Marked } from '../../src/scoring/answer-set.js';
 import { inKeyOrder } from '../../src/scoring/inference.js';
+import { withChoicesSettled } from '../../src/tasks/choices.js';
 import type { Case } from '../../src/tasks/target.js';
+import { fitted } from '../../src/trace/questions/chances.js';
+import { isChoice } from '../../src/trace/questions/choice.js';
 import type { Answer } from '../../src/trace/questions/kind.js';
 import { type Question, Taxonomy } from '../../src/trace/taxonomy.js';
 import type { PlanAbout } from '../omnibehavior/run/read.js';
+import { SLATE } from './choices.js';
 import { answerOf, givesChances, questionOf, truthOf } from './questions.js';
 import type { AnswerRow } from './read.js';
 
@@ -30,8 +34,8 @@ interface Cell {
  */
 function occasionsOf(all: readonly Cell[]): [string, Cell[]][] {
   const turns = new Map<string, number>();
-  const occasions = groupBy(all, ({ row: { user, item, arm }, question }) => {
-    const place = `${user}:${[item, arm].map((part) => encodeURIComponent(part ?? '')).join('/')}`;
+  const occasions = groupBy(all, ({ row: { user, item, arm, slate }, question }) => {
+    const place = `${user}:${[slate === undefined ? item : `${slate} ${question.key}`, arm].map((part) => encodeURIComponent(part ?? '')).join('/')}`;
     const turn = (turns.get(`${place} ${question.key}`) ?? 0) + 1;
     turns.set(`${place} ${question.key}`, turn);
     return `${place}/${turn}`;
@@ -42,8 +46,10 @@ function occasionsOf(all: readonly Cell[]): [string, Cell[]][] {
 function predictionOf(id: string, asked: readonly Cell[], unread: AnswerRow[]): Marked {
   const answers: Record<string, Answer> = {};
   const probabilities: Record<string, number> = {};
+  const chances: Record<string, number[]> = {};
   for (const { row, question, isChance } of asked) {
     const { key } = question;
+    if (row.chances && isChoice(question)) chances[key] = fitted(question, row.chances);
     const answer = answerOf(question, row);
     if (answer === undefined && row.simulated !== undefined) unread.push(row);
     if (answer === undefined) continue;
@@ -51,6 +57,7 @@ function predictionOf(id: string, asked: readonly Cell[], unread: AnswerRow[]): 
     // Always taking the likelier answer would itself be a bias.
     answers[key] = isChance ? drawFor('audit', id, key) < Number(row.simulated) : answer;
   }
+  if (Object.keys(chances).length > 0) return { answers, chances };
   return Object.keys(probabilities).length > 0 ? { answers, probabilities } : { answers };
 }
 
@@ -65,7 +72,7 @@ export function planAudit(rows: readonly AnswerRow[]): AuditPlan {
   for (const [id, asked] of occasionsOf(
     byQuestion.flatMap(({ own, ...rest }) => own.map((row) => ({ row, ...rest }))),
   )) {
-    const { user, item, arm } = at(asked, 0).row;
+    const { user, item, arm, options } = at(asked, 0).row;
     const index = counts.get(user) ?? 0;
     counts.set(user, index + 1);
     plan.cases.push({
@@ -76,15 +83,21 @@ export function planAudit(rows: readonly AnswerRow[]): AuditPlan {
         timeText: '',
         precision: 'second',
         item,
-        context: arm === undefined ? {} : { arm },
+        context: { ...(arm !== undefined && { arm }), ...(options && { [SLATE]: options }) },
       },
       questions: asked.map(({ question }) => question),
       truth: Object.fromEntries(asked.map(({ question, row }) => [question.key, truthOf(question, row)])),
     });
-    plan.given.set(id, predictionOf(id, asked, plan.unread));
+    plan.given.set(
+      id,
+      withChoicesSettled(at(plan.cases, plan.cases.length - 1), predictionOf(id, asked, plan.unread), 'audit'),
+    );
   }
   const drawnApart = byQuestion.flatMap(({ question, isChance }) => (isChance ? question.key : []));
-  const fields = [{ key: 'arm', label: 'arm', role: 'category' }];
+  const fields = [
+    { key: 'arm', label: 'arm', role: 'category' },
+    ...(rows.some(({ options }) => options) ? [{ key: SLATE }] : []),
+  ];
   const taxonomy = Taxonomy.parse({
     name: SCENARIO,
     scenarios: [{ key: SCENARIO, label: SCENARIO, fields, questions }],

@@ -1,8 +1,11 @@
 import { extent, sampleSkewness } from 'simple-statistics';
 import { InputError } from '../../src/base/errors.js';
 import { quoted } from '../../src/scoring/verdict/words.js';
+import { isChoice } from '../../src/trace/questions/choice.js';
 import type { Answer } from '../../src/trace/questions/kind.js';
+import { picksIn } from '../../src/trace/questions/options.js';
 import { isNumeric, isRate, Question } from '../../src/trace/taxonomy.js';
+import { fixedSetOf, optionIn, SLATE } from './choices.js';
 import type { AnswerRow } from './read.js';
 
 /** Amounts that lean further than this are read on a log scale. Ratings and shares seldom do. */
@@ -16,6 +19,18 @@ export function questionOf(name: string, rows: readonly AnswerRow[]): Question {
   // Answers are plain objects, by question, and every object already has some names.
   const key = name in {} ? `${name}_` : name;
   const common = { key, text: name, label: name, action: key };
+  const choice = { ...common, kind: 'choice', component: 'choices', truth: TRUTHS.text };
+  if (rows.some(({ options }) => options)) {
+    const counts = rows.map(({ real }) => picksIn(String(real)).length);
+    return Question.parse({
+      ...choice,
+      slate: SLATE,
+      several: counts.some((count) => count > 1),
+      none: counts.includes(0),
+    });
+  }
+  const options = texts.length > rows.length / 2 ? fixedSetOf(rows) : undefined;
+  if (options) return Question.parse({ ...choice, options });
   if (texts.length > rows.length / 2)
     return Question.parse({ ...common, kind: 'text', component: 'texts', scoring: 'overlap', truth: TRUTHS.text });
   if (rows.every(({ real }) => isFlag(real)))
@@ -48,6 +63,7 @@ const TRUTHS = {
 };
 
 export function truthOf(question: Question, { real }: AnswerRow): Answer {
+  if (isChoice(question) && question.options) return optionIn(real, question.options) ?? '';
   return isRate(question) ? Boolean(real) : isNumeric(question) ? real : String(real);
 }
 
@@ -59,7 +75,9 @@ export function givesChances(question: Question, rows: readonly AnswerRow[]): bo
 }
 
 /** Undefined for what cannot be read as an answer, such as a refusal. */
-export function answerOf(question: Question, { simulated, place }: AnswerRow): Answer | undefined {
+export function answerOf(question: Question, { simulated, place, isUnread }: AnswerRow): Answer | undefined {
+  if (isUnread) return undefined;
+  if (simulated !== undefined && isChoice(question) && question.options) return optionIn(simulated, question.options);
   if (simulated === undefined || !isNumeric(question)) return simulated?.toString();
   if (typeof simulated === 'string') return undefined;
   if (!isRate(question)) return typeof simulated === 'number' ? simulated : undefined;

@@ -2,6 +2,7 @@ import { InputError } from '../../src/base/errors.js';
 import type { Feedback } from '../../src/base/feedback.js';
 import { counted } from '../../src/base/strings.js';
 import { quoted } from '../../src/scoring/verdict/words.js';
+import { isPosition } from '../../src/store/tables/field-roles.js';
 import { readTable } from '../../src/store/tables/small.js';
 import { folded } from '../../src/store/tables/table.js';
 import type { Answer } from '../../src/trace/questions/kind.js';
@@ -15,6 +16,9 @@ export type AuditColumns = {
   question?: readonly string[];
   arm?: string;
   item?: string;
+  /** A user's rows that share it are the options of one choice. */
+  slate?: string;
+  position?: string;
 };
 
 export interface AnswerRow {
@@ -26,6 +30,12 @@ export interface AnswerRow {
   simulated?: Answer;
   arm?: string;
   item?: string;
+  slate?: string;
+  position?: number;
+  /** Once a slate's rows are one: its options, and any chances that the simulator gave them. */
+  options?: string[];
+  chances?: (number | undefined)[];
+  isUnread?: boolean;
 }
 
 /** The rows that have a real answer. */
@@ -34,10 +44,12 @@ export async function readAnswerRows(
   columns: AuditColumns,
   { onNotice, signal }: Feedback,
 ): Promise<AnswerRow[]> {
-  const { user, real, simulated, question = [], arm, item } = columns;
-  const ids = [user, ...question, ...[arm, item].filter((name) => name !== undefined)];
+  const { user, real, simulated, question = [], arm, item, slate } = columns;
+  if (columns.position !== undefined && slate === undefined)
+    throw new InputError('--position is about slates. Name their column with --slate.');
+  const ids = [user, ...question, ...[arm, item, slate].filter((name) => name !== undefined)];
   const twice = [real, simulated].find((name, place) =>
-    [user, ...question, arm, item, [simulated, real][place]].some(
+    [user, ...question, arm, item, slate, columns.position, [simulated, real][place]].some(
       (other) => other !== undefined && folded(other) === folded(name),
     ),
   );
@@ -50,12 +62,22 @@ export async function readAnswerRows(
     [real]: 'answer',
     [simulated]: 'answer',
   };
-  const { rows } = await readTable(file, kinds, { required: Object.keys(kinds), onNotice, signal });
+  let { position } = columns;
+  const withPosition = (names: readonly string[]): Record<string, 'id' | 'answer' | 'number'> => {
+    if (slate !== undefined)
+      position ??= names.find(
+        (name) => isPosition(name) && !Object.keys(kinds).some((used) => folded(used) === folded(name)),
+      );
+    return position === undefined ? kinds : { ...kinds, [position]: 'number' };
+  };
+  const required = [...Object.keys(kinds), ...(position === undefined ? [] : [position])];
+  const { rows } = await readTable(file, withPosition, { required, onNotice, signal });
   const answered = rows.flatMap(({ place, cells }) => {
     const textOf = (name: string | undefined): string | undefined =>
       name === undefined ? undefined : cells[name]?.toString();
-    const blank = [user, ...question].find((name) => !textOf(name));
-    const truth = cells[real];
+    const blank = [user, ...question, slate, position].find((name) => name !== undefined && !textOf(name));
+    // Many tables mark what was taken, and leave the other options blank.
+    const truth = cells[real] ?? (slate === undefined ? undefined : 0);
     if (truth === undefined) return [];
     if (blank !== undefined)
       throw new InputError(`${place}: ${quoted(blank)} is empty. Fill it in, or remove the row.`);
@@ -63,6 +85,7 @@ export async function readAnswerRows(
       {
         ...{ place, user: String(cells[user]), question: question.map(textOf).join(' / ') || real },
         ...{ real: truth, simulated: cells[simulated], arm: textOf(arm), item: textOf(item) },
+        ...{ slate: textOf(slate), position: Number(textOf(position) ?? 0) },
       },
     ];
   });

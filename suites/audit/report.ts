@@ -1,6 +1,7 @@
 import type { Scores } from '../../analyses/scores.js';
 import { formatNumber } from '../../reports/format.js';
 import type { Report, Table } from '../../reports/report.js';
+import { choiceBlocks, choiceSentences } from '../../reports/run/choices.js';
 import { runReport } from '../../reports/run/run.js';
 import { verdictSection } from '../../reports/run/verdict.js';
 import { counted, withCommas } from '../../src/base/strings.js';
@@ -43,8 +44,8 @@ export function auditSummary(scores: AuditScores, { details = false } = {}): Rep
   const unanswered = coverage.asked - coverage.answered;
   return {
     title: `Audit of ${subject?.file}`,
-    subtitle: `${counted(users, 'user')} · ${counted(coverage.asked, 'answer')} · ${counted(rows.length, 'question')} checked`,
-    verdict: [verdict.headline, ...twinSentence(scores)],
+    subtitle: `${counted(users, 'user')} · ${counted(coverage.asked, 'answer')} · ${counted(rows.length + Object.values(scores.questions).filter(({ floors }) => floors).length, 'question')} checked`,
+    verdict: [verdict.headline, ...twinSentence(scores), ...choiceSentences(scores)],
     notices: [
       ...(unanswered > 0
         ? [`The simulator left ${withCommas(unanswered)} of ${counted(coverage.asked, 'answer')} open.`]
@@ -54,7 +55,13 @@ export function auditSummary(scores: AuditScores, { details = false } = {}): Rep
         ? ['Questions that people answered in words are scored by shared words, and no check reads them.']
         : []),
     ],
-    sections: [verdictSection(verdict), { title: 'Across people', blocks: [table] }],
+    sections: [
+      verdictSection(verdict),
+      ...[
+        { title: 'Across people', blocks: rows.length > 0 ? [table] : [] },
+        { title: 'Choices', blocks: choiceBlocks(scores).filter(({ kind }) => kind === 'table') },
+      ].filter(({ blocks }) => blocks.length > 0),
+    ],
   };
 }
 

@@ -1,5 +1,6 @@
 import { sumBy } from '../../base/collections.js';
 import { isObject } from '../../base/json.js';
+import type { ChoiceForecast } from '../choices/floor.js';
 
 /** Skills compare only under one floor, so any change to its model needs a new version. */
 export const FLOOR_VERSION = 1;
@@ -19,6 +20,7 @@ export interface Expectation {
 export interface FloorForecast {
   version: number;
   questions: Record<string, Expectation>;
+  choices?: Record<string, ChoiceForecast>;
 }
 
 export function isExpectation(value: unknown): boolean {

@@ -7,6 +7,7 @@ import { MAX_WHOLE_FILE_BYTES, parseWith } from '../../base/read.js';
 import { recordsIn } from '../../base/records.js';
 import { readTable } from '../../store/tables/small.js';
 import type { Case } from '../../tasks/target.js';
+import { isChoice } from '../../trace/questions/choice.js';
 import { type CellType, cellOf, isRate, type Question, type Taxonomy } from '../../trace/taxonomy.js';
 import { authorsEntries, isAuthorsRecord, streamedRecords } from './authors.js';
 import type { Entry } from './entry.js';
@@ -16,6 +17,7 @@ const Line = z.object({
   id: z.string(),
   answers: Values.nullable(),
   probabilities: Values.nullish(),
+  chances: Values.nullish(),
   second: Values.nullish(),
   marks: Values.nullish(),
 });
@@ -35,8 +37,12 @@ export async function readEntries(file: string, targets: Targets, feedback: Feed
     const fields = isObject(record)
       ? Object.fromEntries(Object.entries(record).map(([key, value]) => [key.trim().toLowerCase(), value]))
       : record;
-    const { id, answers, probabilities, second, marks } = parseWith(Line, fields, place);
-    return { place, id: id.trim(), answers: answers ?? {}, probabilities, second, marks };
+    const { id, answers, probabilities, chances, second, marks } = parseWith(
+      Line,
+      isObject(fields) && fields.chances ? { answers: {}, ...fields } : fields,
+      place,
+    );
+    return { place, id: id.trim(), answers: answers ?? {}, probabilities, chances, second, marks };
   });
 }
 
@@ -46,9 +52,11 @@ function numbered(file: string, records: readonly unknown[]): { place: string; r
 
 async function tableEntries(file: string, questions: readonly Question[], feedback: Feedback): Promise<Entry[]> {
   const rates = questions.filter(isRate);
+  const choices = questions.filter(isChoice);
   const kinds: Record<string, CellType> = Object.fromEntries([
     ...questions.map((question) => [question.key, cellOf(question)]),
     ...rates.map(({ key }) => [`${key}_probability`, 'number']),
+    ...choices.map(({ key }) => [`${key}_chances`, 'text']),
     ['id', 'text'],
   ]);
   const { rows } = await readTable(file, kinds, { ...feedback, required: ['id'] });
@@ -60,5 +68,6 @@ async function tableEntries(file: string, questions: readonly Question[], feedba
     id: String(cells.id ?? ''),
     answers: Object.fromEntries(questions.map(({ key }) => [key, cells[key]])),
     probabilities: Object.fromEntries(rates.map(({ key }) => [key, cells[`${key}_probability`]])),
+    chances: Object.fromEntries(choices.map(({ key }) => [key, cells[`${key}_chances`]])),
   }));
 }

@@ -12,6 +12,7 @@ export interface Entry {
   id: string;
   answers: Readonly<Record<string, unknown>>;
   probabilities?: Readonly<Record<string, unknown>> | null;
+  chances?: Readonly<Record<string, unknown>> | null;
   second?: Readonly<Record<string, unknown>> | null;
   marks?: Readonly<Record<string, unknown>> | null;
 }

@@ -4,6 +4,7 @@ import type { Feedback } from '../../base/feedback.js';
 import { canonicalJson } from '../../base/json.js';
 import { counted } from '../../base/strings.js';
 import { folded, quoted } from '../../store/tables/table.js';
+import { splitChoices, withChoicesSettled } from '../../tasks/choices.js';
 import { type Question, questionsIn } from '../../trace/taxonomy.js';
 import type { Marked } from '../answer-set.js';
 import { readEntries, type Targets } from './entries.js';
@@ -18,7 +19,7 @@ export async function readPredictions(
   options: Feedback & { skipBad?: boolean } = {},
 ): Promise<Map<string, Marked>> {
   const entries = await readEntries(file, targets, options);
-  const ids = new Set(targets.cases.map(({ id }) => id));
+  const ids = new Map(targets.cases.map((target) => [target.id, target]));
   const unknown = entries.filter(({ id }) => !ids.has(id));
   if (unknown.length > 0) {
     const fault = `${counted(unknown.length, 'prediction')} of ${entries.length} matched no target: ${named(unknown)}.`;
@@ -33,9 +34,13 @@ export async function readPredictions(
   const predictions = new Map<string, Marked>();
   const repeated: Entry[] = [];
   for (const [id, copies] of groupBy(entries, (entry) => entry.id)) {
-    if (!ids.has(id)) continue;
+    const target = ids.get(id);
+    if (!target) continue;
     for (const entry of copies) {
-      const prediction = predictionOf(entry, questionOf);
+      const { rest, join } = splitChoices(entry, target, (key, wanted) => {
+        throw new InputError(`${entry.place}: ${key} cannot be read. Give ${wanted}.`);
+      });
+      const prediction = withChoicesSettled(target, join(predictionOf(rest, questionOf)), 'file');
       const earlier = predictions.get(id);
       if (earlier && canonicalJson(earlier) !== canonicalJson(prediction)) {
         throw new InputError(

@@ -1,7 +1,18 @@
 import { at } from '../../base/collections.js';
+import type { Choice } from '../../trace/questions/choice.js';
+import type { Option } from '../../trace/questions/options.js';
+import type { GivenChoice } from '../choices/given.js';
 
 /** What was shown, by field. A string is a level, such as an arm or an item, and a number is a quantity. */
 export type Fields = Readonly<Record<string, string | number>>;
+
+/** A choice's options, and by their places: what the user took, and what was known of each before. */
+export interface Offer {
+  readonly options: readonly Option[];
+  readonly taken: readonly number[];
+  readonly popularity: readonly number[];
+  readonly repeats?: readonly number[];
+}
 
 /** What a person did beside what the simulator did. A yes is 1 and a no is 0. */
 export interface Pair {
@@ -22,6 +33,9 @@ export interface Pair {
   /** The floor's loss on it. */
   readonly floor?: number;
   readonly fields?: Fields;
+  /** For a choice. */
+  readonly offer?: Offer;
+  readonly given?: GivenChoice;
 }
 
 /** All that was asked of one question. */
@@ -30,7 +44,8 @@ export interface Series {
   /** As a sentence names it, such as `liked`. */
   readonly label: string;
   /** A `skewed` amount, such as a watch time, is mostly read on a log scale. */
-  readonly type: 'flag' | 'amount' | 'skewed';
+  readonly type: 'flag' | 'amount' | 'skewed' | 'choice';
+  readonly choice?: Choice;
   /** The sets of flags whose joint rate it counts toward, such as `positive actions`. */
   readonly pools?: readonly string[];
   /** The part of the skill that it counts toward. */
@@ -64,6 +79,8 @@ export interface Table {
   readonly users: readonly string[];
   readonly placeOf: (user: string) => number;
   readonly columns: readonly Column[];
+  /** Only the check of choices reads these. */
+  readonly choices: readonly Column[];
 }
 
 /** Outside `rates`, a user counts for their answers, up to this many. */
@@ -123,7 +140,12 @@ export function tableOf(series: readonly Series[]): Table {
   }
   const occasionOf = ({ user, id }: Pair): number => ids.get(user)?.get(id) ?? -1;
   const columns = series.filter(({ pairs }) => pairs.length > 0).map((each) => columnOf(each, placeOf, occasionOf));
-  return { users, placeOf, columns };
+  return {
+    users,
+    placeOf,
+    columns: columns.filter(({ choice }) => !choice),
+    choices: columns.filter(({ choice }) => choice),
+  };
 }
 
 function columnOf(series: Series, placeOf: Table['placeOf'], occasionOf: (pair: Pair) => number): Column {

@@ -1,9 +1,10 @@
 import { groupBy, sumBy } from '../../base/collections.js';
+import { asChances, brierOf } from '../choices/ranks.js';
 import { averageOf, type Measure, ratioOf } from '../measure.js';
 import { type Pair, type Series, scaled } from './series.js';
 
 /** Why a component has no skill. */
-export type Lack = 'floor' | 'answers' | 'chances' | 'draws';
+export type Lack = 'floor' | 'answers' | 'chances' | 'options' | 'draws';
 
 export interface Skill {
   /** The mean over the components: 0 is the floor, and 100 makes no error. Null unless every component has one. */
@@ -14,10 +15,12 @@ export interface Skill {
 /** Up to this share of a component's answers may be bare. Each then counts as a certainty, which never helps. */
 const MOST_BARE = 0.1;
 
-const isProper = ({ chance, second }: Pair): boolean => chance !== undefined || second !== undefined;
+const isProper = ({ chance, second, given }: Pair): boolean =>
+  given?.loss !== undefined || chance !== undefined || second !== undefined;
 
 /** Brier's score of a stated chance. Two draws give the same without bias, and for an amount its CRPS. */
-function lossOf(series: Series, { truth, answer = 0, chance, second = answer }: Pair): number {
+function lossOf(series: Series, { truth, answer = 0, chance, second = answer, offer, given }: Pair): number {
+  if (offer && given) return given.loss ?? brierOf(asChances(given.picks, offer.options.length), offer.taken);
   if (chance !== undefined) return (chance - truth) ** 2;
   const [y, a, b] = [scaled(series, truth), scaled(series, answer), scaled(series, second)];
   return (Math.abs(a - y) + Math.abs(b - y) - Math.abs(a - b)) / 2;
@@ -53,7 +56,8 @@ function componentSkill(all: readonly Series[]): Measure | Lack | null {
     const answered = part.flatMap(answeredIn);
     if (answered.length === 0) return 'answers';
     const bare = answered.filter((pair) => !isProper(pair)).length;
-    if (bare > MOST_BARE * answered.length) return part[0]?.type === 'flag' ? 'chances' : 'draws';
+    if (bare > MOST_BARE * answered.length)
+      return part[0]?.choice ? 'options' : part[0]?.type === 'flag' ? 'chances' : 'draws';
   }
   return averageOf(parts.map(skillOn));
 }

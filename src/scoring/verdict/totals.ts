@@ -1,6 +1,7 @@
 import { at, sumBy } from '../../base/collections.js';
 import type { Measure } from '../measure.js';
 import { ratioOf, withInterval } from '../measure.js';
+import { choices } from './choices.js';
 import { patterns } from './patterns.js';
 import { people } from './people.js';
 import { type Check, type CheckOptions, type Probe, readingOf } from './probe.js';
@@ -9,7 +10,7 @@ import { response } from './response.js';
 import { type Series, tableOf } from './series.js';
 
 /** The registry of checks, in the order of the card. */
-export const CHECKS = { rates, patterns, people, response } satisfies Record<string, Check>;
+export const CHECKS = { rates, patterns, people, response, choices } satisfies Record<string, Check>;
 export type CheckName = keyof typeof CHECKS;
 export const CHECK_NAMES = Object.keys(CHECKS) as CheckName[];
 

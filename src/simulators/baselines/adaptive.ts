@@ -1,6 +1,10 @@
+import { createChooser } from '../../scoring/choices/logit.js';
+import { withChoicesSettled } from '../../tasks/choices.js';
+import { isChoice } from '../../trace/questions/choice.js';
 import type { Answer } from '../../trace/questions/kind.js';
 import { amountOf, logistic } from '../../trace/scale.js';
 import { isAmount, isNumeric, isRate, kindOf, type Question, scenarioOf } from '../../trace/taxonomy.js';
+import { choiceFeatures } from '../adaptive/choice-features.js';
 import { createCrowdLearner } from '../adaptive/crowd-learner.js';
 import { drawerOf } from '../adaptive/draw.js';
 import { luckOf } from '../adaptive/luck.js';
@@ -8,6 +12,7 @@ import { createOwnForecaster, figureFor, type OwnForecast } from '../adaptive/ow
 import { createHabits } from '../habits.js';
 import { optionsOf } from '../options.js';
 import type { Recall, Response, Simulator, SimulatorFactory, Situation, Tools } from '../types.js';
+import { choiceEvidence } from './simple-choices.js';
 
 /** With no yes among the recalled events, no cut has any F1. */
 const EVEN_ODDS = 0.5;
@@ -19,6 +24,7 @@ function simulatorOf(tools: Tools, decide: Decide): Simulator {
   const { taxonomy, language } = tools;
   optionsOf(tools, '--model baseline:adaptive', {});
   const own = createOwnForecaster(taxonomy);
+  const choose = createChooser(choiceFeatures);
   /** A target's repeats come one after another, and differ only in their draws. */
   let last: { situation: Situation; decided: ReturnType<Decide> } | undefined;
 
@@ -33,10 +39,15 @@ function simulatorOf(tools: Tools, decide: Decide): Simulator {
       last = { situation, decided: own.forecast(situation).then((forecasts) => decide(forecasts, situation)) };
     const { answers, ...rest } = (await last.decided)(repeat);
     const all = target.questions.flatMap((question) => {
+      if (isChoice(question)) return [];
       const given = isNumeric(question) ? answers[question.key] : repeated(question, recall);
       return given === undefined ? [] : [[question.key, given] as const];
     });
-    return { answers: Object.fromEntries(all), ...rest };
+    const chances: Record<string, number[]> = {};
+    for (const evidence of await choiceEvidence(target, recall.events, situation.crowd, true))
+      chances[evidence.question.key] = await choose(evidence, situation.crowd);
+    const response = { answers: Object.fromEntries(all), ...rest, ...(Object.keys(chances).length > 0 && { chances }) };
+    return withChoicesSettled(target, response, tools.seed, repeat);
   }
 
   return { answer, inTurn: true, leave: ({ id }) => own.leave(id) };

@@ -1,13 +1,17 @@
 import { drawFor } from '../../base/hash.js';
+import type { Evidence as ChoiceEvidence } from '../../scoring/choices/evidence.js';
+import { withChoicesSettled } from '../../tasks/choices.js';
 import type { Prediction, Target } from '../../tasks/target.js';
 import type { Tallies, Tally } from '../../trace/crowd.js';
 import type { Language, Scene } from '../../trace/event.js';
+import { isChoice } from '../../trace/questions/choice.js';
 import type { Answer } from '../../trace/questions/kind.js';
 import { isNumeric, isRate, kindOf, type Question } from '../../trace/taxonomy.js';
 import { numberIn } from '../../trace/values.js';
 import { createHabits, type Habit, type Habits } from '../habits.js';
 import { optionsOf } from '../options.js';
 import type { SimulatorFactory } from '../types.js';
+import { CHOICE_RULES, choiceEvidence } from './simple-choices.js';
 
 interface Facts {
   question: Question;
@@ -49,6 +53,7 @@ export const SIMPLE_BASELINES = Object.keys(RULES) as SimpleBaseline[];
 interface Evidence {
   habits: Habits;
   crowd: Tallies;
+  choices: readonly ChoiceEvidence[];
   language: Language;
   seed: number;
   repeat: number;
@@ -61,6 +66,7 @@ export function simpleAnswers(name: SimpleBaseline, target: Target, evidence: Ev
   const probabilities: [string, number][] = [];
   for (const question of target.questions) {
     const { key } = question;
+    if (isChoice(question)) continue;
     if (!isNumeric(question)) {
       const last = isPersonal ? (habits.lastAnswer(question) ?? '') : '';
       answers.push([key, last === '' ? kindOf(question).fallback(question, language) : last]);
@@ -72,7 +78,13 @@ export function simpleAnswers(name: SimpleBaseline, target: Target, evidence: Ev
     const isYes = (): boolean => value >= 1 || (value > 0 && drawFor('answer', seed, target.id, key, repeat) < value);
     answers.push([key, isRate(question) ? isYes() : rounded]);
   }
-  return { answers: Object.fromEntries(answers), probabilities: Object.fromEntries(probabilities) };
+  const stated = evidence.choices.map((each) => [each.question.key, CHOICE_RULES[name](each)]);
+  const prediction = {
+    answers: Object.fromEntries(answers),
+    probabilities: Object.fromEntries(probabilities),
+    ...(stated.length > 0 && { chances: Object.fromEntries(stated) }),
+  };
+  return withChoicesSettled(target, prediction, seed, repeat);
 }
 
 /** As a simulator, a simple baseline sees only the events that its memory recalled. */
@@ -83,7 +95,8 @@ export function simpleBaseline(name: SimpleBaseline): SimulatorFactory {
     return {
       async answer({ target, recall, crowd, repeat }) {
         const habits = createHabits(taxonomy).catchUp(recall.events);
-        return simpleAnswers(name, target, { habits, crowd: await crowd.rates(), language, seed, repeat });
+        const choices = await choiceEvidence(target, recall.events, crowd);
+        return simpleAnswers(name, target, { habits, choices, crowd: await crowd.rates(), language, seed, repeat });
       },
     };
   };

@@ -1,9 +1,11 @@
 import { inspect } from 'node:util';
 import { z } from 'zod';
 import { Stop } from '../../base/errors.js';
+import { isObject } from '../../base/json.js';
 import { faultIn } from '../../base/read.js';
 import { withoutSecrets } from '../../base/secrets.js';
 import { oneLine, shorten } from '../../base/strings.js';
+import { splitChoices } from '../../tasks/choices.js';
 import type { Target } from '../../tasks/target.js';
 import type { Answer } from '../../trace/questions/kind.js';
 import { isRate, kindOf, questionsIn } from '../../trace/taxonomy.js';
@@ -28,7 +30,12 @@ const Result = z.strictObject({
 export function responseFrom(name: string, given: unknown, target: Target, tools: Pick<Tools, 'taxonomy'>): Response {
   const bad = (what: string): Stop =>
     new Stop(`The plug-in ${name} gave a bad result for target ${target.id}: ${what}.`);
-  const checked = Result.safeParse(given ?? {});
+  const choices = isObject(given)
+    ? splitChoices(given as Parameters<typeof splitChoices>[0], target, (key, wanted) => {
+        throw bad(`${key} cannot be read. Give ${wanted}`);
+      })
+    : undefined;
+  const checked = Result.safeParse(choices?.rest ?? given ?? {});
   if (!checked.success) throw bad(`${faultIn(checked.error)}. Give {answers, probabilities?, usage?}`);
   const { answers, probabilities, usage, failure } = checked.data;
   const [values, chances] = [new Map(Object.entries(answers ?? {})), new Map(Object.entries(probabilities ?? {}))];
@@ -53,10 +60,11 @@ export function responseFrom(name: string, given: unknown, target: Target, tools
     read.push([question.key, answer]);
     if (chance !== undefined) kept.push([question.key, chance]);
   }
-  return {
+  const response = {
     answers: Object.fromEntries(read),
     probabilities: Object.fromEntries(kept),
     usage: usage ?? undefined,
     failure: typeof failure === 'string' ? withoutSecrets(failure) : undefined,
   };
+  return choices?.join(response) ?? response;
 }

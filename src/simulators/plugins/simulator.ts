@@ -6,7 +6,7 @@ import type { Response, Simulator, Situation, Tools } from '../types.js';
 import { openChannel, type PluginOptions } from './channel.js';
 import { guarded, loadModule } from './module.js';
 import { responseFrom } from './results.js';
-import { helloOf, sendEvents, wireTarget } from './wire.js';
+import { helloOf, optionCounts, sendEvents, wireTarget } from './wire.js';
 
 /** A simulator from `exec:COMMAND` or a module's path. */
 export function pluginSimulator(name: string, tools: Tools, options: PluginOptions): Promise<Simulator> {
@@ -82,6 +82,7 @@ async function programSimulator(name: string, tools: Tools, options: PluginOptio
       crowd: {
         rates: await crowd.rates(),
         item: target.scene.item === undefined ? {} : await crowd.item(target.scene.item),
+        options: await optionCounts(target, crowd),
       },
       repeat,
     };

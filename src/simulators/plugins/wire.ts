@@ -1,5 +1,8 @@
 import type { Target } from '../../tasks/target.js';
+import type { Crowd } from '../../trace/crowd.js';
 import type { Event } from '../../trace/event.js';
+import { popularityOf } from '../../trace/popularity.js';
+import { isChoice } from '../../trace/questions/choice.js';
 import { kindOf, wordsIn } from '../../trace/taxonomy.js';
 import type { Tools } from '../types.js';
 import type { Channel } from './channel.js';
@@ -30,7 +33,15 @@ export function wireTarget({ id, user, scene, questions }: Target, tools: Tools,
       key: question.key,
       kind: question.kind,
       text: wordsIn(question.text, language),
-      ...kindOf(question).facts(question),
+      ...kindOf(question).facts(question, scene),
     })),
   };
+}
+
+/** By choice: how often other users had taken each option. Absent for a target with no choice. */
+export async function optionCounts({ scene, questions }: Target, crowd: Crowd): Promise<object | undefined> {
+  const counts: [string, number[]][] = [];
+  for (const question of questions.filter(isChoice))
+    counts.push([question.key, Array.from((await popularityOf(question, scene, crowd)).taken)]);
+  return counts.length > 0 ? Object.fromEntries(counts) : undefined;
 }

@@ -21,6 +21,11 @@ const SETTING =
   /(?:^|_)(?:device|platform|os|browser|country|city|region|locale|lang|language|weekday|day|arm|variant|group|bucket|channel|source|tab|page|slot|url|date|time|at|type|status)$/;
 const SEPARATORS = ['|', ';', '>', ',', '、'];
 
+const POSITION = /^(?:(?:item|result|slate|list|display)?[ _.-]?(?:position|rank)|pos|slot)$/i;
+
+/** It tells an option's place in its slate. */
+export const isPosition = (name: string): boolean => POSITION.test(name);
+
 export const isId = (key: string): boolean => ID.test(key);
 
 /** A column whose digits name something and measure nothing. */

@@ -4,7 +4,7 @@ import { oneLine } from '../../base/strings.js';
 import { textIn } from '../values.js';
 import { COMMON_FIELDS, FIELD, Key } from './fields.js';
 import type { QuestionKind } from './kind.js';
-import { answerOf, idsOf, type Option, optionsNamed, optionsOf, picksIn } from './options.js';
+import { answerOf, fieldIn, idsOf, type Option, optionsNamed, optionsOf, picksIn } from './options.js';
 
 const schema = z
   .strictObject({
@@ -38,11 +38,15 @@ export const isChoice = <Q extends { kind: string }>(question: Q): question is E
 /** The yes-or-no questions that a choice answers, one for each option. */
 export const flagsOf = ({ truth }: Choice): readonly string[] => ('flags' in truth ? truth.flags : []);
 
+/** Without any choice among actions, which is forecast by its yes-or-no questions. */
+export const ownChoices = ({ questions }: { questions: readonly (Choice | { kind: string })[] }): Choice[] =>
+  questions.filter((question): question is Choice => isChoice(question) && flagsOf(question).length === 0);
+
 /** An option on one line: its id, and then its fields. */
 export function optionText({ fields }: Choice, option: Option): string {
   if (typeof option === 'string') return oneLine(option);
   const parts = fields.flatMap(({ key, role }) => {
-    const text = Object.hasOwn(option, key) ? textIn(option[key]).trim() : '';
+    const text = textIn(fieldIn(option, key)).trim();
     return text ? [role === 'title' ? text : `${key}: ${text}`] : [];
   });
   return oneLine([option.id, ...parts].join(' | '));
@@ -98,8 +102,9 @@ export const choice: QuestionKind<Choice, string> = {
   grade(_, { truth, answer }) {
     const [real, simulated] = [picksIn(truth), picksIn(answer)];
     const shared = sumBy(simulated, (id) => Number(real.includes(id)));
-    const all = real.length + simulated.length;
-    return { truth: real.length, answer: simulated.length, credit: all > 0 ? (200 * shared) / all : 100 };
+    // By the F1 of the two sets, taking everything would beat a guess.
+    const all = real.length + simulated.length - shared;
+    return { truth: real.length, answer: simulated.length, credit: all > 0 ? (100 * shared) / all : 100 };
   },
   fallback: () => answerOf([]),
 };

@@ -13,6 +13,9 @@ export interface Offer {
 
 export const idOf = (option: Option): string => (typeof option === 'string' ? option : option.id);
 
+export const fieldIn = (option: Option, key: string): Json | undefined =>
+  typeof option === 'string' || !Object.hasOwn(option, key) ? undefined : option[key];
+
 /** The slate that holds what was taken, in an event that offered nothing else. No scene has it. */
 export const takenField = (slate: string): string => `${slate}_taken`;
 

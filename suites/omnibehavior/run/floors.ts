@@ -1,8 +1,11 @@
 import { groupBy, remembered } from '../../../src/base/collections.js';
+import { createChoiceFloor } from '../../../src/scoring/choices/floor.js';
+import { RANKING_BASELINES } from '../../../src/scoring/choices/scores.js';
 import type { FloorForecast } from '../../../src/scoring/floor/forecast.js';
 import { type FloorModel, followFloor } from '../../../src/scoring/floor/model.js';
 import { floorOf } from '../../../src/scoring/floor/panel.js';
 import { SIMPLE_BASELINES, simpleAnswers } from '../../../src/simulators/baselines/simple.js';
+import { choiceEvidence } from '../../../src/simulators/baselines/simple-choices.js';
 import { createHabits } from '../../../src/simulators/habits.js';
 import type { Cue } from '../../../src/simulators/types.js';
 import type { Dataset, Manifest } from '../../../src/store/types.js';
@@ -21,8 +24,15 @@ export function followFloors(
 ): (cue: Omit<Cue, 'budget'>) => Promise<TargetFloors> {
   const habits = createHabits(taxonomy);
   return async ({ target, past, crowd }) => {
-    const evidence = { habits: habits.catchUp(past), crowd: await crowd.rates(), language, seed, repeat: 0 };
-    return Object.fromEntries(SIMPLE_BASELINES.map((name) => [name, simpleAnswers(name, target, evidence)]));
+    const choices = await choiceEvidence(target, past, crowd);
+    const evidence = { habits: habits.catchUp(past), choices, crowd: await crowd.rates(), language, seed, repeat: 0 };
+    return Object.fromEntries(
+      SIMPLE_BASELINES.map((name) => {
+        const { chances, ...answers } = simpleAnswers(name, target, evidence);
+        // A long slate's chances are most of a journal, so only the floors that rank options keep theirs.
+        return [name, chances && Object.values(RANKING_BASELINES).includes(name) ? { ...answers, chances } : answers];
+      }),
+    );
   };
 }
 
@@ -45,18 +55,21 @@ export function picksByOutcome({ protocol }: Pick<Selection, 'protocol'>): boole
 /** Runs on one dataset, as in a sweep, fit the floor once for each start of the history. */
 const fitted = new WeakMap<Dataset, Map<string, Promise<FloorModel>>>();
 
+const choiceFloors = new WeakMap<Dataset, ReturnType<typeof createChoiceFloor>>();
+
 /** Gives a follower of one user, for what the floor of skill expects. Its model is fitted on first use. */
 export function forecaster(
   dataset: Dataset,
   selection: Selection,
-): () => (cue: Pick<Cue, 'target' | 'past'>) => Promise<FloorForecast> {
+): () => (cue: Pick<Cue, 'target' | 'past'> & Partial<Cue>) => Promise<FloorForecast> {
   const models = remembered(fitted, dataset, () => new Map<string, Promise<FloorModel>>());
   const fit = (): Promise<FloorModel> => floorOf(dataset, protocolOf(dataset.manifest, selection));
+  const choiceFloor = remembered(choiceFloors, dataset, createChoiceFloor);
   return () => {
     let follower: ReturnType<typeof followFloor> | undefined;
-    return async ({ target, past }) => {
+    return async ({ target, past, crowd }) => {
       follower ??= followFloor(await remembered(models, JSON.stringify(selection.periods), fit));
-      return follower(target, past);
+      return { ...follower(target, past), ...(crowd && (await choiceFloor({ target, past, crowd }))) };
     };
   };
 }
@@ -78,8 +91,9 @@ export async function floorsOf(
     const forecastFor = forecaster(dataset, selection)();
     for (const target of targets) {
       const past = pastOf({ ...target.scene, index: target.index });
-      floors.set(target.id, await floorsFor({ target, past, crowd: crowdAt(target.scene.time) }));
-      if (!picksByOutcome(selection)) forecasts.set(target.id, await forecastFor({ target, past }));
+      const cue = { target, past, crowd: crowdAt(target.scene.time) };
+      floors.set(target.id, await floorsFor(cue));
+      if (!picksByOutcome(selection)) forecasts.set(target.id, await forecastFor(cue));
     }
   }
   return { floors: byBaseline(floors), forecasts };

@@ -36,6 +36,7 @@ export function readEvaluation({ run, plan, journal }: StoredRun<EvalTypes>): Ev
     return {
       answers,
       ...(probabilities && { probabilities }),
+      ...(response.chances && { chances: response.chances }),
       ...(second && { second }),
       ...(Object.keys(marks).length > 0 && { marks }),
     };

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { CASE, OUTPUT, PLAN, TRAINING } from '../../../engine/records.js';
 import { isObject } from '../../../src/base/json.js';
 import type { Shapes } from '../../../src/runs/journal.js';
+import { isChoiceForecast } from '../../../src/scoring/choices/floor.js';
 import { isExpectation } from '../../../src/scoring/floor/forecast.js';
 import { SCALES } from '../../../src/scoring/judge.js';
 import { PROTOCOLS } from '../../../src/tasks/selection.js';
@@ -30,6 +31,10 @@ export const evaluationShapes: Shapes = () => {
     answers,
     probabilities: chances.optional(),
     quantiles: quantiles.optional(),
+    chances: plainByKey(
+      'a list of chances',
+      (list) => Array.isArray(list) && list.every((value) => typeof value === 'number' && value >= 0 && value <= 1),
+    ).optional(),
     second: answers.optional(),
   });
   const tallies = byKey(z.object({ count, sum: z.number() }));
@@ -60,7 +65,11 @@ export const evaluationShapes: Shapes = () => {
       cached: count.optional(),
     }),
     [RECORD.floors]: byKey(prediction),
-    [RECORD.forecast]: z.object({ version: count, questions: plainByKey('a forecast', isExpectation) }),
+    [RECORD.forecast]: z.object({
+      version: count,
+      questions: plainByKey('a forecast', isExpectation),
+      choices: plainByKey('a forecast', isChoiceForecast).optional(),
+    }),
     [RECORD.shown]: z.object({
       tokens: count.nullable(),
       events: count,

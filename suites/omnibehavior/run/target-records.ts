@@ -28,6 +28,7 @@ function afterEarlierTry(earlier: Response, response: Response): Response {
     ...response,
     answers: { ...response.answers, ...kept(earlier.answers) },
     probabilities: { ...response.probabilities, ...kept(earlier.probabilities) },
+    chances: (earlier.chances ?? response.chances) && { ...response.chances, ...kept(earlier.chances) },
     usage: usages.length > 0 ? Object.fromEntries(totals) : undefined,
   };
 }

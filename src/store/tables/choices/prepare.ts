@@ -1,4 +1,5 @@
-// Until its rows are folded, a choice is a yes-or-no outcome of each option. So its fields are typed and screened as any are.
+// Until its rows are a choice is a yes-or-no outcome of each option. So its fields are typed and screened as any are.
+
 import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { at } from '../../../base/collections.js';
@@ -6,9 +7,10 @@ import { InputError } from '../../../base/errors.js';
 import type { Taxonomy } from '../../../trace/taxonomy.js';
 import { literal } from '../../sql.js';
 import { idSql, unknownSql } from '../cells.js';
+import { isPosition } from '../field-roles.js';
 import { openTable, stemOf } from '../open.js';
 import type { Preset, Recipe } from '../recipe.js';
-import { type Column, findColumn, folded, quoted, requireColumn, type Table, type Workspace } from '../table.js';
+import { type Column, findColumn, quoted, requireColumn, type Table, type Workspace } from '../table.js';
 import { type ChoicePlan, choicesIn } from './folding.js';
 import { type History, surveyList, withOptionRows } from './lists.js';
 
@@ -20,7 +22,6 @@ export interface Prepared {
 
 const NEXT_ITEM = 'next_item';
 const CANDIDATES = 10;
-const POSITION = /^(?:(?:item|result|slate|list|display)?(?:position|rank)|pos|slot)$/;
 
 function checkFlags(recipe: Recipe): void {
   const { slate, choice, action, item, candidates } = recipe;
@@ -127,7 +128,7 @@ export async function preparedForChoice(
     throw new InputError('--past is for slates that are lists in a cell. Give the past as rows instead.');
   const position = recipe.position
     ? requireColumn(table, recipe.position, '--position')
-    : table.columns.find((column) => column !== slate && POSITION.test(folded(column.name)));
+    : table.columns.find((column) => column !== slate && isPosition(column.name));
   const flag = plan.name === choice ? requireColumn(table, choice, '--choice') : undefined;
   const checks: (readonly [string, string])[] = [filled(slate), filled(requireColumn(table, recipe.item, '--item'))];
   // Rows that lack a place may be just those that were not taken.
