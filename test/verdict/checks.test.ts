@@ -92,7 +92,10 @@ describe('a table with one row for each user', () => {
 
   it('passes true twins, and has no skill', () => {
     const { verdict, skill } = verdictScores(survey((user) => user));
-    expect(Object.values(verdict.checks).map(({ finding }) => finding)).toEqual(Array(4).fill('close'));
+    expect(Object.values(verdict.checks).map(({ finding }) => finding)).toEqual([
+      ...Array(4).fill('close'),
+      'untested',
+    ]);
     expect(Math.abs(verdict.personMatch.value! - 100)).toBeLessThan(5);
     expect(skill).toBeNull();
   });
