@@ -32,7 +32,7 @@ export function addEndpointFlags(command: Command, role?: string): Command {
   return command;
 }
 
-const ROLES = ['model', 'judge', 'summarizer', 'embedder'];
+const ROLES = ['model', 'agent', 'judge', 'summarizer', 'embedder'];
 
 const flagKey = (role: string, key: string): string =>
   role === 'model' ? key : role + key.charAt(0).toUpperCase() + key.slice(1);

@@ -10,6 +10,7 @@ const BENCHMARKS: Readonly<Record<string, () => Promise<Pick<Benchmark, 'kind'>>
   audit: async () => (await import('./audit/benchmark.js')).tableAudit,
   persona: async () => (await import('./persona-feedback/benchmark.js')).personaFeedback,
   agent: async () => (await import('./mcp-persona/benchmark.js')).mcpPersona,
+  dialogue: async () => (await import('./dialogue-run/benchmark.js')).dialogues,
   'agent-servers': async () => (await import('./mcp-persona/authors/benchmark.js')).authorsOnServers,
 };
 

@@ -1,4 +1,4 @@
 // The exports of omni-eval/agent.
 
-export { evaluateAgent, generateAgentTasks, scoreAgentResults, traverseServer } from './library.js';
+export { evaluateAgent, generateAgentTasks, runDialogues, scoreAgentResults, traverseServer } from './library.js';
 export { describeWorld, serveWorld } from './world.js';

@@ -1,6 +1,8 @@
 import type { RunResult } from '../../engine/run.js';
 import type { Types } from '../../engine/types.js';
 import { door } from '../../src/base/options.js';
+import * as dialogues from '../../suites/dialogue-run/run.js';
+import { DialogueRunOptions } from '../../suites/dialogue-run/setup.js';
 import type { AuthorsTypes } from '../../suites/mcp-persona/authors/run.js';
 import * as authors from '../../suites/mcp-persona/authors/score-results.js';
 import { isAuthorsFile } from '../../suites/mcp-persona/authors/setup.js';
@@ -41,4 +43,5 @@ export const generateAgentTasks = door(
   { options: taskFile.GenerateOptions },
   taskFile.generateAgentTasks,
 );
+export const runDialogues = door('runDialogues', { options: DialogueRunOptions }, dialogues.runDialogues);
 export const traverseServer = door('traverseServer', { options: traverse.TraverseOptions }, traverse.traverseServer);

@@ -4,14 +4,17 @@ import { type Measure, meanOf, roundedFigure } from '../scoring/measure.js';
 import { passChance } from '../scoring/pass.js';
 import type { Dialogue } from './dialogue.js';
 
-export type Try = Pick<Dialogue, 'id' | 'task' | 'system' | 'simulator' | 'success'>;
+export type Try = Pick<Dialogue, 'id' | 'task' | 'system' | 'simulator' | 'success'> & {
+  /** What is resampled, where that is not the task. */
+  cluster?: string;
+};
 
 /** Tries of one task share its agent and its simulator. A dialogue that names no task is a task of its own. */
 function tasksOf(dialogues: readonly Try[]): { cluster: string; tries: number; successes: number }[] {
   const judged = dialogues.filter(({ success }) => success !== undefined);
   const tasks = groupBy(judged, ({ id, task, system, simulator }) => JSON.stringify([task ?? [id], system, simulator]));
   return [...tasks.values()].map((tries) => ({
-    cluster: tries[0]?.task ?? tries[0]?.id ?? '',
+    cluster: tries[0]?.cluster ?? tries[0]?.task ?? tries[0]?.id ?? '',
     tries: tries.length,
     successes: sumBy(tries, ({ success }) => Number(success)),
   }));

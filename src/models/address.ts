@@ -49,7 +49,9 @@ export function addressOf(role: string, endpoint: Endpoint, env = process.env): 
     throw new InputError(`The ${role} ${endpoint.model} is unknown. Use ${choices}.`);
   }
   const flag = (setting: string): string =>
-    ['judge', 'summarizer', 'embedder'].includes(role) ? `--${role}-${setting}` : `--${setting}`;
+    ['assistant', 'judge', 'summarizer', 'embedder'].includes(role)
+      ? `--${role.replace('assistant', 'agent')}-${setting}`
+      : `--${setting}`;
   if (endpoint.keyEnv !== undefined && !/^[A-Z_][A-Z0-9_]*$/.test(endpoint.keyEnv)) {
     throw new InputError(`${flag('key-env')} takes the name of a variable in capitals, such as MY_KEY, not the key.`);
   }

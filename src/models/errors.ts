@@ -50,6 +50,8 @@ export class BadReply extends Failure {
   }
 }
 
+export class EmptyReply extends BadReply {}
+
 /** The server took the request, and then refused what the model wrote for not fitting the schema. */
 export class InvalidOutput extends BadReply {}
 

@@ -14,6 +14,7 @@ import { openVectorStore, type VectorStore } from './embeddings/vector-store.js'
 import { onReading } from './exchange.js';
 import { haltOn } from './halt.js';
 import { requestKey } from './identity.js';
+import type { Bill } from './money/bill.js';
 import { counting, emptyEstimate } from './money/estimate.js';
 import { openCuts } from './probing/cuts.js';
 import { NO_PROBES, openProbes } from './probing/probes.js';
@@ -29,7 +30,7 @@ import { keeping } from './wrappers/keeping.js';
 import { liveSender } from './wrappers/live.js';
 import { watching } from './wrappers/watching.js';
 
-export function openGateway(options: GatewayOptions): Gateway {
+export function openGateway(options: GatewayOptions): Gateway & { bill: Bill } {
   const { dryRun, warn, countTokens, counted = new Set<string>() } = options;
   const halt = haltOn(options.signal);
   const routes = openRoutes(options, halt);
@@ -140,6 +141,7 @@ export function openGateway(options: GatewayOptions): Gateway {
     },
     estimate: () => Object.fromEntries(estimates),
     spent: routes.spent,
+    bill: routes.bill,
     async close() {
       halt.stop(new Stop('The run has ended.'));
       await Promise.allSettled(inFlight);

@@ -6,7 +6,7 @@ import type { Halt } from './halt.js';
 import { identityOf } from './identity.js';
 import { DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT_SECONDS } from './limits.js';
 import { type Account, openAccount } from './money/account.js';
-import { openBill } from './money/bill.js';
+import { type Bill, openBill } from './money/bill.js';
 import { priceBook, tariffAskedIn } from './money/prices.js';
 import { type Link, linkTo } from './providers/index.js';
 import { openTries, type Tries } from './tries.js';
@@ -39,6 +39,7 @@ export interface Route {
 export interface Routes {
   /** Refuses a missing key, or an unknown price under a spending limit. An `offline` role reaches no server. */
   to(role: string, endpoint: Endpoint, address: Address, offline?: boolean): Route;
+  bill: Bill;
   spent(): number | null;
   close(): Promise<void>;
 }
@@ -106,6 +107,7 @@ export function openRoutes(options: GatewayOptions, halt: Halt): Routes {
         limit: remembered(limiters, address.baseUrl, limiter),
       };
     },
+    bill,
     spent: () => (unpriced ? null : bill.spent()),
     close: async () => void (await Promise.all(links.map((link) => link.close()))),
   };

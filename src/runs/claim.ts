@@ -56,6 +56,7 @@ const LATER = [
   'calibration.json',
   'forecast.json',
   'tries.jsonl',
+  'dialogues.jsonl',
   'tone.json',
   'unsent',
 ];

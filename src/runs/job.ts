@@ -5,6 +5,7 @@ import { optional } from '../base/options.js';
 import { counted } from '../base/strings.js';
 import { openGateway } from '../models/gateway.js';
 import { DEFAULT_CONCURRENCY } from '../models/limits.js';
+import type { Bill } from '../models/money/bill.js';
 import type { Gateway, Log, RoleEstimate, Sharing } from '../models/types.js';
 import { Spending } from '../models/types.js';
 import { loadTokenizer } from '../text/tokenizer.js';
@@ -30,6 +31,8 @@ export interface Job {
   readonly folder?: string;
   readonly journal: Log;
   readonly models: Gateway;
+  /** For what spends outside the models, under the same limit. A worker process has none. */
+  readonly bill?: Bill;
   readonly dryRun: boolean;
   readonly concurrency: number;
   /** The spending limit, and what the job's models and any other runs under it have used. */
@@ -202,6 +205,7 @@ async function fill(
     folder,
     journal,
     models: { ...models, model: noted(models.model), embedder: noted(models.embedder) },
+    bill: models.bill,
     dryRun,
     concurrency,
     limit() {

@@ -25,7 +25,7 @@ test('the exports are these, and none may go', async () => {
     `"InputError OmniError analyzeChains analyzeCoverage analyzeDrift analyzeStats audit auditDialogues buildPersonaSet cacheState check checkJudge compare countVotes curate estimate evaluate evaluatePersona exportData importData listTargets loadRun measureBias mergeShards predict previewData pruneCache query queryBatches rank report rollout saveReference score scorePredictions showExchanges showPrompt sweep writeBallot writeFigures writeReport"`,
   );
   expect(names(await import('../../api/agent/index.js'))).toMatchInlineSnapshot(
-    `"describeWorld evaluateAgent generateAgentTasks scoreAgentResults serveWorld traverseServer"`,
+    `"describeWorld evaluateAgent generateAgentTasks runDialogues scoreAgentResults serveWorld traverseServer"`,
   );
 });
 

@@ -10,6 +10,8 @@ import { cameOf } from './faults.js';
 // Importing it would parse its files twice.
 const { Agent, EnvHttpProxyAgent, request } = createRequire(import.meta.url)('undici') as typeof import('undici');
 
+export { request };
+
 const BULK_SILENCE_MS = 300_000;
 
 /** The SDKs add headers from the environment, such as an organisation's id. Other servers get only these, and their key. */
@@ -21,7 +23,7 @@ interface Transport {
   close(): Promise<void>;
 }
 
-function dispatcherFor(url: URL): Dispatcher {
+export function dispatcherFor(url: URL): Dispatcher {
   // Zero lifts the runtime's limits of 300 s, which leaves the SDK's timeout to decide.
   const options = { headersTimeout: 0, bodyTimeout: 0 };
   const loopback = /^(?:localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\])$/.test(url.hostname);
@@ -29,7 +31,7 @@ function dispatcherFor(url: URL): Dispatcher {
   return proxied && !loopback ? new EnvHttpProxyAgent(options) : new Agent(options);
 }
 
-async function readWhole(body: Dispatcher.ResponseData['body']): Promise<string> {
+export async function readWhole(body: Dispatcher.ResponseData['body']): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body) {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { isObject, jsonOrNothing } from '../../base/json.js';
 import { oneLine, shorten } from '../../base/strings.js';
-import { BadReply, MisplacedReply } from '../errors.js';
+import { BadReply, EmptyReply, MisplacedReply } from '../errors.js';
 import { splitThoughts } from '../thoughts.js';
 import type { Reply, Request, Usage } from '../types.js';
 
@@ -98,5 +98,5 @@ export function wholeReply(raw: Raw, reading: Reading): Reply {
   }
   if (unclosed) throw new BadReply('The reply ended inside its thoughts, with no answer.', usage);
   if (text || reply.toolCalls?.length || reading.afterTool) return reply;
-  throw raw.reply.reasoning ? new MisplacedReply(usage) : new BadReply('The reply was empty.', usage);
+  throw raw.reply.reasoning ? new MisplacedReply(usage) : new EmptyReply('The reply was empty.', usage);
 }

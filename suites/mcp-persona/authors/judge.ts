@@ -31,7 +31,7 @@ export interface Judge {
 }
 
 /** The agent's own words must not be able to close one of the prompt's tags. */
-function asText(value: Json | undefined): string {
+export function asText(value: Json | undefined): string {
   const text = typeof value === 'string' ? value : JSON.stringify(value ?? '');
   return ['""', '{}', '[]'].includes(text) ? '' : text.replaceAll('</', '<\\/');
 }

@@ -35,6 +35,8 @@ export interface FleetSetup {
 export interface Fleet {
   /** Some server's state may be outside a try's folder, so tries must not overlap. */
   oneAtATime: boolean;
+  /** This tool's server is shared, so it still holds what an earlier sitting did. */
+  remembers(tool: string): boolean;
   /** The tools that a try of this task is offered. */
   toolsFor(task: Placement): Tool[];
   /** Runs one try on fresh servers. One that hangs or dies is no fault of the agent, and makes it a `Failure`. */
@@ -168,7 +170,13 @@ export async function openFleet(
   const toolsFor = (task: Placement): Tool[] => offered(task).map(({ tool, name }) => ({ ...tool, name }));
 
   async function visit<T>(task: Placement, work: (place: Workplace) => Promise<T>): Promise<T> {
-    const handlers = new Map(offered(task).map((each) => [each.name, each]));
+    // A call that is made again, on a resume, has the name that it was recorded under.
+    const handlers = new Map(
+      offered(task).flatMap((each) => [
+        [each.name, each],
+        [`${each.member.name}:${each.tool.name}`, each],
+      ]),
+    );
     const running = new Map<Member, Promise<Running>>();
     const doubted = new Map<Member, { before: string; written: string[] }>();
     const calls: Call[] = [];
@@ -235,5 +243,10 @@ export async function openFleet(
     throw new Stop(keepsState(member.name));
   }
 
-  return { oneAtATime: members.some(({ isDoubted, isShared }) => isDoubted || isShared), toolsFor, visit };
+  return {
+    oneAtATime: members.some(({ isDoubted, isShared }) => isDoubted || isShared),
+    remembers: (tool) => members.some(({ name, isShared }) => isShared && tool.startsWith(`${name}:`)),
+    toolsFor,
+    visit,
+  };
 }
