@@ -22,12 +22,13 @@ import { door, Folders, Text } from '../src/base/options.js';
 import { exchangesOf } from '../src/runs/exchanges/show.js';
 import { isJobFolder } from '../src/runs/folder.js';
 import { distinctFolders } from '../src/runs/several.js';
+import type { DialogueAuditScores } from '../suites/dialogue-audit/scores.js';
 import { benchmarkOf, kindOfRuns } from '../suites/index.js';
 import type { AgentScores } from '../suites/mcp-persona/run/scores.js';
 import type { PersonaScores } from '../suites/persona-feedback/scores.js';
 import type { RolloutScores } from '../suites/rollout/scores.js';
 
-export type AnyScores = WithOwn<Scores | RolloutScores | Forecast | PersonaScores | AgentScores>;
+export type AnyScores = WithOwn<Scores | RolloutScores | DialogueAuditScores | Forecast | PersonaScores | AgentScores>;
 
 const MetricOptions = OutputOptions.pick({ metric: true });
 type MetricOptions = z.infer<typeof MetricOptions>;

@@ -8,6 +8,7 @@ const BENCHMARKS: Readonly<Record<string, () => Promise<Pick<Benchmark, 'kind'>>
   predict: async () => (await import('./predict/benchmark.js')).prediction,
   rollout: async () => (await import('./rollout/benchmark.js')).rollouts,
   audit: async () => (await import('./audit/benchmark.js')).tableAudit,
+  'dialogue-audit': async () => (await import('./dialogue-audit/benchmark.js')).dialogueAudit,
   persona: async () => (await import('./persona-feedback/benchmark.js')).personaFeedback,
   agent: async () => (await import('./mcp-persona/benchmark.js')).mcpPersona,
   dialogue: async () => (await import('./dialogue-run/benchmark.js')).dialogues,

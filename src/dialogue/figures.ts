@@ -76,7 +76,7 @@ function discriminatorFigure({ discrimination }: Study): Figure[] {
     {
       ...{ name: 'discriminator', real: 0.5, simulated: auc.value, gap, isOneSided: true, isMain: true },
       ...{ margin: 0.1, tolerance: 0.2 },
-      fault: `can be told from people (AUC ${auc.value.toFixed(2)})${cue}`,
+      fault: `can be told from people (AUC ${auc.value.toFixed(2)}${cue})`,
       doubt: (reach) => `a discriminator’s AUC could be up to ${Math.min(1, 0.5 + reach).toFixed(2)}`,
     },
   ];

@@ -52,6 +52,20 @@ export function sumsOf(rows: readonly Row[]): ClusterSums[] {
 export const partsOf = (clusters: readonly ClusterSums[], place: number): Part[] =>
   clusters.map(({ cluster, sums }) => ({ cluster, top: sums[2 * place] ?? 0, bottom: sums[2 * place + 1] ?? 0 }));
 
+/** By cluster: how far a measure moves when it is left out. */
+export function shiftsOf({ terms }: Measure): Map<string, number> {
+  const shifts = new Map<string, number>();
+  for (const { factor, ratio } of terms)
+    for (const [cluster, shift] of ratio.shifts) shifts.set(cluster, (shifts.get(cluster) ?? 0) + factor * shift);
+  return shifts;
+}
+
+/** A function of some measures, given its value and its slope in each. */
+export function linearised(value: number, slopes: readonly (readonly [number, Measure])[]): Measure {
+  const shifts = shiftsOf(sumOf(slopes));
+  return { value, terms: [{ factor: 1, ratio: { value, shifts, support: shifts.size, unseen: 0 } }] };
+}
+
 export interface Gap {
   /** Simulated less real. */
   measure: Measure;

@@ -65,6 +65,13 @@ function fieldOf(fields: Fields, what: keyof FieldNames, names: FieldNames): unk
   return undefined;
 }
 
+export const holdsMessages = (record: Fields, names: FieldNames): boolean =>
+  Array.isArray(fieldOf(record, 'messages', names));
+
+/** It is one turn, as a row of a table is. */
+export const isMessage = (record: unknown, names: FieldNames): boolean =>
+  isObject(record) && !holdsMessages(record, names) && fieldOf(record, 'role', names) !== undefined;
+
 export function roleOf(given: unknown, place: string): Role {
   const role = typeof given === 'string' ? ROLES.get(given.trim().toLowerCase()) : undefined;
   if (role) return role;
@@ -148,12 +155,14 @@ export function dialogueOf(record: unknown, place: string, unnamed: string, name
     const value = fieldOf(fields, what, names);
     return (typeof value === 'object' ? JSON.stringify(value) : String(value ?? '')).trim() || undefined;
   };
+  const system = nameOf('system');
   return {
     id: nameOf('id') ?? unnamed,
     messages: withAgent(given.map((message, at) => messageOf(message, `${place}, message ${at + 1}`, names))),
     person: nameOf('person'),
     simulator: nameOf('simulator'),
-    system: nameOf('system'),
+    // In Anthropic's form, this field holds the system prompt.
+    system: names.system || !/(?:\S+\s+){4}/.test(system?.slice(0, 200) ?? '') ? system : undefined,
     task: nameOf('task'),
     success: outcomeOf(fields, place, names),
     ended: endingOf(fieldOf(fields, 'ended', names), place),

@@ -88,12 +88,14 @@ export function sidesOf(allReal: readonly Spoken[], allSimulated: readonly Spoke
   const [theirs, ours] = [distinct(real, systemOf), distinct(simulated, systemOf)];
   const shared = new Set(allSystems ? [] : [...ours].filter((system) => theirs.has(system)));
   if (shared.size > 0) {
-    const before = [real.length, simulated.length];
+    const before = { real: real.length, simulated: simulated.length };
     [real = [], simulated = []] = [real, simulated].map((all) => all.filter((each) => shared.has(systemOf(each))));
-    const [lostReal = 0, lostSimulated = 0] = [real, simulated].map(({ length }, side) => (before[side] ?? 0) - length);
-    if (lostReal + lostSimulated > 0)
+    const lost = Object.entries({ real: before.real - real.length, simulated: before.simulated - simulated.length })
+      .filter(([, count]) => count > 0)
+      .map(([side, count]) => counted(count, `${side} dialogue`));
+    if (lost.length > 0)
       notes.push(
-        `Compared on the ${counted(shared.size, 'system')} that both sides met, which leaves out ${counted(lostReal, 'real dialogue')} and ${counted(lostSimulated, 'simulated one')}. --all-systems keeps them.`,
+        `Compared on the ${counted(shared.size, 'system')} that both sides met, which leaves out ${lost.join(' and ')}. --all-systems keeps them.`,
       );
   } else if (!allSystems && theirs.size > 0 && ours.size > 0) {
     notes.push('The two sides met no system in common, so a gap may be the agents’ doing.');

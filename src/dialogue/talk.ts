@@ -2,12 +2,13 @@
 import { at, sumBy } from '../base/collections.js';
 import { counted } from '../base/strings.js';
 import { ALPHA, MIN_CLUSTERS } from '../scoring/inference.js';
-import { errorOf, type Measure, roundedFigure, sumOf } from '../scoring/measure.js';
+import { errorOf, type Measure, roundedFigure } from '../scoring/measure.js';
 import type { Finding } from '../scoring/verdict/findings.js';
 import type { CheckResult, Fault } from '../scoring/verdict/verdict.js';
 import { quoted, series } from '../scoring/verdict/words.js';
 import type { Dialogue } from './dialogue.js';
 import { type Figure, figuresOf } from './figures.js';
+import { linearised } from './gaps.js';
 import { LAPSES } from './lapses.js';
 import { spokenOf } from './spoken.js';
 import { type Study, studyOf } from './study.js';
@@ -67,11 +68,10 @@ export function gapSizeOf(figures: readonly Figure[]): Measure | null {
     const slope = (2 * Math.sign(measure.value || 1) * Math.max(size, Math.sqrt(noise / 2))) / scale;
     return { value: (size ** 2 - noise) / scale, moves: [slope, measure] as const };
   });
-  const shifts = new Map<string, number>();
-  for (const { factor, ratio } of sumOf(parts.map(({ moves }) => moves)).terms)
-    for (const [cluster, shift] of ratio.shifts) shifts.set(cluster, (shifts.get(cluster) ?? 0) + factor * shift);
-  const value = sumBy(parts, (part) => part.value);
-  return { value, terms: [{ factor: 1, ratio: { value, shifts, support: shifts.size, unseen: 0 } }] };
+  return linearised(
+    sumBy(parts, ({ value }) => value),
+    parts.map(({ moves }) => moves),
+  );
 }
 
 /** The main figures and the lapses come before the features of style, which mostly follow from them. */
