@@ -30,8 +30,8 @@ export function isSettled(output: Output | undefined): boolean {
 export function writePlan<T extends Types>(journal: Log, storage: Storage<T>, plan: Plan<T['case']>): void {
   const { cases, training = [], about } = plan;
   const keep = storage.keep ?? (({ id: _, ...rest }) => rest);
-  for (const each of cases) if (!journal.get(CASE, each.id)) journal.put(CASE, each.id, keep(each));
-  for (const each of training) if (!journal.get(TRAINING, each.id)) journal.put(TRAINING, each.id, keep(each));
+  for (const each of cases) if (!journal.has(CASE, each.id)) journal.put(CASE, each.id, keep(each));
+  for (const each of training) if (!journal.has(TRAINING, each.id)) journal.put(TRAINING, each.id, keep(each));
   journal.put(PLAN, '', { ...about, targets: cases.length, practice: training.length } satisfies PlanRecord);
 }
 
@@ -55,6 +55,7 @@ export function upgraded<T extends Types>(journal: Log, storage: Storage<T>, set
   if (old.size === 0) return journal;
   return {
     put: journal.put,
+    has: (type, key) => journal.has(type, key) || old.get(type)?.has(key) === true,
     types: () => [...new Set([...old.keys(), ...journal.types()])],
     get: <V>(type: string, key: string) => journal.get<V>(type, key) ?? (old.get(type)?.get(key) as V | undefined),
     all: <V>(type: string) => new Map([...(old.get(type) ?? []), ...journal.all(type)]) as Map<string, V>,
@@ -75,7 +76,7 @@ export function lacking<T extends Types>(
       ? { repeats: [], sideRecord: false }
       : {
           repeats: repeats.filter((repeat) => !isSettled(journal.get(OUTPUT, outputKey(each.id, repeat)))),
-          sideRecord: types.some((type) => journal.get(type, each.id) === undefined),
+          sideRecord: types.some((type) => !journal.has(type, each.id)),
         };
 }
 

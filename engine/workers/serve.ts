@@ -117,6 +117,7 @@ export async function serve(benchmarkFor: (kind: string) => Promise<Benchmark>):
       models: modelsOf(run, scopes),
       journal: {
         types: () => known.types(),
+        has: (type, key) => known.has(type, key),
         get: (type, key) => known.get(type, key),
         all: (type) => known.all(type),
         put(type, key, value) {

@@ -240,6 +240,7 @@ export interface RoleEstimate {
 /** Typed, keyed records that outlive a crash. A later record replaces an earlier one of its type and key. */
 export interface Log {
   types(): string[];
+  has(type: string, key: string): boolean;
   get<T>(type: string, key: string): T | undefined;
   all<T>(type: string): ReadonlyMap<string, T>;
   put(type: string, key: string, value: unknown): void;

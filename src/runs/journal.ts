@@ -1,18 +1,18 @@
 import { closeSync, existsSync, fdatasyncSync, ftruncateSync, openSync, readSync, writeSync } from 'node:fs';
 import { z } from 'zod';
-import { remembered } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { fileError } from '../base/files.js';
 import { isObject } from '../base/json.js';
 import type { Log } from '../models/types.js';
 import { CHARGE, SENT } from '../models/usage.js';
+import { openShelves, type Shelves } from './shelves.js';
 
 const CHUNK_BYTES = 2 ** 22;
 const NEWLINE = 10;
 /** Each record reaches the system at once, which outlives a kill. Reaching the disk is slower, and is for power cuts. */
 const SYNC_EVERY_MS = 2000;
 
-/** An append-only file of `{type, key, value}` lines, indexed in memory. */
+/** An append-only file of `{type, key, value}` lines, found by type and key. */
 export interface Journal extends Log {
   /** Whole lines that could not be read. Their work counts as not done. */
   readonly damaged: number;
@@ -22,17 +22,15 @@ export interface Journal extends Log {
 /** By type of record, what its value must look like. Other types are taken as they are. */
 export type Shapes = () => Readonly<Record<string, z.ZodType>>;
 
-type Records = Map<string, Map<string, unknown>>;
-
 /** One that starts empty, and is never written. */
 export function memoryJournal(): Journal {
-  return indexed(new Map(), 0, { append: () => {}, close: () => {} });
+  return indexed(openShelves(''), 0);
 }
 
 /** A view that never writes: what is put stays in memory. It is safe beside a running job. */
 export function readJournal(path: string, shapes?: Shapes): Journal {
   const { records, damaged } = scan(path, shapes);
-  return indexed(records, damaged, { append: () => {}, close: () => {} });
+  return indexed(records, damaged);
 }
 
 /** For the one process that holds the folder's lock. A torn last line is cut off. */
@@ -52,11 +50,12 @@ export function openJournal(path: string, shapes?: Shapes): Journal {
       const bytes = Buffer.from(line);
       try {
         for (let written = 0; written < bytes.length; ) written += writeSync(file, bytes, written);
-        size += bytes.length;
         if (Date.now() - syncedAt > SYNC_EVERY_MS) {
           fdatasyncSync(file);
           syncedAt = Date.now();
         }
+        size += bytes.length;
+        return { start: size - bytes.length, bytes: bytes.length };
       } catch (error) {
         // Part of a line would spoil the next record too.
         ftruncateSync(file, size);
@@ -75,29 +74,33 @@ export function openJournal(path: string, shapes?: Shapes): Journal {
   });
 }
 
-function indexed(records: Records, damaged: number, file: { append(line: string): void; close(): void }): Journal {
+interface Appender {
+  append(line: string): { start: number; bytes: number };
+  close(): void;
+}
+
+function indexed({ set, ...records }: Shelves, damaged: number, file?: Appender): Journal {
   return {
+    ...records,
     damaged,
-    types: () => [...records.keys()],
-    get: <T>(type: string, key: string) => records.get(type)?.get(key) as T | undefined,
-    all: <T>(type: string) => (records.get(type) ?? new Map()) as ReadonlyMap<string, T>,
     put(type, key, value) {
       const line = `${JSON.stringify({ type, key, value })}\n`;
-      file.append(line);
       // As a resume would read it. The caller's value may also hold slices, which keep long texts alive.
-      remembered(records, type, () => new Map()).set(key, (JSON.parse(line) as { value: unknown }).value);
+      const kept = JSON.parse(line) as { key: string; value: unknown };
+      set(type, kept.key, kept.value, file?.append(line));
     },
-    close: file.close,
+    close: () => file?.close(),
   };
 }
 
-function scan(path: string, shapes?: Shapes): { records: Records; damaged: number; wholeBytes: number } {
-  const found = { records: new Map() as Records, damaged: 0, wholeBytes: 0 };
+function scan(path: string, shapes?: Shapes): { records: Shelves; damaged: number; wholeBytes: number } {
+  const found = { records: openShelves(path), damaged: 0, wholeBytes: 0 };
   let known: Map<string, z.ZodType> | undefined;
   let number = 0;
   for (const line of wholeLines(path)) {
     number += 1;
-    found.wholeBytes += line.length + 1;
+    const place = { start: found.wholeBytes, bytes: line.length + 1 };
+    found.wholeBytes += place.bytes;
     const text = line.toString().trim();
     const record = parseRecord(text);
     if (!record) {
@@ -111,7 +114,7 @@ function scan(path: string, shapes?: Shapes): { records: Records; damaged: numbe
         `${path}, line ${number}, at ${['value', ...issue.path].join('.')}: ${issue.message}. Correct that line, or remove it and run the command in run.json again to redo its work.`,
       );
     }
-    remembered(found.records, record.type, () => new Map()).set(record.key, record.value);
+    found.records.set(record.type, record.key, record.value, place);
   }
   return found;
 }

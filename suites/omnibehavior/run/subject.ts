@@ -68,7 +68,7 @@ export async function openSimulation(
     spendsByItself: isPlugin(settings.simulator.model),
     width: READY_PER_SLOT * Math.max(job.concurrency, simulator?.batch ?? 0),
     check: ({ cases, training = [] }) => checkBudget(parts, [...cases, ...training], job.warn),
-    wants: ({ id, questions }) => questions.length > 0 && scored.some(({ type }) => !journal.get(type, id)),
+    wants: ({ id, questions }) => questions.length > 0 && scored.some(({ type }) => !journal.has(type, id)),
     order(given) {
       const users = parts.order(given);
       timelineOf = readingAhead(users, TIMELINES_AHEAD, (user) => dataset.timeline(user));
@@ -88,7 +88,7 @@ export async function openSimulation(
         const cue = walk.cue(input);
         const { target, crowd } = cue;
         for (const { type, make } of sideRecords)
-          if (!journal.get(type, target.id)) journal.put(type, target.id, await make(cue));
+          if (!journal.has(type, target.id)) journal.put(type, target.id, await make(cue));
         if (!isOpen) return undefined;
         const recall = await walk.recall(cue);
         if (!isTraining && !job.dryRun) journal.put(RECORD.shown, target.id, shownRecord(parts, person, cue, recall));
