@@ -25,7 +25,7 @@ export interface Benchmark<T extends Types = Types> {
   read(stored: StoredRun<T>, setup?: T['setup']): T['run'];
   score(run: T['run']): T['scores'];
   /** By name: files for the run's folder, besides its scores and its report. */
-  files?(run: T['run'], scores: T['scores']): Record<string, string>;
+  files?(run: T['run'], scores: T['scores']): Record<string, string | Iterable<string>>;
   report(run: T['run'], scores: T['scores'], options: { paper?: boolean }): Report;
   /** What a terminal shows, where the scores alone are enough. */
   summary?(scores: T['scores'], options: { details?: boolean }): Report;

@@ -1,5 +1,6 @@
 import { basename, join, resolve } from 'node:path';
 import { InputError } from '../src/base/errors.js';
+import { mapOver } from '../src/base/lazy-map.js';
 import { parseWith } from '../src/base/read.js';
 import type { Log } from '../src/models/types.js';
 import type { Header } from '../src/runs/folder.js';
@@ -21,17 +22,23 @@ export function storedRun<T extends Types>(
   const journal = upgraded(written, benchmark.storage, settings);
   const plan = readPlan(journal, benchmark.storage);
   if (!plan) return undefined;
-  const outputsOf = (repeat: number): Map<string, T['output']> =>
-    new Map(
-      plan.cases.flatMap(({ id }) => {
-        const output = journal.get<T['output']>(OUTPUT, outputKey(id, repeat));
-        return output ? [[id, output] as const] : [];
-      }),
+  function* ids(): Generator<string> {
+    for (const { id } of plan?.cases ?? []) yield id;
+  }
+  const outputsOf = (repeat: number): ReadonlyMap<string, T['output']> =>
+    mapOver(
+      journal.all(OUTPUT),
+      ids,
+      (id) => journal.get<T['output']>(OUTPUT, outputKey(id, repeat)),
+      (id) => journal.has(OUTPUT, outputKey(id, repeat)),
     );
-  const areDone = (cases: readonly T['case'][], isTraining: boolean): boolean =>
-    cases
-      .map(lacking(journal, benchmark, settings, isTraining))
-      .every(({ repeats, sideRecord }) => repeats.length === 0 && !sideRecord);
+  function areDone(cases: readonly T['case'][], isTraining: boolean): boolean {
+    const lacks = lacking(journal, benchmark, settings, isTraining);
+    return cases.every((each) => {
+      const { repeats, sideRecord } = lacks(each);
+      return repeats.length === 0 && !sideRecord;
+    });
+  }
   const run = {
     ...{ folder, name: basename(resolve(folder)), release, command, settings },
     cases: plan.cases,

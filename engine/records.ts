@@ -1,6 +1,7 @@
 // The journal of any benchmark: a plan, its cases, and an output for each repeat. docs/runs.md lists the records.
 
 import { remembered } from '../src/base/collections.js';
+import { LazyMap } from '../src/base/lazy-map.js';
 import type { Log } from '../src/models/types.js';
 import type { SharedSettings } from '../src/runs/benchmark-run.js';
 import type { Benchmark } from './benchmark.js';
@@ -27,12 +28,48 @@ export function isSettled(output: Output | undefined): boolean {
 }
 
 /** A run keeps its cases with their truths and weights, so that it scores without its data. */
-export function writePlan<T extends Types>(journal: Log, storage: Storage<T>, plan: Plan<T['case']>): void {
-  const { cases, training = [], about } = plan;
+export async function writePlan<T extends Types>(
+  journal: Log,
+  storage: Storage<T>,
+  plan: Plan<T['case']>,
+): Promise<void> {
   const keep = storage.keep ?? (({ id: _, ...rest }) => rest);
-  for (const each of cases) if (!journal.has(CASE, each.id)) journal.put(CASE, each.id, keep(each));
-  for (const each of training) if (!journal.has(TRAINING, each.id)) journal.put(TRAINING, each.id, keep(each));
-  journal.put(PLAN, '', { ...about, targets: cases.length, practice: training.length } satisfies PlanRecord);
+  const counts: PlanRecord = { targets: 0, practice: 0 };
+  function write({ cases, training = [] }: Plan<T['case']>): void {
+    for (const each of cases) if (!journal.has(CASE, each.id)) journal.put(CASE, each.id, keep(each));
+    for (const each of training) if (!journal.has(TRAINING, each.id)) journal.put(TRAINING, each.id, keep(each));
+    counts.targets += cases.length;
+    counts.practice += training.length;
+  }
+  write(plan);
+  for await (const part of plan.more ?? []) write(part);
+  journal.put(PLAN, '', { ...plan.about, ...counts });
+}
+
+/** Makes cases that hold all but their `bulky` fields, which they read from `whole`. */
+function lightener<Case extends { id: string }>(
+  bulky: readonly (keyof Case & string)[],
+  whole: (id: string) => Case,
+): (full: Case) => Case {
+  // Cases of one class share a layout, and so take a tenth of the memory that each with its own would.
+  class Light {}
+  let last: Case | undefined;
+  const readers = bulky.map((name): [string, PropertyDescriptor] => [
+    name,
+    {
+      enumerable: true,
+      get(this: Case) {
+        if (last?.id !== this.id) last = whole(this.id);
+        return last[name];
+      },
+    },
+  ]);
+  const descriptors = Object.fromEntries(readers);
+  return (full) => {
+    const light = new Light() as Case;
+    for (const name in full) if (!Object.hasOwn(descriptors, name)) light[name] = full[name];
+    return Object.defineProperties(light, descriptors);
+  };
 }
 
 /** Undefined where the plan was never finished, or a line of it is damaged. */
@@ -41,8 +78,13 @@ export function readPlan<T extends Types>(journal: Log, storage: Storage<T>): St
   if (!plan) return undefined;
   const { targets, practice, ...about } = plan;
   const restore = storage.restorer?.(about) ?? ((kept) => kept);
-  const casesOf = (type: string): T['case'][] =>
-    [...journal.all<object>(type)].map(([id, record]) => restore({ id, ...record })).sort(storage.order);
+  function casesOf(type: string): T['case'][] {
+    const records = journal.all<object>(type);
+    const whole = (id: string): T['case'] => restore({ id, ...records.get(id) });
+    const held =
+      storage.bulky && records instanceof LazyMap ? lightener(storage.bulky, whole) : (each: T['case']) => each;
+    return Array.from(records.keys(), (id) => held(whole(id))).sort(storage.order);
+  }
   const [cases, training] = [casesOf(CASE), casesOf(TRAINING)];
   return cases.length === targets && training.length === practice ? { cases, training, about } : undefined;
 }
@@ -71,13 +113,14 @@ export function lacking<T extends Types>(
 ): (each: T['case']) => { repeats: number[]; sideRecord: boolean } {
   const repeats = repeatsOf(isTraining ? {} : settings);
   const types = benchmark.storage.sideRecords?.(settings, isTraining) ?? [];
-  return (each) =>
-    benchmark.partsOf(each, settings).isBlank
-      ? { repeats: [], sideRecord: false }
-      : {
-          repeats: repeats.filter((repeat) => !isSettled(journal.get(OUTPUT, outputKey(each.id, repeat)))),
-          sideRecord: types.some((type) => !journal.has(type, each.id)),
-        };
+  return (each) => {
+    const open = repeats.filter((repeat) => !isSettled(journal.get(OUTPUT, outputKey(each.id, repeat))));
+    const sideRecord = types.some((type) => !journal.has(type, each.id));
+    if ((open.length > 0 || sideRecord) && benchmark.partsOf(each, settings).isBlank)
+      return { repeats: [], sideRecord: false };
+    // Cases that lack every repeat share one list.
+    return { repeats: open.length === repeats.length ? repeats : open, sideRecord };
+  };
 }
 
 export function repeatsOf({ repeats = 1 }: SharedSettings): number[] {

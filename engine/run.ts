@@ -81,12 +81,13 @@ async function planOf<T extends Types>(sitting: Sitting<T>, setup: T['setup']): 
   const { benchmark, subject, job } = sitting;
   const { storage } = benchmark;
   const stored = readPlan(job.journal, storage);
-  const plan = stored && !storage.isAbridged ? stored : dealt(sitting, await benchmark.plan(setup, job));
-  subject.check?.(plan);
-  if (stored) return plan;
-  writePlan(job.journal, storage, plan);
+  const fresh = stored && !storage.isAbridged ? undefined : dealt(sitting, await benchmark.plan(setup, job));
+  if (fresh && !stored) await writePlan(job.journal, storage, fresh);
   // The journal's copy, so that only one is held.
-  return (!storage.isAbridged && readPlan(job.journal, storage)) || plan;
+  const plan = storage.isAbridged ? fresh : (stored ?? readPlan(job.journal, storage));
+  if (!plan) throw new RangeError('The cases of a plan must each have an id of their own.');
+  subject.check?.(plan);
+  return plan;
 }
 
 /** Plans a benchmark's cases, asks them, and writes the scores. Called again with the same settings, it resumes. */

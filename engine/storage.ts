@@ -27,6 +27,8 @@ export interface Storage<T extends Types> {
   keep?(each: T['case']): object;
   /** Turns what `keep` gave back into cases. `about` is the plan's. */
   restorer?(about: object): (kept: { id: string }) => T['case'];
+  /** The fields of a case that a large run leaves in its journal, and reads on each use. */
+  readonly bulky?: readonly (keyof T['case'] & string)[];
   /** What is kept of a case is too little to ask it, so a resume plans again. */
   readonly isAbridged?: boolean;
   /** The order of the cases, which must not depend on how they were dealt among shards. */
@@ -37,7 +39,7 @@ export interface Storage<T extends Types> {
   readonly scoresFile?: string;
 }
 
-export type StoredPlan<Case> = Required<Omit<Plan<Case>, 'isDealt'>>;
+export type StoredPlan<Case> = Required<Omit<Plan<Case>, 'isDealt' | 'more'>>;
 
 /** A run as the engine reads it, for its benchmark to add to. */
 export interface StoredRun<T extends Types> {

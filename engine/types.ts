@@ -27,6 +27,8 @@ export interface Plan<Case> {
   about?: object;
   /** It holds one shard's cases already. Otherwise the engine deals the clusters out. */
   isDealt?: boolean;
+  /** In a plan that is dealt: further cases, which are made as they are stored, so that they are never all held. */
+  more?: AsyncIterable<Pick<Plan<Case>, 'cases' | 'training'>>;
 }
 
 export interface CaseParts<Input> {

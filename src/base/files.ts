@@ -1,5 +1,14 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, readdirSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { codeOf, InputError, Stop } from './errors.js';
 
@@ -29,15 +38,30 @@ export function discard(staging: string): void {
   }
 }
 
+const PART_LENGTH = 2 ** 20;
+
+function writeParts(path: string, parts: Iterable<string>): void {
+  writeFileSync(path, '');
+  let text = '';
+  for (const part of parts) {
+    text += part;
+    if (text.length < PART_LENGTH) continue;
+    appendFileSync(path, text);
+    text = '';
+  }
+  appendFileSync(path, text);
+}
+
 /**
  * Writes by rename, so that a reader sees the old file or the new one, never a part. It is for our own folders: a path
  * that the user names takes `writeOwn`.
  */
-export function writeAtomic(path: string, content: string | Uint8Array): void {
+export function writeAtomic(path: string, content: string | Uint8Array | Iterable<string>): void {
   const staging = nameBeside(path);
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(staging, content);
+    if (typeof content === 'string' || content instanceof Uint8Array) writeFileSync(staging, content);
+    else writeParts(staging, content);
     renameSync(staging, path);
   } catch (error) {
     discard(staging);

@@ -1,3 +1,5 @@
+import { once, sumBy } from './collections.js';
+
 interface Source<V> {
   readonly size: number;
   keys(): Iterable<string>;
@@ -34,4 +36,45 @@ export class LazyMap<V> implements ReadonlyMap<string, V> {
   forEach(visit: (value: V, key: string, map: ReadonlyMap<string, V>) => void): void {
     for (const [key, value] of this) visit(value, key, this);
   }
+}
+
+/** A map's values changed, less those that become undefined. A lazy map stays lazy. */
+export function mapValues<V, R>(
+  source: ReadonlyMap<string, V>,
+  change: (value: V, key: string) => R | undefined,
+): ReadonlyMap<string, R> {
+  const get = (key: string): R | undefined => {
+    const value = source.get(key);
+    return value === undefined ? undefined : change(value, key);
+  };
+  return mapOver(source, () => source.keys(), get);
+}
+
+/** What `get` gives for some keys, in their order. It is lazy if `like` is. */
+export function mapOver<V>(
+  like: ReadonlyMap<string, unknown>,
+  keys: () => Iterable<string>,
+  get: (key: string) => V | undefined,
+  has = (key: string): boolean => get(key) !== undefined,
+): ReadonlyMap<string, V> {
+  if (!(like instanceof LazyMap)) {
+    const all = new Map<string, V>();
+    for (const key of keys()) {
+      const value = get(key);
+      if (value !== undefined) all.set(key, value);
+    }
+    return all;
+  }
+  function* present(): Generator<string> {
+    for (const key of keys()) if (has(key)) yield key;
+  }
+  const size = once(() => sumBy(present(), () => 1));
+  return new LazyMap({
+    get,
+    has,
+    keys: present,
+    get size() {
+      return size();
+    },
+  });
 }

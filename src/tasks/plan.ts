@@ -37,12 +37,26 @@ interface UserView {
   outline: readonly Outline[];
 }
 
-/** Chooses the users and their targets. `training` asks for that many events of each user's history period too. */
+/** `training` asks for that many events of each user's history period too. */
+type PlanOptions = Feedback & { training?: number | 'all' };
+
 export async function planCases(
   dataset: Dataset,
   selection: Selection,
-  options: Feedback & { training?: number | 'all' } = {},
+  options: PlanOptions = {},
 ): Promise<TargetPlan> {
+  const { questions, byUser } = await planByUser(dataset, selection, options);
+  const parts = [];
+  for await (const part of byUser) parts.push(part);
+  return { questions, cases: parts.flatMap(({ cases }) => cases), training: parts.flatMap(({ training }) => training) };
+}
+
+/** Chooses the users and their targets. Each user's cases are made when they are asked for. */
+export async function planByUser(
+  dataset: Dataset,
+  selection: Selection,
+  options: PlanOptions,
+): Promise<{ questions: Question[]; byUser: AsyncIterable<Omit<TargetPlan, 'questions'>> }> {
   const { manifest } = dataset;
   const protocol = protocolOf(manifest, selection);
   const everyone = (await dataset.people()).map(({ id }) => id);
@@ -67,22 +81,24 @@ export async function planCases(
   if (chosen.length === 0) throw new InputError(nobodyQualifies(manifest.name, everyone.length, protocol, selection));
 
   const questions = manifest.taxonomy.scenarios.flatMap((scenario) => questionsOf(scenario, protocol));
-  const plan: TargetPlan = { questions, cases: [], training: [] };
   const users = usersOf(everyone, chosen, selection);
   const casesOf = readingAhead(users, USERS_AHEAD, (user) => {
     const { targets = [], training = [] } = picked.get(user) ?? {};
     return casesAt(dataset, protocol, user, [...training, ...targets]);
   });
-  for (const user of users) {
-    options.signal?.throwIfAborted();
-    const training = picked.get(user)?.training.length ?? 0;
-    for (const [order, each] of (await casesOf(user)).entries())
-      (order < training ? plan.training : plan.cases).push(each);
-  }
-  if (plan.cases.length === 0 && !selection.shard) {
+  if (!selection.shard && users.every((user) => !picked.get(user)?.targets.length)) {
     throw new InputError(`${manifest.name} has no target with these settings. Widen --scenario, or raise --targets.`);
   }
-  return plan;
+  async function* byUser(): AsyncGenerator<Omit<TargetPlan, 'questions'>> {
+    for (const user of users) {
+      options.signal?.throwIfAborted();
+      const all = await casesOf(user);
+      const training = picked.get(user)?.training.length ?? 0;
+      picked.delete(user);
+      yield { cases: all.slice(training), training: all.slice(0, training) };
+    }
+  }
+  return { questions, byUser: byUser() };
 }
 
 /** The chosen users in id order, dealt out among the shards. */

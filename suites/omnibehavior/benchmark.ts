@@ -13,7 +13,7 @@ import type { EvalRun } from '../../src/runs/eval-run.js';
 import type { Dataset } from '../../src/store/types.js';
 import { targetOf } from '../../src/tasks/case.js';
 import type { TargetPlan } from '../../src/tasks/plan.js';
-import { planCases } from '../../src/tasks/plan.js';
+import { planByUser } from '../../src/tasks/plan.js';
 import type { Case } from '../../src/tasks/target.js';
 import { evalGrading } from './grading.js';
 import { followFloors, forecaster, picksByOutcome } from './run/floors.js';
@@ -55,8 +55,13 @@ export const omniBehavior: Benchmark<EvalTypes> = {
   kind: 'eval',
   storage: evalStorage,
   grading: evalGrading,
-  plan: async ({ dataset, settings }, { signal }) =>
-    plannedOn(dataset, await planCases(dataset, settings, { signal, training: settings.calibrate?.targets })),
+  async plan({ dataset, settings }, { signal }) {
+    const { questions, byUser } = await planByUser(dataset, settings, {
+      signal,
+      training: settings.calibrate?.targets,
+    });
+    return { ...plannedOn(dataset, { questions, cases: [], training: [] }), more: byUser };
+  },
   partsOf: targetParts,
   async open(setup, job) {
     const { dataset, settings, judge } = setup;

@@ -1,4 +1,5 @@
 import type { Storage } from '../../../engine/storage.js';
+import { remembered } from '../../../src/base/collections.js';
 import { isPlugin } from '../../../src/simulators/plugins/files.js';
 import type { Case } from '../../../src/tasks/target.js';
 import type { EvalTypes } from '../types.js';
@@ -47,11 +48,17 @@ export const evalStorage: Storage<EvalTypes> = {
     ...(calibrate ? [RECORD.calibrationInputs] : []),
   ],
   keep: ({ id: _, questions, ...rest }) => ({ ...rest, questions: questions.map(({ key }) => key) }),
+  bulky: ['scene', 'truth'],
   restorer(about) {
     const byKey = new Map((about as PlanAbout).questions.map((question) => [question.key, question]));
+    // Many cases have the same user and the same questions, and need not each hold a copy.
+    const [users, lists] = [new Map<string, string>(), new Map<string, Case['questions']>()];
     return (record) => {
       const kept = record as KeptCase;
-      return { ...kept, questions: kept.questions.flatMap((key) => byKey.get(key) ?? []) };
+      const questions = remembered(lists, JSON.stringify(kept.questions), () =>
+        kept.questions.flatMap((key) => byKey.get(key) ?? []),
+      );
+      return { ...kept, user: remembered(users, kept.user, () => kept.user), questions };
     };
   },
   // Users go by code point, as the store and Python sort them.
