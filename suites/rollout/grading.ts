@@ -160,10 +160,10 @@ export const rolloutGrading: Grading<RolloutRun> = {
       ...(hasPeople ? [GAP] : []),
     ];
   },
-  // Where people are the yardstick, a move toward them must not fail.
+  // Where people are the yardstick, a move toward them must not fail. The gap is both the score and the bias.
   checked(graded) {
     const all = rolloutGrading.metrics(graded);
-    return all.includes(GAP) ? [GAP] : all;
+    return all.includes(GAP) ? [{ ...GAP, name: 'gaps', label: 'gaps', isFault: undefined }, { ...GAP, ranks: false }] : all;
   },
   describe(runs) {
     const differ = (part: (settings: RolloutRun['settings']) => unknown): boolean =>
