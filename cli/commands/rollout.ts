@@ -3,7 +3,7 @@ import { addSpendingFlags, ownMetricOption } from '../model-flags.js';
 import { withOptions } from '../options.js';
 import { keyValue, positiveInteger } from '../parse.js';
 import { printRun } from '../print.js';
-import { addUserFlags, countOrAll, shardOption } from '../selection-flags.js';
+import { addUserFlags, countOrAll, shardOption, workersOption } from '../selection-flags.js';
 import { addSimulationFlags, addSubjectFlags } from '../simulation-flags.js';
 
 const BASIS =
@@ -24,6 +24,7 @@ export function register(program: Command): void {
   addSpendingFlags(addUserFlags(addSimulationFlags(addSubjectFlags(command))))
     .option('--out <folder>', "the run's folder (default: in runs/, named from the settings)")
     .addOption(shardOption('users'))
+    .addOption(workersOption())
     .addOption(ownMetricOption())
     .option('--no-report', 'write no report.html')
     .option('--json', 'print scores.json')

@@ -74,6 +74,8 @@ export interface Situation {
   readonly crowd: Crowd;
   /** From 0. Each repeat is a separate draw. */
   readonly repeat: number;
+  /** In a rollout: its answer will join the user's past. */
+  readonly runsFree?: boolean;
 }
 
 export interface Response extends Prediction {

@@ -1,4 +1,5 @@
 // A user's own recommender as the environment, from a module or a program.
+
 import { z } from 'zod';
 import { Stop } from '../../src/base/errors.js';
 import { drawFor } from '../../src/base/hash.js';
@@ -10,6 +11,8 @@ import { openChannel, type PluginOptions } from '../../src/simulators/plugins/ch
 import { guarded, loadModule } from '../../src/simulators/plugins/module.js';
 import { matchesField } from '../../src/trace/content.js';
 import type { Event, Language, Person, Scene } from '../../src/trace/event.js';
+import { appliesTo } from '../../src/trace/scene.js';
+import { isLeaving } from '../../src/trace/sessions.js';
 import type { Taxonomy } from '../../src/trace/taxonomy.js';
 
 /** What an environment is told before each step. */
@@ -73,6 +76,9 @@ function sceneFrom(
   const stray = Object.keys(data.context).find((key) => !fields.some((field) => matchesField(field, key)));
   if (stray !== undefined)
     throw bad(`no simulator would see the field ${named(stray)}. The fields are: ${fields.join(', ') || 'none'}`);
+
+  if (!scenario.questions.some((question) => isLeaving(question) && appliesTo(question, data.context)))
+    throw bad(`a field is missing that every scene of the log has. The fields are: ${fields.join(', ')}`);
 
   const inContext = scenario.item === undefined ? undefined : data.context[scenario.item];
   const ids = [data.item, inContext].flatMap((id) => (id === undefined || id === null ? [] : String(id)));

@@ -163,7 +163,12 @@ export const rolloutGrading: Grading<RolloutRun> = {
   // Where people are the yardstick, a move toward them must not fail. The gap is both the score and the bias.
   checked(graded) {
     const all = rolloutGrading.metrics(graded);
-    return all.includes(GAP) ? [{ ...GAP, name: 'gaps', label: 'gaps', isFault: undefined }, { ...GAP, ranks: false }] : all;
+    return all.includes(GAP)
+      ? [
+          { ...GAP, name: 'gaps', label: 'gaps', isFault: undefined },
+          { ...GAP, ranks: false },
+        ]
+      : all;
   },
   describe(runs) {
     const differ = (part: (settings: RolloutRun['settings']) => unknown): boolean =>

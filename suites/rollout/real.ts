@@ -40,7 +40,7 @@ export function sessionsIn(events: readonly Event[], taxonomy: Taxonomy): Event[
     const left = leftAfter(event, taxonomy);
     isKnown &&= left !== undefined;
     if (isKnown) sessions.at(-1)?.push(event);
-    if (!left) continue;
+    if (!event.tags.includes(LEAVES)) continue;
     sessions.push([]);
     isKnown = true;
   }

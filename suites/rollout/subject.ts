@@ -52,7 +52,13 @@ export async function openRollouts(setup: RolloutSetup, job: Job): Promise<Subje
   if (skipped) job.note(skipped);
   for (const warning of leakWarnings(dataset.manifest)) job.warn(warning);
   const purse = isPlugin(settings.simulator.model) ? openPurse(job, STEP) : undefined;
-  const stage: Stage | undefined = parts.simulator && { job, parts, simulator: parts.simulator, purse };
+  const stage: Stage | undefined = parts.simulator && {
+    job,
+    parts,
+    simulator: parts.simulator,
+    purse,
+    keepsScenes: environment !== undefined,
+  };
 
   function runFree(stage: Stage, start: Start, opening: Opening, real: readonly Event[]): Promise<Rollout> {
     const { id, user, index } = start;
@@ -65,7 +71,7 @@ export async function openRollouts(setup: RolloutSetup, job: Job): Promise<Subje
     const offered: Scene[] = [];
     const idNow = (): string => `${id}/${events.length + 1}`;
     let failure: string | undefined;
-    return walking(stage, opening, async (walk) => {
+    return walking(stage, opening, { runsFree: true }, async (walk) => {
       const { steps, ended } = await playSession<Scene, Response>(
         {
           async show() {
@@ -80,7 +86,7 @@ export async function openRollouts(setup: RolloutSetup, job: Job): Promise<Subje
           },
           async act(scene) {
             const target = { id: idNow(), user, scene, questions: questionsAt(scene, taxonomy) };
-            const response = await walk.ask(target, environment !== undefined);
+            const response = await walk.ask(target);
             failure = response.failure;
             events.push(eventOf(scene, response.answers, index + events.length, taxonomy));
             walk.add(at(events, events.length - 1));
@@ -106,24 +112,19 @@ export async function openRollouts(setup: RolloutSetup, job: Job): Promise<Subje
     repeat = 0,
   ): Promise<Response[]> {
     const responses: Response[] = [];
-    return walking(
-      stage,
-      opening,
-      async (walk) => {
-        for (const event of real) {
-          const target = targetOf(stepOf(event, opening.person.id, log));
-          const asked = async (): Promise<Response> =>
-            walk.ask(target).catch((error: unknown) => {
-              if (error instanceof Deferred && job.dryRun) return { answers: {} };
-              throw error;
-            });
-          responses.push(first && event === real[0] ? first : await asked());
-          walk.add(event);
-        }
-        return responses;
-      },
-      repeat,
-    );
+    return walking(stage, opening, { repeat }, async (walk) => {
+      for (const event of real) {
+        const target = targetOf(stepOf(event, opening.person.id, log));
+        const asked = async (): Promise<Response> =>
+          walk.ask(target).catch((error: unknown) => {
+            if (error instanceof Deferred && job.dryRun) return { answers: {} };
+            throw error;
+          });
+        responses.push(first && event === real[0] ? first : await asked());
+        walk.add(event);
+      }
+      return responses;
+    });
   }
 
   async function play(stage: Stage, start: Start, opening: Opening, real: readonly Event[]): Promise<Rollout> {
@@ -151,6 +152,8 @@ export async function openRollouts(setup: RolloutSetup, job: Job): Promise<Subje
     lanes,
     width: Math.max(lanes, job.concurrency),
     inTurn: true,
+    // A copy is handed no steps that were paid for, and has no share in their purse.
+    isCopyable: !parts.inTime && !environment && !(purse && job.limit()) && job.journal.all(STEP).size === 0,
     timeOf: parts.inTime ? ({ time }) => time : undefined,
     order(given) {
       const users = parts.order(given);

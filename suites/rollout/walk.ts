@@ -3,7 +3,7 @@ import type { Purse } from '../../engine/purse.js';
 import { Failure, InputError, Stop } from '../../src/base/errors.js';
 import type { Job } from '../../src/runs/job.js';
 import { baselines } from '../../src/simulators/baselines/index.js';
-import type { Memory, Response, Simulator } from '../../src/simulators/types.js';
+import type { Memory, Response, Simulator, Situation } from '../../src/simulators/types.js';
 import type { Target } from '../../src/tasks/target.js';
 import type { Crowd } from '../../src/trace/crowd.js';
 import type { Event, Person } from '../../src/trace/event.js';
@@ -18,6 +18,8 @@ export interface Stage {
   simulator: Simulator;
   /** For a simulator that spends by itself. It holds each step to the limit, since a session may cost anything. */
   purse: Purse | undefined;
+  /** The environment may not show the same again, so a resume must find each scene in its step's record. */
+  keepsScenes: boolean;
 }
 
 /** All that is known as a session begins. */
@@ -28,8 +30,8 @@ export interface Opening {
 }
 
 export interface Walk {
-  /** A `failure` is given, and not thrown. With `keepsScene`, a resume finds the scene in the step's record. */
-  ask(target: Target, keepsScene?: boolean): Promise<Response>;
+  /** A `failure` is given, and not thrown. */
+  ask(target: Target): Promise<Response>;
   add(event: Event): void;
 }
 
@@ -37,10 +39,10 @@ export interface Walk {
 export async function walking<T>(
   stage: Stage,
   opening: Opening,
+  { repeat = 0, runsFree }: Pick<Partial<Situation>, 'repeat' | 'runsFree'>,
   work: (walk: Walk) => Promise<T>,
-  repeat = 0,
 ): Promise<T> {
-  const { job, parts, simulator, purse } = stage;
+  const { job, parts, simulator, purse, keepsScenes } = stage;
   const { prompter, settings, memory } = parts;
   const { person, crowd } = opening;
   const past = [...opening.past];
@@ -49,7 +51,8 @@ export async function walking<T>(
 
   async function answer(target: Target): Promise<Response> {
     recallFor ??= memory.follow(person);
-    if (simulator.wholePast) return simulator.answer({ person, target, recall: { events: [...past] }, crowd, repeat });
+    if (simulator.wholePast)
+      return simulator.answer({ person, target, recall: { events: [...past] }, crowd, repeat, runsFree });
     const frame = prompter.frame(person, target);
     if (frame > settings.budget)
       throw new InputError(
@@ -60,10 +63,10 @@ export async function walking<T>(
       target,
       await recallFor({ target, past, crowd, budget: settings.budget - frame }),
     );
-    return simulator.answer({ person, target, recall, crowd, repeat });
+    return simulator.answer({ person, target, recall, crowd, repeat, runsFree });
   }
 
-  async function ask(target: Target, keepsScene = false): Promise<Response> {
+  async function ask(target: Target): Promise<Response> {
     job.signal.throwIfAborted();
     const kept = job.journal.get<StepRecord>(STEP, target.id);
     if (kept && kept.failure === undefined) return kept;
@@ -79,7 +82,11 @@ export async function walking<T>(
         response.failure === undefined &&
         response.answers[key] === undefined &&
         `The simulator ${settings.simulator.model} did not answer "${key}" at step ${target.id}. A rollout needs that answer at every step.`;
-      const record = { ...response, ...(silent && { failure: silent }), ...(keepsScene && { scene: target.scene }) };
+      const record = {
+        ...response,
+        ...(silent && { failure: silent }),
+        ...(runsFree && keepsScenes && { scene: target.scene }),
+      };
       if (!isFree && !job.dryRun) job.journal.put(STEP, target.id, record);
       purse?.count(record, kept);
       if (silent) throw new Stop(silent);

@@ -41,7 +41,9 @@ describe('what a simulator is shown', () => {
         did,
       ]);
     const rows = [
-      ...Array.from({ length: 20 }, (_, user) => session(`o${user}`, 100 * user, 2 + (user % 7), 'tv', user % 2)).flat(),
+      ...Array.from({ length: 20 }, (_, user) =>
+        session(`o${user}`, 100 * user, 2 + (user % 7), 'tv', user % 2),
+      ).flat(),
       ...session('a', 9000, 2, 'tv'),
       ...session('a', 90_000, length, 'phone', liked),
       ['z', START + 900_000, 'z', 'tv', 1, 0],

@@ -48,6 +48,8 @@ const LEANS = 2.3;
 /** The first step of each band. */
 export const BANDS = [1, 2, 3, 5, 9, 17];
 
+const FEWEST_IN_A_BAND = 30;
+
 const LEAVING: Activity = { key: LEAVES, label: LEAVES, type: 'flag', adds: false };
 
 export const bandOf = (step: number): number => BANDS.findLastIndex((first) => first <= step);
@@ -179,7 +181,10 @@ function echoGrain({ deviation }: { deviation: number }, { length }: readonly Mo
 function sharedProbes(set: SessionSet, way: Way): Probe[] {
   const leavings = momentsOf(set, LEAVING, way);
   if (leavings.length === 0) return [];
-  const bands = [...groupBy(leavings, ({ step }) => bandOf(step))].sort(([a], [b]) => a - b);
+  // A deep band of a few users has no rate to speak of, and a margin that rested on it would be no margin.
+  const bands = [...groupBy(leavings, ({ step }) => bandOf(step))]
+    .filter(([, own]) => new Set(own.map(({ user }) => user)).size >= FEWEST_IN_A_BAND)
+    .sort(([a], [b]) => a - b);
   const share = 1 / set.activities.length;
   return [
     levelProbe(leavings, LEAVING, WHOLE, 1),

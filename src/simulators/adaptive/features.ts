@@ -3,11 +3,11 @@
 import { at } from '../../base/collections.js';
 import type { Event, Scene } from '../../trace/event.js';
 import { isSkewed, logistic, logitOf, toScale } from '../../trace/scale.js';
-import { leavingIn, openSession } from '../../trace/sessions.js';
+import { isLeaving, leavingIn, openSession } from '../../trace/sessions.js';
 import { isAmount, isNumeric, isRate, kindOf, type Question, type Scenario } from '../../trace/taxonomy.js';
 import { SIGNALS } from '../tracking/signals.js';
 import type { Terms } from '../tracking/terms.js';
-import type { OwnForecast } from './own-forecast.js';
+import { type OwnForecast, ownForecast } from './own-forecast.js';
 import type { Pattern } from './patterns.js';
 
 /** A question is told of this many of its scenario's, so that a wide table stays quick. */
@@ -150,13 +150,23 @@ function valuesOf(forecast: OwnForecast, { freshness, session, justNow, before }
   };
 }
 
+/**
+ * Leaving, as it looked before this session. Every step of it so far is a no, which would read as a habit of staying,
+ * and keep a simulated user there for ever.
+ */
+function beforeSession(forecast: OwnForecast, open: readonly Event[]): OwnForecast {
+  const { question, rate } = forecast;
+  const count = Math.max(0, rate.lifetime.count - open.filter(({ outcomes }) => question.key in outcomes).length);
+  const mean = count > 0 ? Math.min(1, (rate.lifetime.count * rate.lifetime.mean) / count) : 0;
+  const { crowd, item } = rate;
+  return ownForecast(question, { kind: 'rate', question: question.key, lifetime: { count, mean }, crowd, item });
+}
+
 /** Where the log marks sessions: how deep the user is in this one, and how each question has gone in it. */
-function visitOf(scenario: Scenario, forecasts: readonly OwnForecast[], past: readonly Event[]) {
-  if (!leavingIn(scenario)) return { values: [], terms: [] };
-  const open = openSession(past);
+function visitOf(scenario: Scenario, forecasts: readonly OwnForecast[], open: readonly Event[]) {
   const leads = relatedIn(scenario).map((question) => {
     const forecast = forecasts.find((each) => each.question.key === question.key);
-    return forecast ? leadOf(question, open, levelsOf(forecast).firm) / unitOf(question) : 0;
+    return forecast && !isLeaving(question) ? leadOf(question, open, levelsOf(forecast).firm) / unitOf(question) : 0;
   });
   return {
     values: [2 * Number(open.length === 0), 2 * Number(open.length === 1), Math.log2(1 + open.length), ...leads],
@@ -175,11 +185,16 @@ export function describe(
   const setting = settingOf(scene, past);
   const { pause, freshness } = setting;
   const fame = Math.log1p(Math.max(0, ...forecasts.map(({ rate }) => rate.item?.count ?? 0)));
-  const parts = forecasts.map((forecast) => valuesOf(forecast, setting));
+  const open = leavingIn(scenario) && openSession(past);
+  const parts = forecasts.map((forecast) =>
+    open && isLeaving(forecast.question)
+      ? valuesOf(beforeSession(forecast, open), { ...setting, session: [], justNow: [], before: undefined })
+      : valuesOf(forecast, setting),
+  );
   const shared = [fame, fame > 0 ? 2 : 0, (pause ?? 0) / 4, freshness];
   for (const seconds of SHORT_PAUSES_SECONDS)
     shared.push(pause === undefined ? 0 : 2 * logistic(2 * (Math.log(seconds) - pause)));
-  const visit = visitOf(scenario, forecasts, past);
+  const visit = open ? visitOf(scenario, forecasts, open) : { values: [], terms: [] };
   shared.push(...visit.values);
   for (const { key } of relatedIn(scenario)) shared.push(...(parts.find((part) => part.key === key)?.told ?? UNTOLD));
   return {

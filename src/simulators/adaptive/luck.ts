@@ -16,12 +16,18 @@ export interface Luck {
 
 const normal = (random: Random): number => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
 
-export function luckOf(seed: number, { id, user }: { id: string; user: string }, repeat: number): Luck {
+export function luckOf(
+  seed: number,
+  { id, user }: { id: string; user: string },
+  repeat: number,
+  runsFree = false,
+): Luck {
   const random = seeded('adaptive', seed, id, repeat);
   return {
     random,
     leaning(topic, events) {
-      const share = 1 / (events + DOUBT);
+      // Running free, its own draws join the past and make users differ, so a leaning would count that twice.
+      const share = runsFree ? 0 : 1 / (events + DOUBT);
       const lasting = normal(seeded('adaptive leaning', seed, user, topic, repeat));
       const value = Math.sqrt(share) * lasting + Math.sqrt(1 - share) * normal(random);
       return Math.min((1 + errorFunction(value / Math.SQRT2)) / 2, 1 - Number.EPSILON);

@@ -18,7 +18,7 @@ export interface Weights {
 
 export interface Regression {
   /** Gives what it expected before it saw the outcome. */
-  learn(inputs: Inputs, outcome: number, user: string): number;
+  learn(inputs: Inputs, outcome: number, user: string | undefined): number;
   /** Ends a batch. Later events leave the weights that it gives alone. */
   settle(): Weights;
 }
@@ -27,6 +27,8 @@ export interface Regression {
 const TERM_VARIANCE = { logistic: 0.025, linear: 0.02 };
 /** How a user's own recent error is told: one over its expected variance, and the weight that each event keeps. */
 const USER = { stiffness: 2, fade: 0.95 };
+
+const noLeaning = () => ({ error: 0, precision: 0 });
 
 export function expectedOf({ offset, values, terms }: Inputs, weights: Weights | undefined): number {
   if (!weights) return offset;
@@ -84,7 +86,7 @@ export function createRegression(link: 'logistic' | 'linear', variances: readonl
           curvature[place] = (curvature[place] as number) + share * (values[j] as number);
       }
       // Terms move at once, so in one user's burst of events they would learn that user. They get what is left of the error.
-      const own = remembered(leanings, user, () => ({ error: 0, precision: 0 }));
+      const own = user === undefined ? noLeaning() : remembered(leanings, user, noLeaning);
       moveTerms(inputs.terms, error - (precision * own.error) / (own.precision + USER.stiffness), precision);
       own.error = USER.fade * own.error + error;
       own.precision = USER.fade * own.precision + precision;

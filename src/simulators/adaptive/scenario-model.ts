@@ -1,6 +1,7 @@
 import { at, leading, remembered } from '../../base/collections.js';
 import type { PeerEvent } from '../../trace/crowd.js';
 import { logistic, toScale } from '../../trace/scale.js';
+import { isLeaving } from '../../trace/sessions.js';
 import { isAmount, isNumeric, isRate, type Question, type Scenario } from '../../trace/taxonomy.js';
 import type { Donor } from './amounts.js';
 import { type Description, type Features, firstVariances, unitOf } from './features.js';
@@ -74,7 +75,8 @@ export function createScenarioModel(scenario: Scenario): ScenarioModel {
       expected[question.key] = regression.learn(
         { offset: features.offset, values: features.values, terms },
         outcome,
-        user,
+        // A session's noes always come before its yes, so they tell nothing of the user that the terms must be spared.
+        isLeaving(question) ? undefined : user,
       );
     }
     const chances = flags.map(({ key }) => (expected[key] === undefined ? 0 : chanceFrom(expected[key])));

@@ -61,7 +61,7 @@ export const adaptive: SimulatorFactory = (tools) => {
     const { target, crowd } = situation;
     const scenario = scenarioOf(tools.taxonomy, target.scene.scenario);
     const draw = drawerOf(situation, scenario, forecasts, await learntFrom(crowd, scenario));
-    return (repeat) => draw(luckOf(tools.seed, target, repeat));
+    return (repeat) => draw(luckOf(tools.seed, target, repeat, situation.runsFree));
   });
 };
 
