@@ -1,4 +1,10 @@
 // The built-in simulator's own audit on held-out users, and its log loss beside a rival's on the same targets.
+//
+//     node bench/adaptive.mjs DATA PREDICTIONS [SPLIT]
+//
+// DATA is any dataset. The figures in the docs are of MovieLens (grouplens.org/datasets/movielens) and KuaiRand
+// (kuairand.com), each through `omni import --preset`. PREDICTIONS has a line `{id, probabilities}` for each target that
+// `omni targets DATA --split test` lists, from any rival. Another run's predictions.jsonl will do.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { evaluate } from '../dist/api/index.js';
