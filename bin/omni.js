@@ -1,2 +1,4 @@
 #!/usr/bin/env node
-import '../dist/cli/main.js';
+import { isBundleFresh } from './built.js';
+
+await import(isBundleFresh() ? '../dist/bundle/main.js' : '../dist/cli/main.js');

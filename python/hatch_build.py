@@ -20,7 +20,7 @@ def _inputs(source: Path) -> list[str]:
     if not (source / "tsconfig.json").exists():
         return [*SHIPPED, "dist"]
     folders = json.loads((source / "tsconfig.json").read_text())["include"]
-    return [*SHIPPED, "package-lock.json", "tsconfig.json", *folders]
+    return [*SHIPPED, "package-lock.json", "tsconfig.json", "bundle.js", *folders]
 
 
 def _build_engine(source: Path, folder: Path) -> None:

@@ -3,7 +3,7 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { Failure } from '../../src/base/errors.js';
-import { packagePath } from '../../src/base/paths.js';
+import { WORKER_PROGRAM } from '../../src/base/paths.js';
 import { failureOf, staysOpenIfUnread, unread } from '../../src/models/exchange.js';
 import { latch } from '../../src/models/halt.js';
 import type { CaseMark } from '../../src/runs/exchanges/keeper.js';
@@ -29,7 +29,7 @@ export interface Hearing {
 const CLOSING_MS = 10_000;
 
 export function hire(job: Job, purse: Purse | undefined, hearing: Hearing): Worker {
-  const child = fork(packagePath('dist', 'suites', 'worker.js'), {
+  const child = fork(WORKER_PROGRAM, {
     serialization: 'advanced',
     stdio: ['ignore', 2, 2, 'ipc'],
     execArgv: ['--heap-growing-percent=100', ...process.execArgv.filter((flag) => flag.startsWith('--max-old-space'))],

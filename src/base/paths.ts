@@ -1,14 +1,19 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import envPaths from 'env-paths';
 
-// This file is one folder deeper once built, so the root is searched for.
+// This file moves when it is built, so the root is searched for.
 function findRoot(folder: string): string {
   return existsSync(join(folder, 'package.json')) ? folder : findRoot(dirname(folder));
 }
 
-const root = findRoot(dirname(fileURLToPath(import.meta.url)));
+const here = dirname(fileURLToPath(import.meta.url));
+const root = findRoot(here);
+
+/** What a worker process runs. It is bundled if this process is. */
+export const WORKER_PROGRAM =
+  basename(here) === 'bundle' ? join(here, 'worker.js') : join(root, 'dist', 'suites', 'worker.js');
 
 /** A file that ships with the package, such as `packagePath('data', 'prices.json')`. */
 export function packagePath(...parts: readonly string[]): string {

@@ -5,7 +5,8 @@ import { join } from 'node:path';
 
 /** Builds the command, and gives the tests one scratch folder and one cache, so that the sample is imported once. */
 export default function setup() {
-  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
+  for (const step of ['node_modules/typescript/bin/tsc', 'bundle.js'])
+    execFileSync(process.execPath, [step], { stdio: 'inherit' });
   const scratch = mkdtempSync(join(tmpdir(), 'omni-test-'));
   process.env.OMNI_TEST_SCRATCH = scratch;
   process.env.OMNI_CACHE_DIR = join(scratch, 'cache');

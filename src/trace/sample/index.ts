@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { dirname, extname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import { at } from '../../base/collections.js';
 import { writeAtomic } from '../../base/files.js';
 import { hashOf } from '../../base/hash.js';
+import { packagePath } from '../../base/paths.js';
 import { seeded } from '../../base/random.js';
 import { type Behaviour, type Encounter, encounterOf } from './encounter.js';
 import { loadMaterial, type Material } from './material.js';
@@ -65,10 +65,10 @@ export function writeSample(folder: string, overrides: SampleOverrides = {}): vo
 
 /** A hash of all that shapes the sample: its settings, its vocabulary, its random numbers and this folder's code. */
 export function sampleIdentity(): string {
-  const self = fileURLToPath(import.meta.url);
-  const code = readdirSync(dirname(self))
-    .filter((name) => extname(name) === extname(self))
+  const folder = packagePath('dist', 'src', 'trace', 'sample');
+  const code = readdirSync(folder)
+    .filter((name) => name.endsWith('.js'))
     .sort()
-    .map((name) => readFileSync(join(dirname(self), name), 'utf8'));
+    .map((name) => readFileSync(join(folder, name), 'utf8'));
   return hashOf({ material: loadMaterial(), code, draw: seeded('sample')() });
 }
