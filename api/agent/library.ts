@@ -1,6 +1,7 @@
 import type { RunResult } from '../../engine/run.js';
 import type { Types } from '../../engine/types.js';
 import { door } from '../../src/base/options.js';
+import type { NamedModel } from '../../src/runs/endpoint.js';
 import * as dialogues from '../../suites/dialogue-run/run.js';
 import { DialogueRunOptions } from '../../suites/dialogue-run/setup.js';
 import type { AuthorsTypes } from '../../suites/mcp-persona/authors/run.js';
@@ -18,7 +19,9 @@ import * as traverse from '../../suites/mcp-persona/traverse/traverse.js';
 type Evaluation<T extends Types> = Omit<RunResult<T>, 'run'>;
 
 /** Runs an agent on errands, in simulated accounts or on real servers, and scores what it did. The same call resumes. */
-function evaluateOnly(options: AgentEvalOptions & { servers: string }): Promise<Evaluation<AuthorsTypes>>;
+function evaluateOnly(
+  options: AgentEvalOptions & ({ servers: string } | { judge: NamedModel }),
+): Promise<Evaluation<AuthorsTypes>>;
 function evaluateOnly(options?: AgentEvalOptions): Promise<Evaluation<AgentTypes>>;
 async function evaluateOnly(
   options: AgentEvalOptions = {},

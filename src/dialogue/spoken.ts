@@ -42,3 +42,9 @@ export function cappedAt(spoken: Spoken, cap: number): Spoken {
     sentiments: spoken.sentiments?.slice(0, cap),
   };
 }
+
+/** The dialogue less the user's first turn. */
+export function afterOpening({ turns, heard, lapses, ...about }: Spoken): Spoken {
+  const later = lapses.flatMap(({ kind, turn }) => (turn > 0 ? [{ kind, turn: turn - 1 }] : []));
+  return { ...about, turns: turns.slice(1), heard: heard.slice(1), lapses: later };
+}

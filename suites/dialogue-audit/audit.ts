@@ -5,10 +5,12 @@ import { toneJudge } from '../../analyses/bias/marking.js';
 import { RunOptions, type RunResult, runBenchmark } from '../../engine/run.js';
 import { InputError, messageOf } from '../../src/base/errors.js';
 import { Count, Flag, optional, Text } from '../../src/base/options.js';
-import { readDialogues } from '../../src/dialogue/read.js';
+import type { Dialogue } from '../../src/dialogue/dialogue.js';
+import { readDialogues, type Take } from '../../src/dialogue/read.js';
 import type { FieldNames } from '../../src/dialogue/record.js';
-import { spokenOf } from '../../src/dialogue/spoken.js';
+import { afterOpening, spokenOf } from '../../src/dialogue/spoken.js';
 import { endpointFrom, NamedModel, recordable } from '../../src/runs/endpoint.js';
+import { isJobFolder } from '../../src/runs/folder.js';
 import { languageOf } from '../../src/store/language.js';
 import { stemOf } from '../../src/store/tables/open.js';
 import { quoted } from '../../src/store/tables/table.js';
@@ -70,6 +72,16 @@ async function readSides(options: DialogueAuditOptions) {
   const unseen = new Set((Object.keys(ABOUT) as (keyof typeof ABOUT)[]).filter((what) => names[what]));
   const firstTurns: string[] = [];
 
+  const runs = new Map<string, { all: Dialogue[]; isSeeded: boolean }>();
+  for (const folder of [options.simulated].flat().filter(isJobFolder))
+    runs.set(folder, (await import('../dialogue-run/audited.js')).dialoguesOfRun(folder, options));
+  // An opening that a simulator was handed would pass for its own likeness to people.
+  const isSeeded = [...runs.values()].some((run) => run.isSeeded);
+  if (isSeeded)
+    options.onNotice?.('The simulator was given its openings, so both sides are read from their second turn.');
+  const read = async (file: string, take: Take): Promise<void> =>
+    runs.has(file) ? runs.get(file)?.all.forEach(take) : readDialogues(file, names, options, take);
+
   async function readSide(side: Side, files: readonly string[]): Promise<Source> {
     const hash = createHash('sha256');
     const uses = new Map<string, number>();
@@ -77,10 +89,11 @@ async function readSides(options: DialogueAuditOptions) {
     for (const [place, file] of files.entries()) {
       const stem = new Set(stems).size < files.length ? file : stems[place];
       let hasWords = false;
-      await readDialogues(file, names, options, (dialogue) => {
+      await read(file, (dialogue) => {
         for (const what of unseen) if (dialogue[what] !== undefined) unseen.delete(what);
         const named = side === 'real' ? undefined : (dialogue.simulator ?? (files.length > 1 ? stem : undefined));
-        const spoken = spokenOf({ ...dialogue, simulator: named }, stop);
+        const whole = spokenOf({ ...dialogue, simulator: named }, stop);
+        const spoken = isSeeded ? afterOpening(whole) : whole;
         hasWords ||= dialogue.messages.some((message) => message.role === 'user');
         if (firstTurns.length < TURNS_TO_TELL_LANGUAGE) firstTurns.push(...spoken.turns.slice(0, 10));
         // Bytes, since a piece of a string would keep its whole message in memory.
@@ -95,7 +108,10 @@ async function readSides(options: DialogueAuditOptions) {
           `${file} has no message whose role is user. Check its roles, or name their field with --role.`,
         );
     }
-    return { name: files.map((file) => basename(file)).join(', '), hash: hash.digest('hex').slice(0, 16) };
+    return {
+      name: files.map((file) => basename(file)).join(', ') + (isSeeded ? ' (after the opening)' : ''),
+      hash: hash.digest('hex').slice(0, 16),
+    };
   }
 
   const real = options.real === undefined ? undefined : await readSide('real', [options.real].flat());

@@ -8,7 +8,6 @@ import { readText } from '../../src/base/read.js';
 import { recordsIn } from '../../src/base/records.js';
 import { withoutSecrets } from '../../src/base/secrets.js';
 import { counted } from '../../src/base/strings.js';
-import { dialogueOf } from '../../src/dialogue/record.js';
 import { isLanguageModel } from '../../src/models/model-name.js';
 import type { Endpoint } from '../../src/models/types.js';
 import { endpointFrom, NamedModel, recordable } from '../../src/runs/endpoint.js';
@@ -26,7 +25,7 @@ import { checkAgent } from './agents/open.js';
 import { isForJudge } from './judge.js';
 import { authorsErrandOf, errandOf } from './tasks/errands.js';
 import { withExamples } from './tasks/examples.js';
-import { isTable, readOwnTasks } from './tasks/read.js';
+import { isTable, readOwnTasks, realDialogues } from './tasks/read.js';
 import type { DialogueSettings, DialogueTask } from './types.js';
 
 export const DialogueRunOptions = optional({
@@ -109,7 +108,7 @@ export async function readMaterial(options: DialogueRunOptions): Promise<Materia
     role: { ...task.role, persona: task.role.persona || persona },
   }));
   if (!file) return { ...material, tasks };
-  const real = recordsIn(file).map(({ parse, place, number }) => dialogueOf(parse(), place, String(number)));
+  const real = await realDialogues(file, options);
   if (real.every(({ person }) => person === undefined) && tasks.some(({ source }) => source))
     options.onNotice?.(
       `${file} names no people, so a user is kept only from the examples of their own dialogue. Add a "person" to each.`,

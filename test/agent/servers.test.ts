@@ -111,6 +111,24 @@ describe('the real memory server', () => {
   });
 });
 
+it('runs a task on a simulated app in place of its server, fresh for each try', async () => {
+  const {
+    folder,
+    options: { servers: _, ...options },
+  } = setUp([task(1, [['tally:add'], ['tally:add']])], () => ({}));
+  const code = 'const initialState = { count: 0 }; const call = (state) => ++state.count;';
+  const apps = [join(folder, 'tally.json')];
+  writeFileSync(
+    apps[0]!,
+    JSON.stringify({ version: 1, name: 'tally', tools: [{ name: 'add', inputSchema: { type: 'object' } }], code }),
+  );
+  await evaluateAgent({ ...options, apps, repeats: 2 });
+  expect(outputsIn(options.out)).toEqual([
+    ['1', '2'],
+    ['1', '2'],
+  ]);
+});
+
 it('stops at a server that keeps state elsewhere, unless it is shared or its folder is copied', async () => {
   const tasks = [1, 2].map((id) =>
     task(id, [['leaky:add', { text: `note ${id};` }], ['leaky:list'], ['leaky:context']]),

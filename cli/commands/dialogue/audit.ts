@@ -11,7 +11,7 @@ export function addAudit(dialogue: Command): void {
     .description('set simulated conversations against real ones; it needs no model')
     .requiredOption(
       '--simulated <file>',
-      'chat messages as JSON Lines, tau-bench results, or a table of turns (repeatable)',
+      'chat messages as JSON Lines, tau-bench results, a table of turns, or a run (repeatable)',
       collect,
     )
     .option('--real <file>', "people's dialogues; without them, only lapses are judged (repeatable)", collect)

@@ -9,7 +9,8 @@ import { parseWith } from '../../../src/base/read.js';
 import { recordsIn } from '../../../src/base/records.js';
 import { counted } from '../../../src/base/strings.js';
 import type { Dialogue } from '../../../src/dialogue/dialogue.js';
-import { dialogueOf, USUAL_NAMES } from '../../../src/dialogue/record.js';
+import { readDialogues } from '../../../src/dialogue/read.js';
+import { dialogueOf, holdsMessages, USUAL_NAMES } from '../../../src/dialogue/record.js';
 import { speechOf } from '../../../src/dialogue/turns.js';
 import { linesOf } from '../../mcp-persona/authors/play.js';
 import { jsonValue } from '../../mcp-persona/json-value.js';
@@ -76,7 +77,7 @@ function openingOf(dialogue: Dialogue): Turn[] {
   ];
 }
 
-export function seededFrom(dialogue: Dialogue): DialogueTask {
+function seededFrom(dialogue: Dialogue): DialogueTask {
   const { id, person } = dialogue;
   return { id, person, source: id, role: { details: {}, examples: [] }, opening: openingOf(dialogue) };
 }
@@ -145,13 +146,40 @@ async function rowsIn(
   });
 }
 
+export async function realDialogues(path: string, feedback: Feedback): Promise<Dialogue[]> {
+  const all: Dialogue[] = [];
+  await readDialogues(path, {}, feedback, (dialogue) => all.push(dialogue));
+  return all;
+}
+
+/** Dialogues and nothing else, in a layout that has no record for each: a turn a row, or one object around them all. */
+function isLog(records: readonly unknown[], isTabular: boolean): boolean {
+  const fields = records.filter(isObject).map(fieldsOf);
+  const [first = {}] = fields;
+  if (fields.some(({ goal, opening }) => goal !== undefined || opening !== undefined)) return false;
+  if (USUAL_NAMES.role.some((name) => name in first)) return true;
+  if (isTabular) return USUAL_NAMES.messages.some((name) => name in first);
+  return Object.values(first).some(
+    (value) => Array.isArray(value) && isObject(value[0]) && holdsMessages(value[0], {}),
+  );
+}
+
 export async function readOwnTasks(path: string, { onNotice, signal }: Feedback): Promise<DialogueTask[]> {
   const records = isTable(path) ? await rowsIn(path, { onNotice, signal }) : recordsIn(path);
+  const values = records.map(({ parse }) => parse());
   const unknown = new Set<string>();
+  const given = isLog(values, isTable(path))
+    ? (await realDialogues(path, { signal })).map((each) => ({
+        place: `${path}, dialogue ${each.id}`,
+        task: seededFrom(each),
+      }))
+    : records.map(({ place, number }, at) => ({
+        place,
+        task: taskOf(values[at], place, number, (name) => unknown.add(name)),
+      }));
   const tasks = new Map<string, DialogueTask>();
   let silent = 0;
-  for (const { parse, place, number } of records) {
-    const task = taskOf(parse(), place, number, (name) => unknown.add(name));
+  for (const { place, task } of given) {
     const twin = tasks.get(task.id);
     if (twin && hashOf(twin) !== hashOf(task))
       throw new InputError(`${place} repeats the id of another task. Give each its own.`);
