@@ -1,8 +1,11 @@
 import { expect, it } from 'vitest';
 import { jsonOrNothing } from '../../src/base/json.js';
 import { seeded } from '../../src/base/random.js';
+import { readOwnTasks } from '../../suites/dialogue-run/tasks/read.js';
 import { readAuthorsResults, readAuthorsTasks } from '../../suites/mcp-persona/authors/files.js';
 import { needsOf } from '../../suites/mcp-persona/authors/servers.js';
+import { readServers } from '../../suites/mcp-persona/servers/config.js';
+import { maskFor } from '../../suites/mcp-persona/servers/secrets.js';
 import { gradeTry } from '../../suites/mcp-persona/tasks/grade.js';
 import { flawIn, solve } from '../../suites/mcp-persona/tasks/prove.js';
 import { BUILT_IN_TASKS, readTasks } from '../../suites/mcp-persona/tasks/task.js';
@@ -56,10 +59,25 @@ it('the authors’ tasks and results', async () => {
   const gt = [{ checkpoint_type: 'operate', tool: 'slack:post', context: [{ server_name: 'slack', context_id: 1 }] }];
   const task = { id: 1, instruction: 'Post.', chains: ['slack:post'], sampled_contexts: { slack: [{ id: 1 }] }, gt };
   await expectReadOrRefused(damaged('their tasks', [JSON.stringify([task])], 150), (text) =>
-    needsOf(readAuthorsTasks(saved(text)), []),
+    needsOf(readAuthorsTasks(saved(text)), { joined: [], servers: [] }),
   );
   const result = { task_id: 1, tool_calls: [{ tool_name: 'slack:post', input: {}, output: 'ok' }], final_answer: '.' };
   await expectReadOrRefused(damaged('their results', [lines(result)], 150), (text) => readAuthorsResults(saved(text)));
+});
+
+it('a file of servers, and the tasks of a dialogue', async () => {
+  const mcpServers = {
+    a: { command: 'x', args: ['--key', 'a.db'], env: { KEY: 'abcd' } },
+    b: { url: 'http://127.0.0.1/', headers: { A: 'Basic abcd' } },
+  };
+  await expectReadOrRefused(damaged('servers', [JSON.stringify({ mcpServers })], 100), (text) =>
+    maskFor(readServers(saved(text)))('abcd'),
+  );
+  const task = { id: 1, goal: 'Refund A12.', details: { order: 'A12' }, success: { says: 'done', calls: ['refund'] } };
+  const real = { id: 2, messages: [{ role: 'user', content: 'Hi' }] };
+  await expectReadOrRefused(damaged('dialogue tasks', [lines(task), lines(real)], 100), (text) =>
+    readOwnTasks(saved(text), {}),
+  );
 });
 
 it('a server’s schema, and the calls made from it', async () => {

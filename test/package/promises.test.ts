@@ -86,7 +86,9 @@ describe.each(readdirSync(FORMATS).filter(isRecorded))('release %s', (release) =
     expect(code, stderr).toBe(0);
     // A reply from the cache costs 0, and a new one from a model with no price costs null.
     const promised = reworded ? fields.replace(/\S+\.cost:number/g, '') : fields;
-    if (fields) expect(missing(promised, fieldsOf(printed(stdout)))).toEqual([]);
+    // As the changelog says, no built-in app simulates a server of the authors, so this is null without an --app.
+    const kept = promised.replace('simulatedBy:string', 'simulatedBy');
+    if (fields) expect(missing(kept, fieldsOf(printed(stdout)))).toEqual([]);
   }
 
   test.each(steps as Step[])('$command runs on its files, and prints each field', async (step) => {

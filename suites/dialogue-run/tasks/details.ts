@@ -10,7 +10,11 @@ const LONGEST_MATCHED = 1000;
 /** A goal with each detail's name in place of its value, so that a user who is not shown the details cannot blurt them out. */
 export function withoutDetails(goal: string, details: Role['details']): string {
   // A short value, such as 2, is as likely to be some other word of the goal.
-  const names = new Map(Object.entries(details).flatMap(([name, value]) => (value.length > 2 ? [[value, name]] : [])));
+  const names = new Map(
+    Object.entries(details).flatMap(([name, value]) =>
+      value.length > 2 && value.length <= LONGEST_MATCHED ? [[value, name]] : [],
+    ),
+  );
   if (names.size === 0) return goal;
   const values = [...names.keys()].sort((a, b) => b.length - a.length).map(escapeRegExp);
   return goal.replace(

@@ -5,7 +5,10 @@ import { InputError } from '../../../src/base/errors.js';
 import { isObject, jsonOrNothing } from '../../../src/base/json.js';
 import { parseWith, readJsonText } from '../../../src/base/read.js';
 
-const scalar = z.union([z.string(), z.number(), z.boolean()], 'expected a text').transform(String);
+const scalar = z
+  .union([z.string(), z.number(), z.boolean()], 'expected a text')
+  .transform(String)
+  .refine((text) => !text.includes('\0'), 'it holds a zero byte');
 const texts = z
   .array(scalar)
   .nullish()

@@ -2,7 +2,6 @@
 
 import { jsonOrNothing } from '../../../src/base/json.js';
 import { withoutSecrets } from '../../../src/base/secrets.js';
-import { escapeRegExp } from '../../../src/base/strings.js';
 import { leavesOf } from '../json-value.js';
 import type { ServerEntry } from './config.js';
 
@@ -68,18 +67,22 @@ export function maskFor(servers: readonly ServerEntry[], onMasked?: (name: strin
     servers
       .flatMap(secretsOf)
       .flatMap(([text, name]) =>
-        [text, JSON.stringify(text).slice(1, -1), encodeURIComponent(text)].map((form) => [form, name] as const),
+        [text, JSON.stringify(text).slice(1, -1), encodeURIComponent(Buffer.from(text).toString())].map(
+          (form) => [form, name] as const,
+        ),
       ),
   );
-  if (names.size === 0) return withoutSecrets;
-  const longestFirst = [...names.keys()].sort((a, b) => b.length - a.length);
-  const pattern = new RegExp(longestFirst.map(escapeRegExp).join('|'), 'g');
+  const longestFirst = [...names].sort(([a], [b]) => b.length - a.length);
+  // Not a pattern: a long secret would fail to compile, and the error would quote it.
   return (text) =>
     withoutSecrets(
-      text.replace(pattern, (found) => {
-        const name = names.get(found) ?? '';
-        onMasked?.(name);
-        return `[${name}]`;
-      }),
+      longestFirst.reduce(
+        (rest, [secret, name]) =>
+          rest.replaceAll(secret, () => {
+            onMasked?.(name);
+            return `[${name}]`;
+          }),
+        text,
+      ),
     );
 }
