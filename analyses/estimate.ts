@@ -6,6 +6,8 @@ import { type Observation, type Powered, poweredMean } from '../src/scoring/powe
 import { rounded, roundedInterval } from '../src/scoring/rounding.js';
 import type { Answers, Prediction } from '../src/tasks/target.js';
 import { isRate, type Question } from '../src/trace/taxonomy.js';
+import type { ForecastRow, Standing } from './experiments/forecast.js';
+import { expectationOf } from './experiments/paired.js';
 
 const DIGITS = 4;
 /** Below this, after correction, the real users are said not to look like a random sample. */
@@ -66,6 +68,9 @@ export interface Estimation extends Estimates {
   calibrated: boolean;
   /** The run holds every truth, and most were withheld to see what a few real users would give. */
   rehearsal: boolean;
+  /** For an experiment with a track record: each difference, joined with the corrected forecast. */
+  record?: Standing;
+  forecasts?: ForecastRow[];
 }
 
 type Seen = Observation & { group?: string; withheld?: number };
@@ -95,7 +100,7 @@ export function estimateReal(
     const [base = '', ...others] = found.map(({ shown: { group = '' } }) => group);
     paired.push(...others.flatMap((name) => find(name, base)));
     if (found.length > 0)
-      unanswered += asked.filter(({ prediction }) => expected(prediction, key) === undefined).length;
+      unanswered += asked.filter(({ prediction }) => expectationOf(prediction, key) === undefined).length;
   }
   if (single.length === 0) {
     throw new InputError('No real user has a true answer to these questions. Give the truth for some of them.');
@@ -121,19 +126,15 @@ function numberOf(answers: Answers | undefined, key: string): number | undefined
   return answer === undefined ? undefined : Number(answer);
 }
 
-function expected(prediction: Prediction | undefined, key: string): number | undefined {
-  return prediction?.probabilities?.[key] ?? numberOf(prediction?.answers, key);
-}
-
 /** The method holds for any prediction, so a gap is filled. Dropping it would change whose rate is estimated. */
 function observationsOf(asked: readonly Occasion[], key: string): Seen[] {
-  const answers = asked.flatMap(({ prediction }) => expected(prediction, key) ?? []);
+  const answers = asked.flatMap(({ prediction }) => expectationOf(prediction, key) ?? []);
   const usual = sumBy(answers, Number) / (answers.length || 1);
   return asked.map(({ user, weight, group, prediction, truth, withheld }) => ({
     user,
     weight,
     group,
-    simulated: expected(prediction, key) ?? usual,
+    simulated: expectationOf(prediction, key) ?? usual,
     real: numberOf(truth, key),
     withheld: numberOf(withheld, key),
   }));

@@ -1,10 +1,12 @@
-import { groupBy } from '../src/base/collections.js';
+import { at, groupBy } from '../src/base/collections.js';
 import type { EvalRun } from '../src/runs/eval-run.js';
 import type { Estimate } from '../src/scoring/inference.js';
+import { corrected } from '../src/scoring/inference.js';
 import { meanOf, withInterval } from '../src/scoring/measure.js';
 import { sceneNameOf } from '../src/tasks/new-scenes.js';
 import type { Prediction } from '../src/tasks/target.js';
 import { isNumeric, isRate, type Question } from '../src/trace/taxonomy.js';
+import { type Effect, effectOf, gapsOf, pairedDifference, pairUp } from './experiments/paired.js';
 
 export interface SceneAnswer extends Prediction {
   user: string;
@@ -17,6 +19,14 @@ export interface SceneExpectation {
   scenario: string;
   /** By question, over the users who were answered: the mean chance of a yes (0 to 1), or the mean number. */
   expected: Record<string, Estimate & { kind: Question['kind'] }>;
+}
+
+export interface SceneDifference extends Effect {
+  scene: string;
+  /** The scene that is taken from it. */
+  less: string;
+  question: string;
+  kind: Question['kind'];
 }
 
 /** Each user's answers to each scene, calibrated if the run is. */
@@ -48,6 +58,29 @@ export function sceneExpectations(run: EvalRun): SceneExpectation[] {
   });
 }
 
+/** Each scene less the first of its scenario, paired by user. They are corrected together. */
+export function sceneDifferences(run: EvalRun): SceneDifference[] {
+  const repeats = [run.calibrated ?? run.predictions];
+  const scenarios = groupBy(groupBy(run.cases, sceneNameOf), ([, own]) => at(own, 0).scene.scenario);
+  const found = [...scenarios.values()].flatMap(([first, ...others]) => {
+    if (!first) return [];
+    const [less, controls] = first;
+    return others.flatMap(([scene, own]) => {
+      const pairs = pairUp(own, controls, ({ user }) => user);
+      return at(own, 0)
+        .questions.filter(isNumeric)
+        .flatMap((question) => {
+          const gaps = gapsOf(pairs, repeats, question);
+          return gaps.length > 0 ? [{ ...pairedDifference(gaps), scene, less, question }] : [];
+        });
+    });
+  });
+  return corrected(found).map(({ scene, less, question: { key, kind }, ...finding }) => ({
+    ...{ scene, less, question: key, kind },
+    ...effectOf(finding),
+  }));
+}
+
 /** How the same simulator did on real events of the same data. */
 export interface TrackRecord {
   run: string;
@@ -71,5 +104,6 @@ export interface Forecast {
   /** Null where this simulator was never evaluated on this data. */
   evaluation: TrackRecord | null;
   scenes: SceneExpectation[];
+  differences: SceneDifference[];
   usage: EvalRun['usage'];
 }

@@ -20,6 +20,7 @@ export { importData, previewData } from './data/import.js';
 export { query, queryBatches } from './data/sql.js';
 export { auditDialogues } from './dialogue.js';
 export { audit, type Evaluation, evaluate, listTargets, loadRun, predict, type Run, showPrompt } from './evaluation.js';
+export { backtest, forecastEffects, runExperiment } from './experiments.js';
 export { buildPersonaSet, countVotes, evaluatePersona, writeBallot } from './persona.js';
 export type {
   Memory,

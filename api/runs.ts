@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import type { z } from 'zod';
 import type { Check } from '../analyses/check.js';
 import type { Forecast } from '../analyses/expected.js';
+import type { ExperimentScores } from '../analyses/experiments/effects.js';
 import type { Comparison } from '../analyses/leaderboard.js';
 import type { Scores } from '../analyses/scores.js';
 import { CheckOptions, checkRun, saveRunAsReference } from '../engine/check.js';
@@ -28,7 +29,9 @@ import type { AgentScores } from '../suites/mcp-persona/run/scores.js';
 import type { PersonaScores } from '../suites/persona-feedback/scores.js';
 import type { RolloutScores } from '../suites/rollout/scores.js';
 
-export type AnyScores = WithOwn<Scores | RolloutScores | DialogueAuditScores | Forecast | PersonaScores | AgentScores>;
+export type AnyScores = WithOwn<
+  Scores | RolloutScores | DialogueAuditScores | Forecast | ExperimentScores | PersonaScores | AgentScores
+>;
 
 const MetricOptions = OutputOptions.pick({ metric: true });
 type MetricOptions = z.infer<typeof MetricOptions>;

@@ -12,6 +12,7 @@ const COMMANDS = {
     sweep: 'evaluate a grid of budgets, memories and models',
     rollout: 'let a simulator run until it leaves, and check its sessions',
     predict: 'put new scenes to each user',
+    experiment: 'would B beat A? run arms, or backtest predictions',
     targets: 'list the events to predict',
     prompt: 'show exactly what would be sent',
     merge: 'join the shards of one run',

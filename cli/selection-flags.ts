@@ -41,20 +41,26 @@ export function addUserFlags(command: Command): Command {
     .optionsGroup('Options:');
 }
 
+/** The flags that pick among each user's logged events. */
+export function addTargetFlags(command: Command): Command {
+  return command
+    .optionsGroup('Targets:')
+    .option('--targets <count>', 'for each user, or "all" (default: 30)', countOrAll)
+    .option('--scenario <names>', "keep only these scenarios' targets", list)
+    .option('--history <days>', 'the history period, as FIRST..LAST', days)
+    .option('--test <days>', 'the test period, as FIRST..LAST', days)
+    .option('--history-share <share>', "strict: the share of each user's timeline that is history", share)
+    .optionsGroup('Options:');
+}
+
 /** The flags that decide which events are targets. */
 export function addSelectionFlags(command: Command): Command {
   const protocol = new Option(
     '--protocol <name>',
     "official is the paper's sample, which can show no bias (default: strict)",
   ).choices(PROTOCOLS);
-  return addUserFlags(command)
+  return addTargetFlags(addUserFlags(command).optionsGroup('Targets:').addOption(protocol))
     .optionsGroup('Targets:')
-    .addOption(protocol)
-    .option('--targets <count>', 'for each user, or "all" (default: 30)', countOrAll)
-    .option('--scenario <names>', "keep only these scenarios' targets", list)
-    .option('--history <days>', 'the history period, as FIRST..LAST', days)
-    .option('--test <days>', 'the test period, as FIRST..LAST', days)
-    .option('--history-share <share>', "strict: the share of each user's timeline that is history", share)
     .option('--min-history <tokens>', 'keep only users with this much past before their first target', tokens)
     .addOption(shardOption('users'))
     .optionsGroup('Options:');

@@ -7,6 +7,7 @@ const BENCHMARKS: Readonly<Record<string, () => Promise<Pick<Benchmark, 'kind'>>
   eval: async () => (await import('./omnibehavior/benchmark.js')).omniBehavior,
   predict: async () => (await import('./predict/benchmark.js')).prediction,
   rollout: async () => (await import('./rollout/benchmark.js')).rollouts,
+  experiment: async () => (await import('./experiment/benchmark.js')).experiment,
   audit: async () => (await import('./audit/benchmark.js')).tableAudit,
   'dialogue-audit': async () => (await import('./dialogue-audit/benchmark.js')).dialogueAudit,
   persona: async () => (await import('./persona-feedback/benchmark.js')).personaFeedback,

@@ -8,8 +8,11 @@ export function register(program: Command): void {
   program
     .command('estimate')
     .description('estimate real rates from a run over many users and the truth for a few')
-    .argument('<run>', 'the folder of an omni predict or an omni eval')
-    .option('--truth <file>', 'a table of what some users really did: user, scene, and a column for each question')
+    .argument('<run>', 'the folder of an omni predict, an omni experiment run or an omni eval')
+    .option(
+      '--truth <file>',
+      'a table of what some users really did: user, scene or arm, and a column for each question',
+    )
     .addOption(
       new Option('--real-users <count>', 'rehearse on an evaluation, using the truth of only this many users')
         .argParser(positiveInteger)
@@ -28,6 +31,8 @@ export function register(program: Command): void {
     )
     .option('--data <data>', "the run's dataset, for a column that was hidden from the simulator")
     .option('--raw', 'use the raw answers of a calibrated run')
+    .option('--record <path>', "for an experiment: also use this simulator's track record")
+    .option('--test <name>', 'for a run of several experiments: the one that was piloted')
     .option('--json', 'print JSON')
     .action(async (run: string, flags: OptionValues, command: Command) => {
       const { estimate } = await import('../../api/results.js');

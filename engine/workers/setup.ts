@@ -4,10 +4,11 @@ import { Stop } from '../../src/base/errors.js';
 import type { Feedback } from '../../src/base/feedback.js';
 import { type Recipe, recipeOf } from '../../src/base/portable.js';
 import { openImported } from '../../src/store/dataset.js';
+import { peopleAlone } from '../../src/store/people.js';
 import { loadTemplates } from '../../src/text/templates.js';
 import { loadTokenizer } from '../../src/text/tokenizer.js';
 
-const MAKERS = { dataset: openImported, templates: loadTemplates, tokenizer: loadTokenizer };
+const MAKERS = { dataset: openImported, people: peopleAlone, templates: loadTemplates, tokenizer: loadTokenizer };
 /** Options that are the caller's own. A worker has its own feedback, and scores nothing. */
 const STAYING = ['onNotice', 'onProgress', 'signal', 'metric'];
 const MARK = 'omni:portable';

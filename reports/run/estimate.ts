@@ -1,20 +1,32 @@
 import type { Estimation, RealEstimate } from '../../analyses/estimate.js';
-import { counted, shorten } from '../../src/base/strings.js';
+import { counted, shorten, withCommas } from '../../src/base/strings.js';
 import { MIN_CLUSTERS } from '../../src/scoring/inference.js';
 import { SYNTHETIC_NOTICE } from '../blocks.js';
+import { forecastsReport } from '../experiment/forecast.js';
 import { formatFigure } from '../format.js';
 import type { Cell, Report, Statistic, Table } from '../report.js';
 
 const DIGITS = 3;
 
 export function estimateReport(estimation: Estimation): Report {
+  const { record, forecasts = [], synthetic, estimates } = estimation;
+  const plain = realUsersReport(estimation);
+  if (!record || forecasts.length === 0) return plain;
+  const joined = forecastsReport({ record, forecasts, synthetic });
+  // Counts name no users, so they give nothing but the joined figures.
+  if (estimates.length === 0) return { ...joined, title: plain.title };
+  const notices = [...new Set([...plain.notices, ...joined.notices])];
+  return { ...plain, verdict: joined.verdict, notices, sections: [...joined.sections, ...plain.sections] };
+}
+
+function realUsersReport(estimation: Estimation): Report {
   const { run, users, realUsers, rehearsal, synthetic, calibrated, estimates, differences, unanswered } = estimation;
   const note =
     'Intervals are 95%, over users. Worth is how many real users would be as precise with no simulator. The simulator alone has all its bias.';
   const outcomes = differences.map(({ outcome }) => outcome);
   return {
     title: `Real figures from ${run}`,
-    subtitle: `${counted(users, 'simulated user')}, with the truth for ${realUsers}`,
+    subtitle: `${counted(users, 'simulated user')}, with the truth for ${withCommas(realUsers)}`,
     verdict: verdictOf(estimation),
     notices: [
       ...(estimation.notices ?? []),
@@ -38,7 +50,9 @@ export function estimateReport(estimation: Estimation): Report {
   };
 }
 
-function verdictOf({ estimates, differences }: Estimation): string[] {
+function verdictOf({ estimates: single, differences, by }: Estimation): string[] {
+  // An experiment is run for its differences.
+  const estimates = by === 'arm' && differences.length > 0 ? differences : single;
   const [only] = differences.length === 1 ? differences : estimates.length === 1 ? estimates : [];
   if (only) {
     const { question, estimate: value, interval, worth, realUsers, less } = only;

@@ -4,8 +4,9 @@ import { counted } from '../../src/base/strings.js';
 import { isRate } from '../../src/trace/taxonomy.js';
 import { SYNTHETIC_NOTICE } from '../blocks.js';
 import { intervalChart } from '../charts.js';
+import { effectCell, OUTCOMES } from '../experiment/parts.js';
 import { formatFigure, formatNumber, percentOf } from '../format.js';
-import type { Report, Section, Statistic } from '../report.js';
+import type { Report, Section, Statistic, Table } from '../report.js';
 
 type Shown = Omit<Forecast, 'usage'>;
 
@@ -23,7 +24,20 @@ function figureOf({ kind, value, interval }: SceneExpectation['expected'][string
   return isRate({ kind }) ? percentOf(value, 1, interval) : { value, interval, digits: 1 };
 }
 
-function sectionOf(scenario: string, scenes: readonly SceneExpectation[]): Section {
+function differencesTable(scenes: readonly SceneExpectation[], { differences }: Shown): Table[] {
+  const own = differences.filter((each) => scenes.some(({ scene }) => scene === each.scene));
+  const rows = own.map((each) => [
+    ...[each.question, `${each.scene} − ${each.less}`],
+    ...[effectCell(each), OUTCOMES[each.outcome]],
+  ]);
+  const note =
+    'Each is paired by user, so read these and not the overlap of two intervals. Rates differ in points. Results are corrected together (Holm).';
+  return rows.length > 0
+    ? [{ kind: 'table', title: 'Differences', columns: ['Question', 'Scenes', 'Difference', 'Result'], rows, note }]
+    : [];
+}
+
+function sectionOf(scenario: string, scenes: readonly SceneExpectation[], forecast: Shown): Section {
   const keys = [...new Set(scenes.flatMap(({ expected }) => Object.keys(expected)))];
   const cells = keys.flatMap((key) =>
     scenes.flatMap(({ scene, expected: { [key]: each } }) => (each ? [{ key, scene, each }] : [])),
@@ -45,6 +59,7 @@ function sectionOf(scenario: string, scenes: readonly SceneExpectation[]): Secti
         rows: cells.map(({ key, scene, each }) => [key, scene, figureOf(each), each.clusters]),
         note: 'A 95% interval shows how the figure would move with other users. It does not cover the simulator being wrong.',
       },
+      ...differencesTable(scenes, forecast),
       ...(points.length > 0
         ? [intervalChart({ ...chart, axis: { title: 'Users who act (%)' }, points, bars: true })]
         : []),
@@ -64,6 +79,8 @@ export function forecastReport(forecast: Shown): Report {
         ? []
         : ["Simulators tend to be too active. --calibrate ties the rates to these users' own histories."]),
     ],
-    sections: [...groupBy(scenes, ({ scenario }) => scenario)].map(([scenario, own]) => sectionOf(scenario, own)),
+    sections: [...groupBy(scenes, ({ scenario }) => scenario)].map(([scenario, own]) =>
+      sectionOf(scenario, own, forecast),
+    ),
   };
 }

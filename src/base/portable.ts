@@ -1,7 +1,7 @@
 // Open things, such as a dataset, cannot be sent to another process. How to open them again can.
 
 export interface Recipe {
-  maker: 'dataset' | 'templates' | 'tokenizer';
+  maker: 'dataset' | 'people' | 'templates' | 'tokenizer';
   values: readonly unknown[];
   /** Tells whether the other process got the same thing. */
   identity: string;

@@ -1,7 +1,7 @@
 import { remembered } from '../base/collections.js';
 import type { Json } from '../base/json.js';
 import { oneLine } from '../base/strings.js';
-import { type FieldValue, fieldsOf } from '../trace/content.js';
+import { type FieldValue, fieldsOf, newFieldsOf } from '../trace/content.js';
 import type { Event, Language, Scene, Turn } from '../trace/event.js';
 import { seenFields } from '../trace/scene.js';
 import { kindOf, type Scenario, scenarioOf, type Taxonomy, wordsIn } from '../trace/taxonomy.js';
@@ -34,7 +34,8 @@ export function createRenderer(taxonomy: Taxonomy, language: Language, templates
     actions?: string,
   ): object {
     return {
-      time: plainTime(shown),
+      // People from a table of profiles have no timeline, so their scenes have no date.
+      time: shown.time === 0 && !shown.timeText ? wordsIn({ en: 'now', zh: '现在' }, language) : plainTime(shown),
       scenario: wordsIn(scenario.label, language),
       item: shown.item,
       fields: fields.map(({ key, field, value }) => ({
@@ -94,7 +95,8 @@ export function createRenderer(taxonomy: Taxonomy, language: Language, templates
     },
     scene(scene) {
       const scenario = scenarioOf(taxonomy, scene.scenario);
-      const view = viewOf(scene, scenario, fieldsOf(scene.context, scenario), scene.turns ?? []);
+      const fields = [...fieldsOf(scene.context, scenario), ...newFieldsOf(scene.context, scenario)];
+      const view = viewOf(scene, scenario, fields, scene.turns ?? []);
       return templates.render('scene', view, scenario.key);
     },
   };

@@ -44,6 +44,16 @@ export function fieldsOf(context: JsonObject, scenario: Scenario): FieldValue[] 
   return found;
 }
 
+/** The fields that a new scene or an experiment's arm adds to its scenario's, by name. A logged scene has none. */
+export function newFieldsOf(context: JsonObject, scenario: Scenario): FieldValue[] {
+  const entries = Object.entries(context).sort(([a], [b]) => (a < b ? -1 : 1));
+  return entries.flatMap(([key, value]) =>
+    value !== undefined && key !== scenario.item && placeOf(key, scenario) < 0 && textIn(value).trim()
+      ? [{ key, field: { key }, value }]
+      : [],
+  );
+}
+
 /** The categories of what was shown, broadest first. */
 export function categoriesOf(shown: Event | Scene, scenario: Scenario): string[] {
   return fieldsOf(shown.context, scenario)

@@ -2,7 +2,7 @@
 
 import { dirname } from 'node:path';
 import type { Forecast, TrackRecord } from '../../analyses/expected.js';
-import { sceneAnswers, sceneExpectations } from '../../analyses/expected.js';
+import { sceneAnswers, sceneDifferences, sceneExpectations } from '../../analyses/expected.js';
 import type { Benchmark } from '../../engine/benchmark.js';
 import { forecastReport } from '../../reports/run/forecast.js';
 import { jsonLines } from '../../src/base/json.js';
@@ -26,6 +26,14 @@ export interface PredictTypes extends Omit<EvalTypes, 'setup' | 'run' | 'scores'
 }
 
 const { storage, partsOf } = omniBehavior;
+
+/** A forecast's title names its data, and that name can hold a user's id. */
+export function withoutNames<Run extends EvalRun>(runs: readonly Run[]): Run[] {
+  return withoutIds(runs).map((run) => ({
+    ...run,
+    settings: { ...run.settings, data: { ...run.settings.data, name: 'the data' } },
+  }));
+}
 
 export const prediction: Benchmark<PredictTypes> = {
   kind: 'predict',
@@ -61,17 +69,17 @@ export const prediction: Benchmark<PredictTypes> = {
       users: new Set(run.cases.map(({ user }) => user)).size,
       evaluation: run.trackRecord,
       scenes: sceneExpectations(run),
+      differences: sceneDifferences(run),
       usage: run.usage,
     };
   },
   files: (run) => ({ 'predictions.jsonl': jsonLines(sceneAnswers(run)) }),
   report: (_, forecast) => forecastReport(forecast),
   summary: forecastReport,
-  // The data's name and the evaluation's folder can hold a user's id.
+  // The evaluation's folder can hold a user's id.
   withoutIds: (runs) =>
-    withoutIds(runs).map(({ settings, trackRecord, ...run }) => ({
+    withoutNames(runs).map(({ trackRecord, ...run }) => ({
       ...run,
-      settings: { ...settings, data: { ...settings.data, name: 'the data' } },
       trackRecord: trackRecord && { ...trackRecord, run: 'an earlier run' },
     })),
 };

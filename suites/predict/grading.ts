@@ -38,6 +38,18 @@ function expected(name: string, counts: (column: Graded) => boolean): Metric {
   return { name, of, better: 'neither', digits: 2 };
 }
 
+/** For each question, the mean of its columns. `what` leads each label. */
+export function meansByQuestion(what: string): Grading<EvalRun>['metrics'] {
+  return (graded, question) => {
+    const keys = [...new Set(graded.flatMap(({ component }) => component ?? []))];
+    if (question !== undefined) choose('--question', question, Object.fromEntries(keys.map((key) => [key, key])));
+    return keys.map((key) => ({
+      ...expected(key, ({ component }) => component === key),
+      ...{ label: `${what} ${key}`, question: key, listed: true, ranks: key === question },
+    }));
+  };
+}
+
 export const forecastGrading: Grading<EvalRun> = {
   nouns: evalGrading.nouns,
   factsOf: (run) => ({ ...evalGrading.factsOf(run), protocol: `scenes ${run.settings.scenes}` }),
@@ -46,14 +58,7 @@ export const forecastGrading: Grading<EvalRun> = {
   raw: (run) => ({ graded: expectations(run, run.predictions), repeats: run.repeats }),
   calibrated: ({ calibrated, ...run }) =>
     calibrated && { graded: expectations(run, calibrated), repeats: [calibrated] },
-  metrics(graded, question) {
-    const keys = [...new Set(graded.flatMap(({ component }) => component ?? []))];
-    if (question !== undefined) choose('--question', question, Object.fromEntries(keys.map((key) => [key, key])));
-    return keys.map((key) => ({
-      ...expected(key, ({ component }) => component === key),
-      ...{ label: `expected ${key}`, question: key, listed: true, ranks: key === question },
-    }));
-  },
+  metrics: meansByQuestion('expected'),
   checked: (graded) => graded.flatMap(({ key, extra }) => (extra ? [] : expected(key, (column) => column.key === key))),
   describe: (runs) => ({
     subject: `new scenes for ${at(runs, 0).settings.data.name}`,

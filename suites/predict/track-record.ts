@@ -11,7 +11,7 @@ import { isJobFolder, readHeader } from '../../src/runs/folder.js';
 import { loadEvaluation } from '../omnibehavior/benchmark.js';
 
 /** What makes it the same simulator on the same data, whatever the targets. */
-function simulatorOf(settings: object): object {
+export function simulatorOf(settings: object): Record<string, unknown> {
   const { data, simulator, modelOptions, memory, memoryOptions, sameScenario, budget } = settings as RunSettings;
   const { ask, prompts, plugins, namedFiles, summarizer, embedder } = settings as RunSettings;
   return {

@@ -15,6 +15,9 @@ const REPORT = { title: '', verdict: [], notices: [], sections: [] };
 
 /** The arguments before the options, and the options that must be given. */
 const NEEDS: Record<string, [positional: unknown[], required?: object]> = {
+  backtest: [['past.csv'], { study: 'a' }],
+  forecastEffects: [[RUN], { record: 'record.json' }],
+  runExperiment: [[], { arms: 'arms.json' }],
   buildPersonaSet: [[], { model: 'openai:a', judges: ['openai:a', 'openai:b'] }],
   check: [[RUN], { against: RUN }],
   checkJudge: [['labels.csv']],

@@ -1,10 +1,24 @@
 """Tells whether a user simulator can be trusted. Every call runs the engine of the `omni` command."""
 
-from .calls import audit, call, check, compare, estimate, evaluate, import_log, open_run, predict, rank
+from .calls import (
+    audit,
+    backtest,
+    call,
+    check,
+    compare,
+    estimate,
+    evaluate,
+    experiment,
+    forecast_effects,
+    import_log,
+    open_run,
+    predict,
+    rank,
+)
 from .command import OmniError
 from .plugin import serve_batches, serve_memory, serve_simulator
 from .records import Cue, Event, Prediction, Question, Recall, Scene, Situation, Tally, User
-from .results import Check, Comparison, Dataset, Forecast, Result, Run
+from .results import Check, Comparison, Dataset, Experiment, Forecast, Result, Run
 from .tables import load, sql
 
 __all__ = [
@@ -13,6 +27,7 @@ __all__ = [
     "Cue",
     "Dataset",
     "Event",
+    "Experiment",
     "Forecast",
     "OmniError",
     "Prediction",
@@ -25,11 +40,14 @@ __all__ = [
     "Tally",
     "User",
     "audit",
+    "backtest",
     "call",
     "check",
     "compare",
     "estimate",
     "evaluate",
+    "experiment",
+    "forecast_effects",
     "import_log",
     "load",
     "open_run",

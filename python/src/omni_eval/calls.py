@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import inspect
+import json
 import os
 import re
 import tempfile
@@ -17,18 +18,21 @@ from .driver import Output, drive
 from .frames import FilePath, Table, is_frame, write_frame
 from .functions import plugin_name
 from .identity import identity_of
-from .plugin import BatchSimulator, Memory, Plugin, Simulator, batch_plugin, memory_plugin, simulator_plugin
-from .results import Check, Comparison, Dataset, Forecast, Result, Run
+from .plugin import BatchSimulator, Memory, Plugin, Simulator, batch_plugin, memory_plugin, plain, simulator_plugin
+from .results import Check, Comparison, Dataset, Experiment, Forecast, Result, Run
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from .options import (
         AuditOptions,
+        BacktestOptions,
         CheckOptions,
         CompareOptions,
         EstimateOptions,
         EvaluateOptions,
+        ExperimentOptions,
+        ForecastOptions,
         ImportOptions,
         PredictOptions,
         RankOptions,
@@ -208,6 +212,43 @@ def predict(
     own = dict(whole_past=whole_past, batch_size=batch_size, stateless=stateless, version=version, progress=progress)
     subject = {"scenes": scenes, "simulator": simulator, "memory": memory}
     return Forecast(_run("predict", _data(dataset), {**options, **own, **subject}))
+
+
+def experiment(
+    people: Table | None,
+    arms: Table | Sequence[Mapping[str, Any]],
+    simulator: Simulator | BatchSimulator | FilePath | None = None,
+    *,
+    memory: Memory | FilePath | None = None,
+    whole_past: bool = False,
+    batch_size: int | None = None,
+    stateless: bool = False,
+    version: str | None = None,
+    progress: bool = True,
+    **options: Unpack[ExperimentOptions],
+) -> Experiment:
+    """
+    Puts the same scenes to the same users under each arm. `people` is a dataset, or a table of profiles. `arms` is a
+    table, or a list of {"name", "scene"} with the control first. The rest is as in `evaluate`.
+    """
+    own = dict(whole_past=whole_past, batch_size=batch_size, stateless=stateless, version=version, progress=progress)
+    with tempfile.TemporaryDirectory(prefix="omni-") as folder:
+        if isinstance(arms, list | tuple):
+            file = Path(folder, "arms.json")
+            file.write_text(json.dumps(arms, default=plain), encoding="utf-8")
+            arms = file
+        subject = {"arms": arms, "simulator": simulator, "memory": memory}
+        return Experiment(_run("experiment run", [] if people is None else [people], {**options, **own, **subject}))
+
+
+def backtest(table: Table, *, study: str, **options: Unpack[BacktestOptions]) -> Result:
+    """Sets past predictions against real effects. `data["record"]` is the path of the track record that it saves."""
+    return Result(_run("experiment backtest", [table], {**options, "study": study}))
+
+
+def forecast_effects(source: Table, record: FilePath, **options: Unpack[ForecastOptions]) -> Result:
+    """Shrinks the effects of an experiment, or of a table, to the size that a track record bears out."""
+    return Result(_run("experiment forecast", [source], {**options, "record": record}))
 
 
 def audit(

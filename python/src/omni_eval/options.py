@@ -56,7 +56,7 @@ class AuditOptions(_Output, total=False):
     details: bool
 
 
-class _Simulation(_Output, total=False):
+class _Asking(_Output, total=False):
     budget: int | str
     model_option: Mapping[str, Any]
     memory_option: Mapping[str, Any]
@@ -83,9 +83,6 @@ class _Simulation(_Output, total=False):
     seed: int
     skip_bad: bool
     shard: str
-    calibrate: bool
-    calibrate_targets: int | Literal["all"]
-    decision: Literal["f1", "rates"]
     dry_run: bool
     max_cost: float
     prices: FilePath
@@ -100,6 +97,12 @@ class _Simulation(_Output, total=False):
     wait: bool
     requests_out: FilePath
     results_in: Paths
+
+
+class _Simulation(_Asking, total=False):
+    calibrate: bool
+    calibrate_targets: int | Literal["all"]
+    decision: Literal["f1", "rates"]
 
 
 class EvaluateOptions(_Simulation, total=False):
@@ -118,6 +121,47 @@ class EvaluateOptions(_Simulation, total=False):
 
 class PredictOptions(_Simulation, total=False):
     evaluated: FilePath
+
+
+class ExperimentOptions(_Asking, total=False):
+    fields: Names
+    scenes: Table
+    question: Names
+    record: FilePath
+    flags: Names
+    amounts: Names
+    wording: Mapping[str, str]
+    user: str
+    profile: Names
+    repeats: int
+    targets: int | Literal["all"]
+    scenario: Names
+    history: str
+    test: str
+    history_share: float
+
+
+class ForecastOptions(TypedDict, total=False):
+    predicted: str
+    real: str
+    se: str
+    users: str
+
+
+class BacktestOptions(TypedDict, total=False):
+    real: str
+    se: str
+    trials: str
+    successes: str
+    predicted: Names
+    run: Paths
+    question: str
+    arm: str
+    outcome: str
+    users: str
+    lower_is_better: bool
+    out: FilePath
+    report: bool
 
 
 class CompareOptions(TypedDict, total=False):
@@ -150,3 +194,5 @@ class EstimateOptions(_Grouped, total=False):
     real_users: int
     seed: int
     groups: Names
+    record: FilePath
+    test: str

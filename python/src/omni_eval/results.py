@@ -133,6 +133,19 @@ class Forecast(_Stored):
         )
 
 
+class Experiment(_Stored):
+    @property
+    def effects(self) -> pandas.DataFrame:
+        """A row for each arm and question: the arm less its control."""
+        return _frame(
+            [
+                (each.get("test"), each["arm"], each["question"], each["effect"], *(each["interval"] or (None, None)))
+                for each in self.data["effects"]
+            ],
+            ["test", "arm", "question", "effect", "low", "high"],
+        )
+
+
 class Comparison(Result):
     @property
     def standings(self) -> pandas.DataFrame:

@@ -27,7 +27,11 @@ function isAsked({ isAction }: Outcome, index: number, scenario: ScenarioFinding
   return at(isAction ? scenario.yes : scenario.known, index) > 0;
 }
 
-function binaryOf({ name, isAction }: Outcome, hasGaps: boolean, scenario: string): object {
+export function binaryOf(
+  { name, isAction }: Pick<Outcome, 'name' | 'isAction'>,
+  hasGaps: boolean,
+  scenario: string,
+): object {
   const label = labelOf(name);
   const isNegative = NEGATIVE.test(name);
   const funnel = !isNegative && (INTENT.test(name) ? 'intent' : CONVERSION.test(name) && 'conversion');

@@ -6,7 +6,7 @@ import { quoted } from '../../../src/store/tables/table.js';
 import type { Answers } from '../../../src/tasks/target.js';
 import { cellOf, type Question } from '../../../src/trace/taxonomy.js';
 
-const ALIASES = { user: ['user_id'], scene: ['scene_id'] };
+const ALIASES = { user: ['user_id'], scene: ['scene_id', 'arm'] };
 
 /** By user and then by scene: what real users did. Where a user met a scene more than once, it is their mean. */
 export async function readTruths(

@@ -33,7 +33,12 @@ export interface Parts {
 }
 
 /** A target, with its place in its user's timeline. */
-export type PlacedTarget = Target & Pick<Case, 'index'>;
+export interface PlacedTarget extends Target, Pick<Case, 'index'> {
+  /** The id that a simulator is told. An experiment's arms share one, and so their random draws. */
+  readonly drawnAs?: string;
+  /** Tokens that its recall leaves free, so that a short arm has the same past as a long one. */
+  readonly reserve?: number;
+}
 
 /** One user's timeline, walked forward from case to case. */
 interface Replay {
@@ -87,12 +92,12 @@ export function replay(parts: Parts, user: string, timeline: readonly Event[], i
   return {
     person,
     cue(next) {
-      const target = targetOf(next);
+      const target = targetOf({ ...next, id: next.drawnAs ?? next.id });
       return {
         target,
         past: pastOf({ ...next.scene, index: next.index }),
         crowd: crowdAt(next.scene.time),
-        budget: settings.budget - prompter.frame(person, target),
+        budget: settings.budget - prompter.frame(person, target) - (next.reserve ?? 0),
       };
     },
     async recall(cue) {

@@ -91,7 +91,7 @@ export async function openSimulation(
           if (!journal.has(type, target.id)) journal.put(type, target.id, await make(cue));
         if (!isOpen) return undefined;
         const recall = await walk.recall(cue);
-        if (!isTraining && !job.dryRun) journal.put(RECORD.shown, target.id, shownRecord(parts, person, cue, recall));
+        if (!isTraining && !job.dryRun) journal.put(RECORD.shown, input.id, shownRecord(parts, person, cue, recall));
         return simulator && asker(simulator, { person, target, recall, crowd }, drawsTwice && !isTraining);
       };
     },
