@@ -31,6 +31,7 @@ function differencesOf({ settings, cases, judge, taxonomy }: EvalRun): string[] 
       'The periods of history and test are not the paper’s.',
     budget !== paper.budget && `The budget is ${counted(budget, 'token')}; the paper’s table uses 32K.`,
     `Tokens are counted with ${tokenizer}, so a budget may hold other events than it did in the paper.`,
+    settings.rendering && 'Past events are shortened, so a budget holds more of them than in the paper.',
     !isBaseline && ask !== 'each' && 'A target’s questions share one request; the paper sends one for each.',
     !isBaseline &&
       temperature !== paper.temperature &&

@@ -5,7 +5,10 @@ import { addEndpointFlags, addSpendingFlags } from './model-flags.js';
 import { collect, keyValue, positiveInteger, tokens } from './parse.js';
 import { addSelectionFlags, countOrAll, workersOption } from './selection-flags.js';
 
-export const PAPER_FLAG = ['--paper', "the paper's method: official protocol, --ask each, temperature 0.1"] as const;
+export const PAPER_FLAG = [
+  '--paper',
+  "the paper's method: official protocol, --ask each, --rendering full, temperature 0.1",
+] as const;
 
 /** With --model forgotten, the baseline's score would pass for that of the server's model. */
 export async function refuseIdleServer(command: Command): Promise<void> {
@@ -43,6 +46,12 @@ export function addSimulationFlags(command: Command): Command {
       new Option('--ask <way>', 'one request for a target, or for each question (default: joint)').choices([
         'joint',
         'each',
+      ]),
+    )
+    .addOption(
+      new Option('--rendering <way>', 'past events in brief, or with every field whole (default: compact)').choices([
+        'compact',
+        'full',
       ]),
     )
     .option('--same-scenario', "keep only the target's own scenario in the past")

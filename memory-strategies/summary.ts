@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { sumBy } from '../src/base/collections.js';
 import { optionsOf } from '../src/simulators/options.js';
 import type { MemoryFactory } from '../src/simulators/types.js';
 import { newestEvents, WindowStep } from '../src/simulators/window.js';
@@ -26,9 +25,9 @@ export const summary: MemoryFactory = async (tools) => {
       const condense = model ? writtenSummary(tools, model, person, options) : countedSummary(tools, options.length);
       return async ({ past, target, budget }) => {
         const { tokens, isProvisional, ...condensed } = await condense(past, target, Math.floor(budget / 2));
-        const window = newestEvents(past, budget - tokens, tools.size, options.step);
+        const window = newestEvents(past, budget - tokens, tools, options.step);
         if (!isProvisional) return { ...condensed, ...window };
-        const whole = window.events.length === past.length && tokens + sumBy(window.events, tools.size);
+        const whole = window.events.length === past.length && tokens + tools.sizeOf(window);
         return { ...condensed, ...window, provisional: whole || budget };
       };
     },

@@ -9,6 +9,6 @@ export const truncate: MemoryFactory = (tools) => {
     follow:
       () =>
       ({ past, budget }) =>
-        newestEvents(past, budget, tools.size, step),
+        newestEvents(past, budget, tools, step),
   };
 };

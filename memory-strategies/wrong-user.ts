@@ -12,7 +12,7 @@ export const wrongUser: MemoryFactory = (tools) => {
         const past = await crowd.stranger();
         if (past.length === 0)
           tools.note('For some targets no other user had a past yet, so wrong-user recalled nothing.');
-        return newestEvents(past, budget, tools.size, step);
+        return newestEvents(past, budget, tools, step);
       },
   };
 };

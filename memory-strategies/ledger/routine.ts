@@ -13,10 +13,10 @@ const MOST_MESSAGES = 4;
 const LONGEST_MESSAGE = 160;
 
 /** A user's hours, their usual amounts, and the last things that they wrote. */
-interface Routine {
+export interface Routine {
   add(event: Event): void;
   hours(): Figure[];
-  quantiles(questions: readonly Question[]): Figure[];
+  quantiles(questions: readonly Question[]): Extract<Figure, { kind: 'quantiles' }>[];
   /** Newest first. */
   words(questions: readonly Question[]): Figure[];
 }

@@ -21,6 +21,8 @@ export interface RunSettings extends Selection, Pick<SharedSettings, 'namedFiles
   sameScenario?: boolean;
   budget: number;
   ask: 'joint' | 'each';
+  /** Of past events. Absent, it is the full one. */
+  rendering?: 'compact';
   repeats: number;
   tokenizer: string;
   /** The hash of the templates. */

@@ -1,60 +1,138 @@
 import { oneLine } from '../base/strings.js';
 import type { Language } from '../trace/event.js';
-import { isAmount, type Taxonomy, wordsIn } from '../trace/taxonomy.js';
-import type { Compared, Figure, Seen } from './figures.js';
-import { SIGNALS } from './tracking/signals.js';
+import { isSkewed } from '../trace/scale.js';
+import { isAmount, kindOf, polarityOf, type Question, questionsIn, type Taxonomy, wordsIn } from '../trace/taxonomy.js';
+import { type Compared, type Figure, type Guide, LIKENESSES, type Rate, type Seen } from './figures.js';
+import { FIRST_WEIGHTS, SIGNALS, signalsOf } from './tracking/signals.js';
 
-const SCOPES = ['lifetime', 'recent', 'latest', 'similar', 'sized', 'hour', 'crowd', 'item'] as const;
+/** A signal under this is not told: on a logit or a log scale, as a share of a bounded amount's range, and in chance. */
+const SLIGHT = { scaled: 0.2, bounded: 0.02, chance: 0.02 };
+/** How far a weight must have moved from its start to be worth a reader's notice. */
+const LEARNT = 0.3;
 
-const rounded = (value: number, digits = 3): number => Number(value.toPrecision(digits));
+const rounded = (value: number): number => Number(value.toPrecision(3));
 const percent = (share: number): string =>
   `${share < 0.1 ? Number((100 * share).toFixed(1)) : Math.round(100 * share)}%`;
 
-/** The values that the template `figure-<kind>` is given. */
-export function figureValues(figure: Figure, taxonomy: Taxonomy, language: Language): object {
-  const key = 'question' in figure ? figure.question : undefined;
-  const scenario = taxonomy.scenarios.find(({ questions }) => questions.some((each) => each.key === key));
-  const question = scenario?.questions.find((each) => each.key === key);
-  const about = {
-    scenario: scenario && wordsIn(scenario.label, language),
-    label: oneLine(question ? wordsIn(question.label, language) : (key ?? '')),
-  };
-  const amount = (value: number): string | number => (question && isAmount(question) ? rounded(value) : percent(value));
+/** A template looks a missing name up in the values around it, so each that does not hold is false. */
+const flags = (names: readonly string[], holding: string | undefined): Record<string, boolean> =>
+  Object.fromEntries(names.map((name) => [name, name === holding]));
+
+function rateValues(rate: Rate, question: Question | undefined): object {
+  const amount = question !== undefined && isAmount(question);
+  const told = (value: number): string | number => (amount ? rounded(value) : percent(value));
   const shown = (seen: Seen | Compared | undefined): object | undefined =>
     seen?.count
       ? {
           count: Math.ceil(seen.count),
-          mean: amount(seen.mean),
-          usual: 'usual' in seen ? amount(seen.usual) : undefined,
+          yeses: Math.round(seen.count * seen.mean),
+          mean: told(seen.mean),
+          usual: 'usual' in seen ? told(seen.usual) : undefined,
         }
       : undefined;
+  const { min, max } = question ? kindOf(question).facts(question) : {};
+  const slight = amount && max !== undefined ? SLIGHT.bounded * (max - (min ?? 0)) : SLIGHT.scaled;
+  const signals = question && signalsOf(question, rate, undefined).signals;
+  function ifTelling(name: 'similar' | 'sized' | 'hour'): object | undefined {
+    const { mean = 0, usual = 0 } = rate[name] ?? {};
+    const isClear = Math.abs(signals?.[SIGNALS.indexOf(name)] ?? 1) >= slight;
+    return isClear && (amount || Math.abs(mean - usual) >= SLIGHT.chance) ? shown(rate[name]) : undefined;
+  }
+  const { lifetime, recent, latest, crowd, item } = rate;
+  const varies = amount || (lifetime.mean > 0 && lifetime.mean < 1);
+  return {
+    amount,
+    // A ledger's rate has a recent part, and keeps a long-tailed amount on a log scale. A summary's has neither.
+    geometric: question !== undefined && isSkewed(question) && recent !== undefined,
+    lifetime: shown(lifetime),
+    recent: varies && shown(recent),
+    latest: varies && shown(latest),
+    similar: ifTelling('similar'),
+    sized: ifTelling('sized'),
+    hour: ifTelling('hour'),
+    crowd: shown(crowd),
+    item: shown(item),
+  };
+}
+
+function guideValues({ weights, threshold }: Guide): object {
+  const moved = SIGNALS.map((signal, place) => ({ signal, by: (weights[place] ?? 0) - (FIRST_WEIGHTS[place] ?? 0) }))
+    .filter(({ by }) => Math.abs(by) >= LEARNT)
+    .sort((a, b) => Math.abs(b.by) - Math.abs(a.by));
+  const leans = [true, false].flatMap((more) => {
+    const some = moved.filter(({ by }) => by > 0 === more);
+    const signals = some.map(({ signal }, place) => ({ ...flags(SIGNALS, signal), first: place === 0 }));
+    return some.length > 0 ? [{ more, signals }] : [];
+  });
+  return {
+    ...Object.fromEntries(SIGNALS.map((signal, place) => [signal, weights[place]?.toFixed(1)])),
+    threshold: threshold !== undefined && percent(threshold),
+    learnt: moved.length > 0,
+    leans: leans.map((lean, place) => ({ ...lean, first: place === 0 })),
+  };
+}
+
+/** The values that the template `figure-<kind>` is given. */
+export function figureValues(figure: Figure, taxonomy: Taxonomy, language: Language): object {
+  const questions = questionsIn(taxonomy);
+  const questionOf = (key: string | undefined): Question | undefined => questions.find((each) => each.key === key);
+  const labelOf = (key = ''): string => oneLine(wordsIn(questionOf(key)?.label ?? key, language));
+  const key = 'question' in figure ? figure.question : undefined;
+  const scenario = taxonomy.scenarios.find((each) =>
+    'scenario' in figure ? each.key === figure.scenario : each.questions.some((question) => question.key === key),
+  );
+  const about = { scenario: scenario && wordsIn(scenario.label, language), label: labelOf(key) };
+  // Where there is one way to show liking, its own word says more than "acted on".
+  const likings = questions.filter((each) => polarityOf(each) === 'positive' || each.kind === 'text');
+  const deed = likings.length === 1 ? labelOf(likings[0]?.key) : undefined;
 
   switch (figure.kind) {
-    case 'rate': {
-      const values: Record<string, unknown> = about;
-      for (const scope of SCOPES) values[scope] = shown(figure[scope]);
-      return values;
+    case 'rate':
+      return { ...about, ...rateValues(figure, questionOf(key)) };
+    case 'guide':
+      return { ...about, ...guideValues(figure) };
+    case 'topic': {
+      const { count, mean, usual, intent } = figure;
+      const seen = count > 0 && { count: Math.ceil(count), mean: percent(mean), usual: percent(usual) };
+      return { deed, seen, intent: intent > 0 && percent(intent) };
     }
-    case 'topic':
-      return { seen: shown(figure), intent: figure.intent > 0 && percent(figure.intent) };
-    case 'guide': {
-      const weights = SIGNALS.map((signal, place) => [signal, figure.weights[place]?.toFixed(1)]);
+    case 'tally': {
+      const all = figure.outcomes.map(({ question, count, value }) => {
+        const amount = isAmount(questionOf(question) ?? { kind: 'number' });
+        return { label: labelOf(question), amount, count, value: amount ? rounded(value) : value };
+      });
+      const told = all.filter(({ amount, value }) => amount || value > 0);
       return {
         ...about,
-        ...Object.fromEntries(weights),
-        threshold: figure.threshold !== undefined && percent(figure.threshold),
+        ...flags(LIKENESSES, figure.of),
+        term: figure.term !== undefined && oneLine(figure.term),
+        count: figure.count,
+        once: figure.count === 1,
+        outcomes: told.map((each, place) => ({ ...each, first: place === 0 })),
+        idle: told.length === 0,
+        more: told.length > 0 && told.length < all.length,
       };
     }
     case 'quantiles': {
-      const [low, median, high, top] = [figure.low, figure.median, figure.high, figure.top].map((one) => rounded(one));
+      const [low, median, high, top] = [figure.low, figure.median, figure.high, figure.top].map(rounded);
       return { ...about, low, median, high, top };
     }
     case 'hours': {
       const [night, morning, afternoon, evening] = figure.shares.map(percent);
       return { night, morning, afternoon, evening };
     }
-    case 'interest':
-      return { ...figure, term: oneLine(figure.term) };
+    case 'interest': {
+      const { of, term, example = '', usual } = figure;
+      const isUsual = usual !== undefined && usual < 1;
+      return {
+        ...figure,
+        ...flags(LIKENESSES, of),
+        deed,
+        term: oneLine(term),
+        example: oneLine(example),
+        usual: isUsual && percent(usual),
+      };
+    }
     default:
       return { ...figure, ...about, text: oneLine(figure.text) };
   }

@@ -39,11 +39,24 @@ const Guide = z.object({
 });
 export type Guide = z.infer<typeof Guide>;
 
+/** What some events have in common, the closest likeness first. A `word` is one of a title or a search. */
+export const LIKENESSES = ['item', 'title', 'description', 'category', 'word'] as const;
+export type Likeness = (typeof LIKENESSES)[number];
+
 /** A fact counted from a past. A baseline reads its fields, and a model reads the template `figure-<kind>`. */
 export const Figure = z.discriminatedUnion('kind', [
   Rate,
   Topic,
   Guide,
+  /** A scenario's events, or those of them that share a term with the scene. A value is the yeses, or the median amount. */
+  z.object({
+    kind: z.literal('tally'),
+    scenario: z.string(),
+    of: z.enum(LIKENESSES).optional(),
+    term: z.string().optional(),
+    count: z.number(),
+    outcomes: z.array(z.object({ question: z.string(), count: z.number(), value: z.number() })),
+  }),
   z.object({
     kind: z.literal('quantiles'),
     question: z.string(),
@@ -54,13 +67,18 @@ export const Figure = z.discriminatedUnion('kind', [
   }),
   /** The share of the user's events in each quarter of the day, from midnight. */
   z.object({ kind: z.literal('hours'), shares: z.array(z.number()).length(4) }),
-  /** A topic: the events that had it, and how many of them the user acted on. */
+  /** A topic: the events that had it, how many of them the user acted on, and the share that is usual for them. */
   z.object({
     kind: z.literal('interest'),
+    of: z.enum(LIKENESSES).optional(),
     term: z.string(),
+    /** For a word, the last title that had it. */
+    example: z.string().optional(),
     rising: z.boolean().optional(),
+    avoided: z.boolean().optional(),
     count: z.number(),
     engaged: z.number(),
+    usual: z.number().optional(),
   }),
   /** A search or a cart that no purchase has followed. */
   z.object({ kind: z.literal('intent'), question: z.string(), text: z.string(), daysAgo: z.number() }),

@@ -12,6 +12,8 @@ import type { Figure } from './figures.js';
 export interface Recall {
   /** Whole events, oldest first. */
   readonly events: readonly Event[];
+  /** The indexes of those events that a prompt shows as worked examples: each as a scene, with its true answers. */
+  readonly examples?: readonly number[];
   readonly figures?: readonly Figure[];
   readonly notes?: readonly string[];
   /** Events that a stepped window left out, and a sliding one would have held. */
@@ -36,8 +38,14 @@ export interface Tools {
   readonly templates: Templates;
   /** An event or a scene as a prompt shows it. */
   render(shown: Event | Scene): string;
-  /** The tokens that an event, a figure or a note adds to a prompt. */
+  /** An event with no more in its context than a prompt shows. */
+  asShown(event: Event): Event;
+  /** The most tokens that an event, a figure or a note adds to a prompt. */
   size(part: Event | Figure | string): number;
+  /** An event's tokens where it follows another, whose date it may share. */
+  sizeAfter(event: Event, previous: Event): number;
+  /** The tokens that a whole recall takes. */
+  sizeOf(recall: Recall): number;
   /** A model behind the run's cache and spending limit. With no name: the summariser, if the run has one. */
   model(name?: string | Endpoint): Promise<LentModel | undefined>;
   /** The run's embedder, if it has one. */

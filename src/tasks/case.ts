@@ -24,7 +24,7 @@ function fitTurns(turns: readonly Turn[], tokenizer: Tokenizer): Turn[] {
   return kept;
 }
 
-function sceneOf(event: Event, scenario: Scenario, tokenizer: Tokenizer): Scene {
+export function sceneOf(event: Event, scenario: Scenario, tokenizer: Tokenizer): Scene {
   const { time, timeText, precision, item } = event;
   const context = Object.fromEntries(seenFields(event, scenario).map(({ key, value }) => [key, value]));
   const before = scenario.questions.flatMap((question) =>

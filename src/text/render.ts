@@ -1,30 +1,63 @@
-import { remembered } from '../base/collections.js';
+import { once, remembered } from '../base/collections.js';
 import type { Json } from '../base/json.js';
+import { packageJson } from '../base/paths.js';
 import { oneLine } from '../base/strings.js';
 import { type FieldValue, fieldsOf, newFieldsOf } from '../trace/content.js';
 import type { Event, Language, Scene, Turn } from '../trace/event.js';
+import type { Words } from '../trace/questions/fields.js';
 import { seenFields } from '../trace/scene.js';
 import { kindOf, type Scenario, scenarioOf, type Taxonomy, wordsIn } from '../trace/taxonomy.js';
 import { plainTime } from '../trace/time-text.js';
 import { turnsOf } from '../trace/values.js';
+import { clipped, compacted, compactFields, EXACT_COUNTS, isCount, isProse } from './compact.js';
 import type { Templates } from './templates.js';
+
+export const RENDERINGS = ['compact', 'full'] as const;
+export type Rendering = (typeof RENDERINGS)[number];
+
+/** In Latin letters. The user's own words show how they write, so they keep more than those of the other side. */
+const WIDTH = { mine: 400, theirs: 120, example: 400 };
 
 /** Puts events and scenes into words. Each value becomes one line, so users' text cannot pose as an event or a heading. */
 export interface Renderer {
+  /** In the compact rendering it leaves its date to `day`. */
   event(event: Event): string;
+  /** The line that stands over a day's events. It is empty where an event tells its own date. */
+  day(event: Event): string;
+  /** An event with no more in its context than `event` shows. */
+  asShown(event: Event): Event;
   scene(scene: Scene): string;
+  /** A past event's scene, with the true answer to each question. */
+  example(scene: Scene, event: Event): string;
   /** What the user did, a phrase for each action, in one line. */
   deeds(event: Event): string;
 }
+
+/** Words for the usual names of fields, where a taxonomy gives none. */
+const usualLabels = once(() => new Map(Object.entries(packageJson('data', 'labels.json') as Record<string, Words>)));
 
 function valueText(value: Json): string {
   if (typeof value === 'string') return oneLine(value).trim();
   return typeof value === 'object' ? oneLine(JSON.stringify(value)) : String(value);
 }
 
-export function createRenderer(taxonomy: Taxonomy, language: Language, templates: Templates): Renderer {
+export function createRenderer(
+  taxonomy: Taxonomy,
+  language: Language,
+  templates: Templates,
+  rendering: Rendering = 'full',
+): Renderer {
+  const isCompact = rendering === 'compact';
   const actionKinds = new Map(taxonomy.actions.map((kind) => [kind.key, kind]));
   const labels = new Map<string, string>();
+  const shortCounts = once(() => new Intl.NumberFormat(language, { notation: 'compact', maximumSignificantDigits: 2 }));
+  // A user's template of a whole event is given the whole event.
+  const own = new Set(templates.overridden);
+  const isBrief = (scenario: string): boolean => isCompact && !own.has('event') && !own.has(`event.${scenario}`);
+
+  const nameOf = (key: string): string =>
+    remembered(labels, key, () => wordsIn((isCompact && usualLabels().get(key)) || oneLine(key), language));
+  const labelOf = ({ key, field }: FieldValue): string => (field.label ? wordsIn(field.label, language) : nameOf(key));
 
   function viewOf(
     shown: Event | Scene,
@@ -32,35 +65,64 @@ export function createRenderer(taxonomy: Taxonomy, language: Language, templates
     fields: readonly FieldValue[],
     turns: readonly Turn[],
     actions?: string,
-  ): object {
+  ) {
     return {
       // People from a table of profiles have no timeline, so their scenes have no date.
       time: shown.time === 0 && !shown.timeText ? wordsIn({ en: 'now', zh: '现在' }, language) : plainTime(shown),
       scenario: wordsIn(scenario.label, language),
       item: shown.item,
-      fields: fields.map(({ key, field, value }) => ({
-        label: field.label ? wordsIn(field.label, language) : remembered(labels, key, () => oneLine(key)),
-        value: valueText(value),
-      })),
+      fields: fields.map((each) => ({ label: labelOf(each), value: valueText(each.value) })),
       turns: turns.map(({ role, text }) => ({ mine: role === 'user', text: oneLine(text).trim() })),
       // Only a user's own template names a field, as in {{context.caption}}.
-      context:
-        templates.overridden.length > 0 && Object.fromEntries(fields.map(({ key, value }) => [key, valueText(value)])),
+      context: own.size > 0 && Object.fromEntries(fields.map(({ key, value }) => [key, valueText(value)])),
       actions,
       // An event whose outcomes are all unknown is not one where the user did nothing.
       idle: actions === '' && turns.length === 0 && 'outcomes' in shown && Object.keys(shown.outcomes).length > 0,
     };
   }
 
-  function detailsOf(event: Event, type: string): string {
+  function factOf(each: FieldValue): string {
+    const { value } = each;
+    if (value === true) return labelOf(each);
+    const isRounded = isCount(each) && Math.abs(Number(value)) >= EXACT_COUNTS;
+    const text = isRounded ? shortCounts().format(Number(value)) : valueText(value);
+    return `${labelOf(each)}${typeof value === 'number' ? '' : ':'} ${text}`;
+  }
+
+  function briefView(event: Event, scenario: Scenario, turns: readonly Turn[]): object {
+    const fields = compactFields(event, scenario);
+    const withRole = (role: string): string[] =>
+      fields.filter(({ field }) => field.role === role).map(({ value }) => valueText(value));
+    const whole = viewOf(event, scenario, own.size > 0 ? seenFields(event, scenario) : [], turns, deeds(event, true));
+    return {
+      ...whole,
+      clock: whole.time.slice(11),
+      scenario: taxonomy.scenarios.length > 1 && whole.scenario,
+      titles: withRole('title'),
+      categories: withRole('category').join(', '),
+      texts: fields.filter(isProse).map((each) => ({ label: labelOf(each), value: valueText(each.value) })),
+      facts: fields
+        .filter(({ field }) => !field.role)
+        .map(factOf)
+        .join(', '),
+      turns: whole.turns.map(({ mine, text }) => ({ mine, text: clipped(text, mine ? WIDTH.mine : WIDTH.theirs) })),
+    };
+  }
+
+  function detailsOf(event: Event, type: string, briefly: boolean): string {
     const keys = actionKinds.get(type)?.details ?? [];
     const action = keys.length > 0 ? event.actions.find((candidate) => candidate.type === type) : undefined;
-    const details = keys.flatMap((key) => (action?.[key] ? [`${key} ${valueText(action[key])}`] : []));
+    const given = keys.filter((key) => action?.[key]);
+    const [first = ''] = given;
+    // How many times the action was taken, as in `like_cnt`.
+    if (briefly && given.length === 1 && [`${type}_cnt`, `${type}_count`].includes(first))
+      return action?.[first] === 1 ? '' : ` ×${valueText(action?.[first] ?? '')}`;
+    const details = given.map((key) => `${briefly ? nameOf(key) : key} ${valueText(action?.[key] ?? '')}`);
     return details.length > 0 ? ` (${details.join(', ')})` : '';
   }
 
   // Told as the questions would be answered, so that a purchase which was never paid for does not read as one.
-  function deeds(event: Event): string {
+  function deeds(event: Event, briefly = false): string {
     const { questions } = scenarioOf(taxonomy, event.scenario);
     const told: string[] = [];
     for (const question of questions) {
@@ -71,7 +133,7 @@ export function createRenderer(taxonomy: Taxonomy, language: Language, templates
         question,
         truth,
         wordsIn(question.label, language),
-        () => detailsOf(event, question.action),
+        () => detailsOf(event, question.action, briefly),
         event,
       );
       if (deed !== undefined) told.push(deed);
@@ -83,21 +145,35 @@ export function createRenderer(taxonomy: Taxonomy, language: Language, templates
     return told.join('; ');
   }
 
+  function sceneView(scene: Scene) {
+    const scenario = scenarioOf(taxonomy, scene.scenario);
+    const fields = [...fieldsOf(scene.context, scenario), ...newFieldsOf(scene.context, scenario)];
+    return viewOf(scene, scenario, fields, scene.turns ?? []);
+  }
+
   return {
-    deeds,
+    deeds: (event) => deeds(event),
+    day: (event) => (isBrief(event.scenario) ? templates.render('day', { date: plainTime(event).slice(0, 10) }) : ''),
+    asShown: (event) => (isBrief(event.scenario) ? compacted(event, scenarioOf(taxonomy, event.scenario)) : event),
     event(event) {
       const scenario = scenarioOf(taxonomy, event.scenario);
       const turns = scenario.questions.flatMap((question) =>
         question.kind === 'text' && question.truth.dialogue ? turnsOf(event, question.truth) : [],
       );
+      if (isBrief(scenario.key))
+        return templates.render('event-compact', briefView(event, scenario, turns), scenario.key);
       const view = viewOf(event, scenario, seenFields(event, scenario), turns, deeds(event));
       return templates.render('event', view, scenario.key);
     },
-    scene(scene) {
-      const scenario = scenarioOf(taxonomy, scene.scenario);
-      const fields = [...fieldsOf(scene.context, scenario), ...newFieldsOf(scene.context, scenario)];
-      const view = viewOf(scene, scenario, fields, scene.turns ?? []);
-      return templates.render('scene', view, scenario.key);
+    scene: (scene) => templates.render('scene', sceneView(scene), scene.scenario),
+    example(scene, event) {
+      const view = sceneView(scene);
+      const answers = scenarioOf(taxonomy, event.scenario).questions.flatMap((question) => {
+        const truth = kindOf(question).truth(question, event);
+        return truth === undefined ? [] : [`${oneLine(question.key)}: ${oneLine(JSON.stringify(truth))}`];
+      });
+      const fields = view.fields.map(({ label, value }) => ({ label, value: clipped(value, WIDTH.example) }));
+      return templates.render('example', { ...view, fields, answers: answers.join(', ') }, scene.scenario);
     },
   };
 }

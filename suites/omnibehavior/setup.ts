@@ -13,12 +13,13 @@ import { baselines } from '../../src/simulators/baselines/index.js';
 import { isPlugin, namedFilesHash, pluginHash } from '../../src/simulators/plugins/files.js';
 import type { Dataset } from '../../src/store/types.js';
 import { resolveSelection, SelectionOptions } from '../../src/tasks/resolve.js';
+import { RENDERINGS } from '../../src/text/render.js';
 import { loadTemplates, type Templates } from '../../src/text/templates.js';
 import { DEFAULT_TOKENIZER, loadTokenizer, type Tokenizer } from '../../src/text/tokenizer.js';
 
 export const DEFAULT_BUDGET = 32_000;
 const DEFAULT_TRAINING = 30;
-const PAPER = { protocol: 'official', ask: 'each', temperature: 0.1 } as const;
+const PAPER = { protocol: 'official', ask: 'each', rendering: 'full', temperature: 0.1 } as const;
 
 /** What is asked, of whom, and with what memory. Each option is the flag of the same name. */
 export const SimulationOptions = optional({
@@ -32,6 +33,7 @@ export const SimulationOptions = optional({
   sameScenario: Flag,
   budget: Count,
   ask: z.enum(['joint', 'each']),
+  rendering: z.enum(RENDERINGS),
   repeats: Count,
   tokenizer: Text,
   prompts: Text,
@@ -85,6 +87,7 @@ export async function setUp(dataset: Dataset, given: SimulationOptions): Promise
     sameScenario: options.sameScenario || undefined,
     budget,
     ask,
+    rendering: options.rendering === 'full' ? undefined : 'compact',
     repeats,
     tokenizer: tokenizer.name,
     prompts: templates.hash,
@@ -139,8 +142,13 @@ function checkNames(simulator: Endpoint, memory: string, options: SimulationOpti
 
 function asInThePaper(options: SimulationOptions): SimulationOptions {
   const model = endpointFrom(options.model ?? 'baseline:adaptive');
-  const given = { protocol: options.protocol, ask: options.ask, temperature: model.temperature };
-  for (const key of ['protocol', 'ask', 'temperature'] as const) {
+  const given = {
+    protocol: options.protocol,
+    ask: options.ask,
+    rendering: options.rendering,
+    temperature: model.temperature,
+  };
+  for (const key of ['protocol', 'ask', 'rendering', 'temperature'] as const) {
     if ((given[key] ?? PAPER[key]) === PAPER[key]) continue;
     throw new InputError(
       `--paper sets --${key} ${PAPER[key]}, so it cannot go with --${key} ${given[key]}. Leave one out.`,
@@ -151,5 +159,11 @@ function asInThePaper(options: SimulationOptions): SimulationOptions {
     throw new InputError(
       "--paper sets the memories' sizes, so it cannot go with --memory-option or --window-step. Leave one out.",
     );
-  return { ...options, protocol: PAPER.protocol, ask: PAPER.ask, model: { ...model, temperature: PAPER.temperature } };
+  return {
+    ...options,
+    protocol: PAPER.protocol,
+    ask: PAPER.ask,
+    rendering: PAPER.rendering,
+    model: { ...model, temperature: PAPER.temperature },
+  };
 }

@@ -1,11 +1,11 @@
 import { remembered } from '../../base/collections.js';
 import type { Event, Scene } from '../../trace/event.js';
-import { isNumeric, isRate, type Question, type Taxonomy } from '../../trace/taxonomy.js';
+import { isNumeric, isRate, type Question } from '../../trace/taxonomy.js';
 import type { Figure, Guide, Rate, Topic } from '../figures.js';
 import { FIRST_WEIGHTS, type Predictors, signalsOf, weighed } from '../tracking/signals.js';
 import { type Terms, termsOf } from '../tracking/terms.js';
 import { createTracker, type Evidence, type Tracker } from '../tracking/tracker.js';
-import type { Situation } from '../types.js';
+import type { Situation, Tools } from '../types.js';
 
 /** Fewer recalled events than this are all used. */
 const SHORT_RECALL = 256;
@@ -57,9 +57,10 @@ interface OwnForecaster {
  * Forecasts from the figures of a ledger. Where the recall has none, it counts them from the recalled events, so a
  * memory and a budget change its score as they would a language model's.
  */
-export function createOwnForecaster(taxonomy: Taxonomy): OwnForecaster {
+export function createOwnForecaster({ taxonomy, asShown }: Pick<Tools, 'taxonomy' | 'asShown'>): OwnForecaster {
   const knownTerms = new WeakMap<Event | Scene, Terms>();
-  const termsFor: typeof termsOf = (shown, scenario) => remembered(knownTerms, shown, () => termsOf(shown, scenario));
+  const termsFor: typeof termsOf = (shown, scenario) =>
+    remembered(knownTerms, shown, () => termsOf('actions' in shown ? asShown(shown) : shown, scenario));
   /** By user: the last recall's count, to go on from where the next one only adds to it. */
   const counts = new Map<string, { events: readonly Event[]; tracker: Tracker }>();
 

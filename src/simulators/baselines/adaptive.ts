@@ -23,7 +23,7 @@ type Decide = (forecasts: readonly OwnForecast[], situation: Situation) => Promi
 function simulatorOf(tools: Tools, decide: Decide): Simulator {
   const { taxonomy, language } = tools;
   optionsOf(tools, '--model baseline:adaptive', {});
-  const own = createOwnForecaster(taxonomy);
+  const own = createOwnForecaster(tools);
   const choose = createChooser(choiceFeatures);
   /** A target's repeats come one after another, and differ only in their draws. */
   let last: { situation: Situation; decided: ReturnType<Decide> } | undefined;

@@ -8,7 +8,7 @@ import type { Event, Person } from '../../trace/event.js';
 import { isRate, type Question } from '../../trace/taxonomy.js';
 import type { Recall } from '../types.js';
 import { type Ask, type Asking, createAsker } from './questions.js';
-import { type CountedText, fitRecall, type Heading, type Recalled, type RenderCache } from './render-cache.js';
+import { type CountedText, fitRecall, type RenderCache } from './render-cache.js';
 import { shortenedBlock } from './shorten.js';
 
 /** What a chat template adds around two messages. */
@@ -68,7 +68,7 @@ export function createPrompter(renderCache: RenderCache, style: PromptStyle): Pr
   const instructionTokens = tokenizer.count(instructions);
   // A user's template may start a line with something that joins the line before it.
   const addsUp = tokenizer.additive && templates.overridden.length === 0;
-  const headings = [renderCache.heading('notes'), renderCache.heading('events'), renderCache.heading('figures')];
+  const { headings } = renderCache;
   const profiles = new WeakMap<Person, Whole>();
   const shortProfiles = new WeakMap<Person, Map<number, CountedText>>();
   const givens = new WeakMap<Target, Given>();
@@ -105,14 +105,11 @@ export function createPrompter(renderCache: RenderCache, style: PromptStyle): Pr
     return given;
   }
 
-  const section = (name: Heading, parts: readonly Recalled[] = []): CountedText[] =>
-    parts.length > 0 ? [renderCache.heading(name), ...parts.map(renderCache.of)] : [];
-
   /** All of the user's message before the questions. */
   function bodyOf(person: Person, target: Target, recall: Recall): CountedText[] {
-    const history = [...section('notes', recall.notes), ...section('events', recall.events)];
+    const { before, listed, after } = renderCache.history(recall);
     const { profile, scene } = givenOf(person, target);
-    return [profile, ...history, ...section('figures', recall.figures), scene];
+    return [profile, ...before, ...listed, ...after, scene];
   }
 
   const counts = new WeakMap<Recall, { target: Target; tokens: number }>();
@@ -131,8 +128,9 @@ export function createPrompter(renderCache: RenderCache, style: PromptStyle): Pr
     CHAT_TOKENS + largest(target, (ask) => ask.ending.tokens + ask.schemaTokens);
 
   function partsOf(body: readonly CountedText[], recall: Recall, marksScene: boolean): Part[] {
-    const firstEvent = body.length - 1 - section('figures', recall.figures).length - recall.events.length;
-    const cuts = style.stepped ? partStarts(recall.events).map((place) => firstEvent + place) : [];
+    const history = style.stepped ? renderCache.history(recall) : undefined;
+    // The profile stands before the history.
+    const cuts = history ? partStarts(history.events).map((place) => 1 + history.before.length + place) : [];
     return [0, ...cuts].map((start, place) => ({
       text: textOf(body.slice(start, cuts[place])),
       ...((place === cuts.length - 1 || (place === cuts.length && marksScene)) && { cache: true }),

@@ -1,10 +1,11 @@
-import { remembered, sumBy } from '../../base/collections.js';
+import { once, remembered, sumBy } from '../../base/collections.js';
 import { oneLine } from '../../base/strings.js';
-import { createRenderer, type Renderer } from '../../text/render.js';
+import { sceneOf } from '../../tasks/case.js';
+import { createRenderer, type Renderer, type Rendering } from '../../text/render.js';
 import type { Templates } from '../../text/templates.js';
 import type { Tokenizer } from '../../text/tokenizer.js';
-import type { Event, Language } from '../../trace/event.js';
-import type { Taxonomy } from '../../trace/taxonomy.js';
+import { type Event, type Language, PRECISION_MS } from '../../trace/event.js';
+import { scenarioOf, type Taxonomy } from '../../trace/taxonomy.js';
 import { figureValues } from '../figure-text.js';
 import type { Figure } from '../figures.js';
 import type { Recall } from '../types.js';
@@ -15,14 +16,24 @@ export interface CountedText {
   readonly tokens: number;
 }
 
-export type Heading = 'notes' | 'events' | 'figures';
-export type Recalled = Event | Figure | string;
+type Heading = 'notes' | 'events' | 'figures';
+type Recalled = Event | Figure | string;
 
 export interface Wording {
   readonly taxonomy: Taxonomy;
   readonly language: Language;
   readonly templates: Templates;
   readonly tokenizer: Tokenizer;
+  /** Left out, it is the full one. */
+  readonly rendering?: Rendering;
+}
+
+/** A recall as a prompt shows it: what stands before its list of events, one text for each of those, and what follows. */
+export interface History {
+  readonly before: readonly CountedText[];
+  readonly events: readonly Event[];
+  readonly listed: readonly CountedText[];
+  readonly after: readonly CountedText[];
 }
 
 /** Renders the parts of prompts, and keeps each with its count. */
@@ -30,57 +41,128 @@ export interface RenderCache extends Wording {
   readonly renderer: Renderer;
   /** A text and the blank line after it. */
   block(text: string): CountedText;
-  heading(name: Heading): CountedText;
-  /** Each event is rendered and counted once. */
+  /** The most that a history adds to the size of its recall. */
+  readonly headings: readonly CountedText[];
+  /** A part by itself, so an event has its date. Each event is rendered and counted once. */
   of(part: Recalled): CountedText;
+  /** An event's tokens where it follows another, whose date it may share. */
+  sizeAfter(event: Event, previous: Event | undefined): number;
+  history(recall: Recall): History;
   sizeOf(recall: Recall): number;
 }
 
+const dayOf = ({ time }: Event): number => Math.floor(time / PRECISION_MS.day);
+const tokensIn = (texts: readonly CountedText[]): number => sumBy(texts, ({ tokens }) => tokens);
+
+/** Later lines are set in under the first, so that none can pose as an event or a heading. */
+function noteText(note: string): string {
+  const lines = note.split(/\r\n?|[\n\u2028\u2029]/).map((line) => oneLine(line.replaceAll('\t', '  ')).trimEnd());
+  return lines.filter(Boolean).join('\n  ').trim();
+}
+
+/** The recall's events that are listed, and those that are shown as worked examples. */
+function parted({ events, examples }: Recall): [listed: readonly Event[], worked: readonly Event[]] {
+  if (!examples?.length) return [events, []];
+  const isWorked = ({ index }: Event): boolean => examples.includes(index);
+  return [events.filter((event) => !isWorked(event)), events.filter(isWorked)];
+}
+
 export function createRenderCache(wording: Wording): RenderCache {
-  const { taxonomy, language, templates, tokenizer } = wording;
-  const renderer = createRenderer(taxonomy, language, templates);
+  const { taxonomy, language, templates, tokenizer, rendering } = wording;
+  const renderer = createRenderer(taxonomy, language, templates, rendering);
   const known = new WeakMap<Event | Figure, CountedText>();
-  const headings = new Map<string, CountedText>();
+  const [undated, worked] = [new WeakMap<Event, CountedText>(), new WeakMap<Event, CountedText>()];
+  const days = new Map<string, CountedText>();
   const withCount = (text: string, ending: string): CountedText =>
     text ? { text: text + ending, tokens: tokenizer.count(text + ending) } : { text, tokens: 0 };
+  const headingOf = (name: Heading): CountedText => withCount(templates.render(name), '\n');
+  const headings = once(() => ({
+    notes: headingOf('notes'),
+    events: headingOf('events'),
+    figures: headingOf('figures'),
+  }));
+
+  const bodyOf = (event: Event): CountedText =>
+    remembered(undated, event, () => withCount(renderer.event(event), '\n\n'));
+  const dateOf = (event: Event): CountedText =>
+    remembered(days, `${dayOf(event)} ${event.scenario}`, () => withCount(renderer.day(event), '\n'));
 
   function of(part: Recalled): CountedText {
-    if (typeof part === 'string') return withCount(templates.render('note', { text: oneLine(part).trim() }), '\n\n');
-    let made = known.get(part);
-    if (!made) {
-      made =
-        'actions' in part
-          ? withCount(renderer.event(part), '\n\n')
-          : withCount(templates.render(`figure-${part.kind}`, figureValues(part, taxonomy, language)), '\n');
-      known.set(part, made);
-    }
-    return made;
+    if (typeof part === 'string') return withCount(templates.render('note', { text: noteText(part) }), '\n\n');
+    return remembered(known, part, () => {
+      if (!('actions' in part))
+        return withCount(templates.render(`figure-${part.kind}`, figureValues(part, taxonomy, language)), '\n');
+      const [date, body] = [dateOf(part), bodyOf(part)];
+      return date.text ? { text: date.text + body.text, tokens: date.tokens + body.tokens } : body;
+    });
   }
 
-  const tokensOf = (part: Recalled): number => of(part).tokens;
+  const after = (event: Event, previous: Event | undefined): CountedText =>
+    previous && dayOf(previous) === dayOf(event) ? bodyOf(event) : of(event);
+
+  const exampleOf = (event: Event): CountedText =>
+    remembered(worked, event, () => {
+      const scene = sceneOf(event, scenarioOf(taxonomy, event.scenario), tokenizer);
+      return withCount(renderer.example(scene, event), '\n\n');
+    });
+
+  function partsOf(recall: Recall) {
+    const [events, examples] = parted(recall);
+    return {
+      events,
+      notes: (recall.notes ?? []).map(of),
+      listed: events.map((event, place) => after(event, place > 0 ? events[place - 1] : undefined)),
+      figures: (recall.figures ?? []).map(of).filter(({ text }) => text),
+      examples: examples.map(exampleOf),
+    };
+  }
+
   return {
     ...wording,
     renderer,
     of,
     block: (text) => withCount(text, '\n\n'),
-    heading: (name) => remembered(headings, name, () => withCount(templates.render(name), '\n')),
-    sizeOf: ({ events, figures = [], notes = [] }) =>
-      sumBy(events, tokensOf) + sumBy(figures, tokensOf) + sumBy(notes, tokensOf),
+    get headings() {
+      return Object.values(headings());
+    },
+    sizeAfter: (event, previous) => after(event, previous).tokens,
+    history(recall) {
+      const { events, notes, listed, figures, examples } = partsOf(recall);
+      const over = (parts: readonly CountedText[], name: Heading): CountedText[] =>
+        parts.length > 0 ? [headings()[name]] : [];
+      return {
+        before: [...over(notes, 'notes'), ...notes, ...over(listed, 'events')],
+        events,
+        listed,
+        after: [...over(figures, 'figures'), ...figures, ...examples],
+      };
+    },
+    sizeOf(recall) {
+      const { notes, listed, figures, examples } = partsOf(recall);
+      return sumBy([notes, listed, figures, examples], tokensIn);
+    },
   };
 }
 
-/** Cuts a recall to a budget: the oldest events go first, then the last figures, then the last notes. */
+/** Cuts a recall to a budget: the oldest events go first, then the oldest examples, the last figures and the last notes. */
 export function fitRecall(recall: Recall, budget: number, renderCache: RenderCache): Recall {
   let excess = renderCache.sizeOf(recall) - budget;
   if (excess <= 0) return recall;
-  const shed = <T extends Recalled>(parts: readonly T[]): T[] =>
-    parts.filter((part) => {
+  const shed = <T>(parts: readonly T[], saving: (part: T, next: T | undefined) => number): T[] =>
+    parts.filter((part, place) => {
       if (excess <= 0) return true;
-      excess -= renderCache.of(part).tokens;
+      excess -= saving(part, parts[place + 1]);
       return false;
     });
-  const events = shed(recall.events);
-  const figures = shed((recall.figures ?? []).toReversed()).reverse();
-  const notes = shed((recall.notes ?? []).toReversed()).reverse();
-  return { ...recall, events, figures, notes };
+  const alone = (part: Recalled): number => renderCache.of(part).tokens;
+  const [listed, worked] = parted(recall);
+  const kept = new Set([
+    // The next event takes over the date that it shared.
+    ...shed(listed, (event, next) => alone(event) - (next ? alone(next) - renderCache.sizeAfter(next, event) : 0)),
+    ...shed(worked, (event) => renderCache.sizeOf({ events: [event], examples: [event.index] })),
+  ]);
+  const figures = shed((recall.figures ?? []).toReversed(), alone).reverse();
+  const notes = shed((recall.notes ?? []).toReversed(), alone).reverse();
+  const examples = recall.examples && worked.filter((event) => kept.has(event)).map(({ index }) => index);
+  return { ...recall, events: recall.events.filter((event) => kept.has(event)), examples, figures, notes };
 }

@@ -23,8 +23,8 @@ export interface QuestionRecord {
   readonly learner: Learner;
   readonly lifetime: Tally;
   add(outcome: number, rows: Rows, item: Tally | undefined): void;
-  /** With no rows, only what does not depend on a scene. `item` and `crowd` are other users' tallies. */
-  rate(rows?: Rows, item?: Tally, crowd?: Tally): Rate;
+  /** `item` and `crowd` are other users' tallies. */
+  rate(rows: Rows, item?: Tally, crowd?: Tally): Rate;
 }
 
 /** `place` is the question's own in the rows. */
@@ -68,10 +68,10 @@ export function createQuestionRecord(question: Question, place: number): Questio
       question: question.key,
       lifetime: seen(lifetime),
       recent: seen(recent),
-      latest: rows && seen(latest),
-      similar: rows && compared(rows.similar),
-      sized: rows && compared(rows.sized),
-      hour: rows && compared(rows.hour),
+      latest: seen(latest),
+      similar: compared(rows.similar),
+      sized: compared(rows.sized),
+      hour: compared(rows.hour),
       crowd: crowd?.count ? { count: crowd.count, mean: crowd.sum / crowd.count } : undefined,
       item: item?.count ? itemRecord(item, crowd) : undefined,
     }),

@@ -7,6 +7,9 @@ import { numberIn, textIn, utteranceOf } from '../../trace/values.js';
 
 /** What makes two events alike. */
 export interface Terms {
+  /** Each is empty where there is none. A description is only its start. */
+  title: string;
+  description: string;
   /** Whole categories. */
   categories: string[];
   /** The words of titles and categories, and of what the user searched for. They carry across scenarios. */
@@ -42,12 +45,13 @@ export function termsOf(shown: Event | Scene, scenario: Scenario): Terms {
       );
     }
   }
+  let written = '';
   for (const question of 'actions' in shown ? scenario.questions : []) {
     if (question.kind === 'text' && !question.truth.dialogue)
-      title += ` ${utteranceOf(shown as Event, question.truth)?.text ?? ''}`;
+      written += ` ${utteranceOf(shown as Event, question.truth)?.text ?? ''}`;
   }
   const words: string[] = [];
-  for (const word of keywordsOf(`${categories.join(' ')} ${title.trim() || description}`))
+  for (const word of keywordsOf(`${categories.join(' ')} ${(title + written).trim() || description}`))
     if (words.length < MOST_WORDS && !words.includes(word)) words.push(word);
-  return { categories, words, sizes };
+  return { title: title.trim(), description, categories, words, sizes };
 }

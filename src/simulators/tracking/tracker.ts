@@ -31,11 +31,9 @@ export interface Tracker {
   catchUp(
     events: readonly Event[],
     crowd: Pick<Crowd, 'item'>,
-    onEvent?: (event: Event, terms: Terms, engaged: boolean) => void,
+    onEvent?: (event: Event, terms: Terms) => void,
   ): Promise<void>;
   evidence(target: Pick<Target, 'scene' | 'questions'>, crowd: Pick<Crowd, 'rates' | 'item'>): Promise<Evidence>;
-  /** The rates of every question that the user has met. */
-  rates(crowd: Tallies): Rate[];
 }
 
 interface ScenarioRecord {
@@ -100,7 +98,7 @@ export function createTracker(taxonomy: Taxonomy, termsFor: typeof termsOf = ter
     return own.records;
   }
 
-  function add(event: Event, own: ScenarioRecord, terms: Terms, item: Tallies | undefined): boolean {
+  function add(event: Event, own: ScenarioRecord, terms: Terms, item: Tallies | undefined): void {
     const topicRows = topics.rowsOf(terms.words, true);
     // An event that ties with the one before it would be forecast from something not yet past.
     const learns = event.time !== lastTime && (own.events < EAGER_EVENTS || own.events % 4 === 0);
@@ -112,7 +110,6 @@ export function createTracker(taxonomy: Taxonomy, termsFor: typeof termsOf = ter
     addTo(topicRows, 0, Number(engaged), own.scenario.fields.length > 0 ? own.engaged / own.events : 0.5);
     intents.add(event, own.scenario, terms.words);
     lastTime = event.time;
-    return engaged;
   }
 
   return {
@@ -123,8 +120,8 @@ export function createTracker(taxonomy: Taxonomy, termsFor: typeof termsOf = ter
         const own = recordOf(event.scenario);
         const terms = termsFor(event, own.scenario);
         const item = event.item === undefined ? undefined : await crowd.item(event.item, event.time);
-        const engaged = add(event, own, terms, item);
-        onEvent?.(event, terms, engaged);
+        add(event, own, terms, item);
+        onEvent?.(event, terms);
       }
     },
     async evidence({ scene, questions }, crowd) {
@@ -139,10 +136,5 @@ export function createTracker(taxonomy: Taxonomy, termsFor: typeof termsOf = ter
         topic: topicOf(scene, terms, topics.rowsOf(terms.words)),
       };
     },
-    rates: (crowd) =>
-      taxonomy.scenarios
-        .flatMap(({ key }) => (scenarios.has(key) ? settled(recordOf(key)) : []))
-        .filter(({ lifetime }) => lifetime.count > 0)
-        .map((record) => record.rate(undefined, undefined, crowd[record.question.key])),
   };
 }

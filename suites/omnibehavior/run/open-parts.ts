@@ -90,8 +90,8 @@ export async function openParts(
   const { dataset, settings, endpoints, templates, tokenizer } = setup;
   const { taxonomy, language } = dataset.manifest;
   const wordings = remembered(renderCaches, dataset, () => new Map<string, RenderCache>());
-  const renderCache = remembered(wordings, `${templates.hash} ${tokenizer.name}`, () =>
-    createRenderCache({ taxonomy, language, templates, tokenizer }),
+  const renderCache = remembered(wordings, `${templates.hash} ${tokenizer.name} ${settings.rendering}`, () =>
+    createRenderCache({ taxonomy, language, templates, tokenizer, rendering: settings.rendering }),
   );
   const stepped = Number(settings.memoryOptions?.step ?? 1) > 1;
   const prompter = createPrompter(renderCache, {

@@ -34,6 +34,7 @@ export const evalStorage: Storage<EvalTypes> = {
     return {
       ...{ protocol, ...periods, users, targets, scenarios, split, minHistory, shard, seed, budget, ask, repeats },
       ...{ memory: isPlugin(memory) ? undefined : memory, memoryOptions, modelOptions, sameScenario, paper },
+      rendering: settings.rendering ?? 'full',
       ...(calibrate && { calibrate: true, calibrateTargets: calibrate.targets, decision: calibrate.decision }),
     };
   },

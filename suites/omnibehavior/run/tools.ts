@@ -52,7 +52,10 @@ export function toolsOf(
     dryRun: job.dryRun,
     note: job.note,
     render: (shown) => ('actions' in shown ? renderCache.of(shown).text.trimEnd() : renderCache.renderer.scene(shown)),
+    asShown: renderCache.renderer.asShown,
     size: (part) => renderCache.of(part).tokens,
+    sizeAfter: renderCache.sizeAfter,
+    sizeOf: renderCache.sizeOf,
     async model(name) {
       const endpoint = typeof name === 'string' ? named(name) : (name ?? endpoints.summarizer);
       if (!endpoint) return undefined;
