@@ -38,9 +38,9 @@ function differencesOf({ settings, cases, judge, taxonomy }: EvalRun): string[] 
       `The temperature is ${temperature}; the paper uses ${paper.temperature}.`,
     !isBaseline && 'A reply such as “Not sure” is unanswered here; the authors’ code reads it as no.',
     !isWindow && `The memory is ${memory}; the paper’s table uses truncation.`,
-    uses === 'embedder' &&
+    uses?.includes('embedder') &&
       `Retrieval uses ${embedder?.model ?? 'BM25'}; the paper uses ${PAPER.memory.rag.embedder}, and published no code for it.`,
-    uses === 'summarizer' &&
+    uses?.includes('summarizer') &&
       `Summaries are made ${summarizer ? `by ${summarizer.model}` : 'by the run’s own means'}, with our prompt: the paper published no code for them.`,
     settings.calibrate !== undefined && 'Calibrated answers have no counterpart in the paper.',
     judge

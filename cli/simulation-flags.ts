@@ -14,8 +14,8 @@ export const PAPER_FLAG = [
 export async function refuseIdleServer(command: Command): Promise<void> {
   const { baseUrl, memory, judge, summarizer, embedder } = command.opts();
   if (!baseUrl || judge || summarizer || embedder || command.getOptionValueSource('model') === 'cli') return;
-  const { isPlugin } = await import('../src/simulators/plugins/files.js');
-  if ([memory ?? []].flat().some(isPlugin)) return;
+  const { pluginsIn } = await import('../memory-strategies/index.js');
+  if ([memory ?? []].flat().flatMap(pluginsIn).length > 0) return;
   throw new InputError("--base-url needs --model. Add --model openai:NAME, with the server's name for its model.");
 }
 
@@ -31,11 +31,11 @@ export function addSubjectFlags(command: Command): Command {
     )
     .option(
       '--memory <name>',
-      'truncate, rag, summary, ledger, none, wrong-user, exec:COMMAND or a module (default: truncate)',
+      'truncate, rag, summary, ledger, persona, examples, none, wrong-user, exec:COMMAND or a module; join with + (default: truncate)',
     )
     .option('--budget <tokens>', 'for the whole prompt (default: 32k)', tokens)
     .option('--model-option <key=value>', "a plug-in simulator's option (repeatable)", keyValue)
-    .option('--memory-option <key=value>', "a memory's option (repeatable)", keyValue);
+    .option('--memory-option <key=value>', "a memory's option; rag.top names one part's (repeatable)", keyValue);
 }
 
 /** The other flags that shape a prompt or its reply. */
@@ -65,7 +65,7 @@ export function addSimulationFlags(command: Command): Command {
     .option('--plugin-file <path>', "another file or folder that a plug-in's answers rest on (repeatable)", collect);
   addEndpointFlags(command)
     .optionsGroup('Models:')
-    .option('--summarizer <model>', "writes summaries (default: the simulator's model)");
+    .option('--summarizer <model>', "writes summaries and persona cards (default: the simulator's model)");
   addEndpointFlags(command, 'summarizer').option(
     '--embedder <model>',
     'openai:NAME or local:NAME, for rag (default: BM25)',

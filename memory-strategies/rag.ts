@@ -5,7 +5,7 @@ import { cutText } from '../src/base/strings.js';
 import { keywordsOf } from '../src/base/words.js';
 import type { Embedder } from '../src/models/types.js';
 import { optionsOf } from '../src/simulators/options.js';
-import type { MemoryFactory, Recall, Tools } from '../src/simulators/types.js';
+import type { Cue, MemoryFactory, Recall, Tools } from '../src/simulators/types.js';
 import { createBm25, dot, topPlaces } from '../src/text/bm25.js';
 import { contentOf } from '../src/trace/content.js';
 import type { Event, Scene } from '../src/trace/event.js';
@@ -13,6 +13,8 @@ import { scenarioOf, wordsIn } from '../src/trace/taxonomy.js';
 
 /** Within the input limit of the usual embedding models, in any language. */
 const LONGEST_EMBEDDED_TEXT = 2000;
+
+export const RAG_OPTIONS = { top: z.number().int().positive().default(100) };
 
 /** Scores each event of a growing past against a scene. */
 type Ranker = (past: readonly Event[], scene: Scene) => ArrayLike<number> | Promise<ArrayLike<number>>;
@@ -55,14 +57,14 @@ function byVectors({ taxonomy, language }: Tools, embedder: Embedder): Ranker {
 
 /** The past events nearest the scene, in time order. */
 export const rag: MemoryFactory = async (tools) => {
-  const { top } = optionsOf(tools, '--memory rag', { top: z.number().int().positive().default(100) });
+  const { top } = optionsOf(tools, '--memory rag', RAG_OPTIONS);
   const embedder = await tools.embedder();
 
-  function nearest(past: readonly Event[], scores: ArrayLike<number>, budget: number): Recall {
+  function nearest({ past, budget, held }: Cue, scores: ArrayLike<number>): Recall {
     let room = budget;
     const places = topPlaces(scores, top).filter((place) => {
       const size = tools.size(at(past, place));
-      if (size > room) return false;
+      if (size > room || held?.has(at(past, place))) return false;
       room -= size;
       return true;
     });
@@ -83,10 +85,11 @@ export const rag: MemoryFactory = async (tools) => {
   return {
     follow() {
       const rank = embedder ? byVectors(tools, embedder) : byWords(tools);
-      return async ({ past, target, budget }) => {
+      return async (cue) => {
+        const { past, target, budget } = cue;
         if (past.length === 0) return { events: [] };
         try {
-          return nearest(past, await rank(past, target.scene), budget);
+          return nearest(cue, await rank(past, target.scene));
         } catch (error) {
           if (error instanceof Deferred && tools.dryRun) return atMost(past, budget);
           throw error;

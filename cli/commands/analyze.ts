@@ -100,7 +100,7 @@ export function register(program: Command): void {
     )
     .option('--window <days>', 'how far back to look (default: 30)', positiveNumber)
     .option('--min-similarity <share>', 'the least likeness of a link (default: 0.2, or 0.1 with --model)', share)
-    .option('--memory <names>', 'those to replay, with commas (default: each built-in one)', list)
+    .option('--memory <names>', 'those to replay, with commas (default: truncate, rag, summary, ledger)', list)
     .option('--no-memory', 'replay none')
     .option('--budget <tokens>', 'tokens for the whole prompt, as in eval (default: 32k)', tokens)
     .option('--replay-users <count>', 'the users that memories are replayed on (default: 10 to 30)', positiveInteger)

@@ -8,7 +8,7 @@ import type { Event, Person } from '../../src/trace/event.js';
 import type { Condenser } from './condensed.js';
 
 /** Models count words better than tokens, and overshoot. */
-const WORDS_PER_TOKEN = 0.6;
+export const WORDS_PER_TOKEN = 0.6;
 /** A note's dash and line ends. */
 const NOTE_TOKENS = 4;
 
@@ -40,7 +40,7 @@ export function writtenSummary(
   }
 
   async function fold(chunk: readonly Event[]): Promise<void> {
-    const events = cutToTokens(chunk.map(tools.render).join('\n\n'), sizes.chunk, tokenizer);
+    const events = cutToTokens(chunk.map((event) => tools.render(event)).join('\n\n'), sizes.chunk, tokenizer);
     const content = templates.render('summarize', {
       summary,
       events,

@@ -36,8 +36,8 @@ export interface Tools {
   readonly options: JsonObject;
   readonly tokenizer: Tokenizer;
   readonly templates: Templates;
-  /** An event or a scene as a prompt shows it. */
-  render(shown: Event | Scene): string;
+  /** An event, a scene or a whole recall as a prompt shows it. */
+  render(shown: Event | Scene | Recall): string;
   /** An event with no more in its context than a prompt shows. */
   asShown(event: Event): Event;
   /** The most tokens that an event, a figure or a note adds to a prompt. */
@@ -46,6 +46,8 @@ export interface Tools {
   sizeAfter(event: Event, previous: Event): number;
   /** The tokens that a whole recall takes. */
   sizeOf(recall: Recall): number;
+  /** A recall cut to a number of tokens. Its oldest events go first. */
+  fit(recall: Recall, budget: number): Recall;
   /** A model behind the run's cache and spending limit. With no name: the summariser, if the run has one. */
   model(name?: string | Endpoint): Promise<LentModel | undefined>;
   /** The run's embedder, if it has one. */
@@ -62,6 +64,8 @@ export interface Cue {
   readonly crowd: Crowd;
   /** The tokens that the recall may take. The engine cuts one that takes more. */
   readonly budget: number;
+  /** In a join, the events that earlier memories have recalled. They are in the prompt already. */
+  readonly held?: ReadonlySet<Event>;
 }
 
 /** Picks or condenses a past. A recall must not depend on which earlier targets were asked, since a resume skips some. */

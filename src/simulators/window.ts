@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { at } from '../base/collections.js';
 import type { Event } from '../trace/event.js';
 import type { Figure } from './figures.js';
-import type { Recall, Tools } from './types.js';
+import type { Cue, Recall, Tools } from './types.js';
 
 /** The option of each memory that ends in a window. `--window-step` sets it. */
 export const WindowStep = z.number().int().positive().default(1);
@@ -13,15 +13,19 @@ type Sizes = Pick<Tools, 'size' | 'sizeAfter'>;
  * The newest whole events that fit a budget. One that could never fit is passed over, so that it does not hide all
  * before it. With a step, the window starts only at a multiple of it, and successive prompts share their beginning.
  */
-export function newestEvents(past: readonly Event[], budget: number, tools: Sizes, step = 1): Recall {
+export function newestEvents(
+  { past, budget, held }: Pick<Cue, 'past' | 'budget' | 'held'>,
+  tools: Sizes,
+  step = 1,
+): Recall {
   let room = budget;
   let start = past.length;
   let next: Event | undefined;
-  const oversized = new Set<Event>();
+  const passedOver = new Set<Event>();
   for (; start > 0 && room > 0; start--) {
     const event = at(past, start - 1);
-    if (tools.size(event) > budget) {
-      oversized.add(event);
+    if (held?.has(event) || tools.size(event) > budget) {
+      passedOver.add(event);
       continue;
     }
     // It takes over the date of the next event, where they share one.
@@ -35,7 +39,7 @@ export function newestEvents(past: readonly Event[], budget: number, tools: Size
   while (stride > 1 && stride > (past.length - start) / 2) stride = Math.floor(stride / 2);
   const stepped = Math.ceil(start / stride) * stride;
   const window = past.slice(stepped);
-  const events = oversized.size > 0 ? window.filter((event) => !oversized.has(event)) : window;
+  const events = passedOver.size > 0 ? window.filter((event) => !passedOver.has(event)) : window;
   return step > 1 ? { events, givenUp: stepped - start } : { events };
 }
 

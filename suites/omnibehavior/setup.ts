@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { MemoryEntry } from '../../memory-strategies/index.js';
-import { DEFAULT_MEMORY, MEMORIES, traitsOf } from '../../memory-strategies/index.js';
+import { DEFAULT_MEMORY, MEMORIES, type ModelRole, pluginsIn, traitsOf } from '../../memory-strategies/index.js';
+import { memoryParts } from '../../memory-strategies/parts.js';
 import { InputError } from '../../src/base/errors.js';
 import type { JsonObject } from '../../src/base/json.js';
 import { Count, CountOrAll, Fields, Flag, optional, Text, Texts } from '../../src/base/options.js';
@@ -65,7 +65,8 @@ export async function setUp(dataset: Dataset, given: SimulationOptions): Promise
   const simulator = endpointFrom(options.model ?? 'baseline:adaptive');
   checkNames(simulator, memory, options);
   const { maxTokens: _, ...ownSummarizer } = simulator;
-  const inherited = traitsOf(memory).uses === 'summarizer' && isLanguageModel(simulator) ? ownSummarizer : undefined;
+  const inherited =
+    traitsOf(memory).uses?.includes('summarizer') && isLanguageModel(simulator) ? ownSummarizer : undefined;
   const summarizer = endpointFrom(options.summarizer) ?? inherited;
   const embedder = endpointFrom(options.embedder);
   const templates = loadTemplates('simulator', language, options.prompts);
@@ -74,13 +75,15 @@ export async function setUp(dataset: Dataset, given: SimulationOptions): Promise
   const unlessEmpty = (object: JsonObject = {}): JsonObject | undefined =>
     Object.keys(object).length > 0 ? object : undefined;
   const { model, revision } = simulator;
-  const hashOfPlugin = (plugin: string): string | undefined =>
-    isPlugin(plugin) ? pluginHash(plugin, options.pluginFiles) : undefined;
+  const hashOf = (plugins: string[]): string | undefined =>
+    plugins.map((plugin) => pluginHash(plugin, options.pluginFiles)).join('+') || undefined;
+  const parts = memoryParts(memory, memoryOptions);
+  const plugins = { model: hashOf([model].filter(isPlugin)), memory: hashOf(pluginsIn(memory)) };
   const settings: RunSettings = {
     data: { name, hash, language, synthetic },
     ...resolveSelection(dataset.manifest, options),
     // A baseline ignores the model flags, but a plug-in memory may call a model with them.
-    simulator: Object.hasOwn(baselines, model) && !isPlugin(memory) ? { model, revision } : recordable(simulator),
+    simulator: Object.hasOwn(baselines, model) && !plugins.memory ? { model, revision } : recordable(simulator),
     modelOptions: unlessEmpty(options.modelOptions),
     memory,
     memoryOptions: unlessEmpty(memoryOptions),
@@ -91,11 +94,10 @@ export async function setUp(dataset: Dataset, given: SimulationOptions): Promise
     repeats,
     tokenizer: tokenizer.name,
     prompts: templates.hash,
-    plugins:
-      isPlugin(model) || isPlugin(memory) ? { model: hashOfPlugin(model), memory: hashOfPlugin(memory) } : undefined,
+    plugins: plugins.model || plugins.memory ? plugins : undefined,
     namedFiles: namedFilesHash([
       [model, options.modelOptions],
-      [memory, memoryOptions],
+      ...parts.map((part) => [part.name, part.options] as const),
     ]),
     summarizer: summarizer && recordable(summarizer),
     embedder: embedder && recordable(embedder),
@@ -112,8 +114,8 @@ function calibrationOf({ calibrate, calibrateTargets, decision }: SimulationOpti
 }
 
 /** Whether a summarizer or an embedder would be of any use. A plug-in may ask for either. */
-export function canUse(role: MemoryEntry['uses'], memory: string, model: string): boolean {
-  return traitsOf(memory).uses === role || isPlugin(memory) || isPlugin(model);
+export function canUse(role: ModelRole, memory: string, model: string): boolean {
+  return traitsOf(memory).uses?.includes(role) || pluginsIn(memory).length > 0 || isPlugin(model);
 }
 
 function checkNames(simulator: Endpoint, memory: string, options: SimulationOptions): void {
@@ -121,14 +123,10 @@ function checkNames(simulator: Endpoint, memory: string, options: SimulationOpti
     const names = [...Object.keys(baselines), 'openai:NAME', 'anthropic:NAME', 'exec:COMMAND'];
     throw new InputError(`--model ${simulator.model} is unknown. Use ${names.join(', ')}, or a module's path.`);
   }
-  if (!isPlugin(memory) && !Object.hasOwn(MEMORIES, memory)) {
-    throw new InputError(
-      `--memory ${memory} is unknown. Use ${Object.keys(MEMORIES).join(', ')}, exec:COMMAND, or a module's path.`,
-    );
-  }
+  memoryParts(memory);
   for (const role of ['summarizer', 'embedder'] as const) {
     if (!options[role] || canUse(role, memory, simulator.model)) continue;
-    const user = Object.keys(MEMORIES).find((name) => traitsOf(name).uses === role);
+    const user = Object.keys(MEMORIES).find((name) => traitsOf(name).uses?.includes(role));
     throw new InputError(
       `--${role} is for --memory ${user}, and the memory is ${memory}. Add --memory ${user}, or leave it out.`,
     );

@@ -89,17 +89,17 @@ test('a chunk that fails is not paid for again by each later target', async () =
 
 test('an event with an unknown outcome is not told as one with no action', async () => {
   const log = await importRows(grid(1, 4, (_, step) => ({ title: `t${step}`, clicked: ['1', '', '0', '1'][step] })));
-  expect((await userText({ data: log, target: 'u0:3' })).match(/t\d\n(->.*)?/g)).toEqual([
-    't0\n-> clicked',
-    't1\n',
-    't2\n-> no action',
+  expect((await userText({ data: log, target: 'u0:3' })).match(/t\d"?\n(->.*)?/g)).toEqual([
+    't0"\n-> clicked',
+    't1"\n',
+    't2"\n-> no action',
     't3\n',
   ]);
 });
 
 test('with no language model the summary counts, and the run says so', async () => {
   expect(await userText({ memory: 'summary', budget: 1500 })).toMatch(
-    /liked: 25% in 150 events[\s\S]*interest "fishing": acted on 38 of 38/,
+    /liked: 38 of 150 times \(25%\)[\s\S]*Drawn to titles with "fishing".*: acted on 38 of 38/,
   );
   expect(
     (await evaluate({ ...base, targets: 2, memory: 'summary', out: scratch(), report: false })).run!.notes.join(),
@@ -138,7 +138,7 @@ test('the ledger tells open intents from closed ones, and quotes the user, withi
   expect(text).toContain('matches 100% of an open intent');
   expect(text).toContain('They wrote, in Customer service: "refund me now"');
   expect(await userText({ memory: 'ledger', budget: 2000, target: 'ann:148' })).toMatch(
-    /liked: 25% in 148 events.*like this one [5-9]\d%.*others 25%/,
+    /liked: 37 of 148 times \(25%\).*content like this [5-9]\d%.*Other users: 25%/,
   );
 });
 

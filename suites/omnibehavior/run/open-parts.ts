@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { MEMORIES, traitsOf } from '../../../memory-strategies/index.js';
+import { pluginsIn, traitsOf } from '../../../memory-strategies/index.js';
+import { openMemory } from '../../../memory-strategies/join.js';
+import { memoryParts } from '../../../memory-strategies/parts.js';
 import { remembered } from '../../../src/base/collections.js';
 import { choose, InputError } from '../../../src/base/errors.js';
 import { isLanguageModel } from '../../../src/models/model-name.js';
@@ -33,16 +35,12 @@ interface Lent {
   options: PluginOptions;
 }
 
-async function openMemory(parts: Lent): Promise<Memory> {
+async function memoryOf(parts: Lent): Promise<Memory> {
   const { settings } = parts.setup;
-  const tools = toolsOf(parts, 'memory');
-  const memory = isPlugin(settings.memory)
-    ? await (await import('../../../src/simulators/plugins/memory.js')).pluginMemory(
-        settings.memory,
-        tools,
-        parts.options,
-      )
-    : await choose('--memory', settings.memory, MEMORIES).open(tools);
+  const memory = await openMemory(settings.memory, toolsOf(parts, 'memory'), async (name, { options }) => {
+    const { pluginMemory } = await import('../../../src/simulators/plugins/memory.js');
+    return pluginMemory(name, { ...toolsOf(parts, 'memory'), options }, parts.options);
+  });
   return settings.sameScenario ? sameScenario(memory) : memory;
 }
 
@@ -93,7 +91,7 @@ export async function openParts(
   const renderCache = remembered(wordings, `${templates.hash} ${tokenizer.name} ${settings.rendering}`, () =>
     createRenderCache({ taxonomy, language, templates, tokenizer, rendering: settings.rendering }),
   );
-  const stepped = Number(settings.memoryOptions?.step ?? 1) > 1;
+  const stepped = memoryParts(settings.memory, settings.memoryOptions).some((part) => Number(part.options.step) > 1);
   const prompter = createPrompter(renderCache, {
     ask: settings.ask,
     budget: settings.budget,
@@ -103,14 +101,15 @@ export async function openParts(
   const people = new Map((await dataset.people()).map(({ id, profile }) => [id, { id, profile }]));
   const parts = { job, setup, renderCache, prompter, options: { ...options, version: randomUUID() } };
 
-  const memory = await openMemory(parts);
+  const memory = await memoryOf(parts);
   const simulator = await (options.promptsOnly ? Promise.resolve(undefined) : openSimulator(parts)).catch(
     async (error: unknown) => {
       await memory.close?.();
       throw error;
     },
   );
-  for (const name of [endpoints.simulator.model, settings.memory]) {
+  const memoryPlugins = pluginsIn(settings.memory);
+  for (const name of [endpoints.simulator.model, ...memoryPlugins]) {
     if (!isPlugin(name) || pluginFiles(name).length > 0 || options.pluginFiles?.length) continue;
     job.warn(
       `No source file of "${name}" was found, so an edit to it would go unnoticed. Name its files with --plugin-file.`,
@@ -120,8 +119,8 @@ export async function openParts(
   // Where one user's requests wait on each other, only more users can fill the slots or a batch.
   const isChained = endpoints.summarizer || endpoints.embedder || (stepped && isLanguageModel(endpoints.simulator));
   // A plug-in's recall may wait on a model or a service of its own.
-  const mayWait = isChained || isPlugin(settings.memory);
-  const arePlugins = isPlugin(settings.memory) && isPlugin(endpoints.simulator.model);
+  const mayWait = isChained || memoryPlugins.length > 0;
+  const arePlugins = memoryPlugins.length > 0 && isPlugin(endpoints.simulator.model);
   const wanted = Math.max(mayWait && !job.dryRun ? job.concurrency : 1, simulator?.batch ?? 0);
   return {
     dataset,

@@ -1,6 +1,6 @@
 import type { Storage } from '../../../engine/storage.js';
 import { remembered } from '../../../src/base/collections.js';
-import { isPlugin } from '../../../src/simulators/plugins/files.js';
+import { partsOf, pluginsIn } from '../../../memory-strategies/index.js';
 import type { Case } from '../../../src/tasks/target.js';
 import type { EvalTypes } from '../types.js';
 import type { PlanAbout } from './read.js';
@@ -33,14 +33,25 @@ export const evalStorage: Storage<EvalTypes> = {
     const { memory, memoryOptions, modelOptions, sameScenario, paper, calibrate } = settings;
     return {
       ...{ protocol, ...periods, users, targets, scenarios, split, minHistory, shard, seed, budget, ask, repeats },
-      ...{ memory: isPlugin(memory) ? undefined : memory, memoryOptions, modelOptions, sameScenario, paper },
+      ...{
+        memory: pluginsIn(memory).length > 0 ? undefined : memory,
+        memoryOptions,
+        modelOptions,
+        sameScenario,
+        paper,
+      },
       rendering: settings.rendering ?? 'full',
       ...(calibrate && { calibrate: true, calibrateTargets: calibrate.targets, decision: calibrate.decision }),
     };
   },
   nameParts({ settings: { data, simulator, memory, budget } }) {
     const short = (name: string): string => name.replace(/^\w+:/, '').replace(/.*[/\\]/, '');
-    return [data.name, short(simulator.model), short(memory), budget % 1000 === 0 ? `${budget / 1000}k` : budget];
+    return [
+      data.name,
+      short(simulator.model),
+      partsOf(memory).map(short).join('-'),
+      budget % 1000 === 0 ? `${budget / 1000}k` : budget,
+    ];
   },
   free: () => [RECORD.floors, RECORD.forecast, RECORD.shown, RECORD.calibrationInputs, RECORD.history, RECORD.judge],
   // A lost line would lower the floors, and so flatter the simulator.

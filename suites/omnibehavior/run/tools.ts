@@ -5,7 +5,7 @@ import { textOf } from '../../../src/models/identity.js';
 import { providerOf } from '../../../src/models/model-name.js';
 import type { Endpoint, Model, Request } from '../../../src/models/types.js';
 import type { Job } from '../../../src/runs/job.js';
-import type { RenderCache } from '../../../src/simulators/language/render-cache.js';
+import { fitRecall, type RenderCache } from '../../../src/simulators/language/render-cache.js';
 import type { Tools } from '../../../src/simulators/types.js';
 import type { Setup } from '../setup.js';
 
@@ -51,11 +51,20 @@ export function toolsOf(
     seed: settings.seed,
     dryRun: job.dryRun,
     note: job.note,
-    render: (shown) => ('actions' in shown ? renderCache.of(shown).text.trimEnd() : renderCache.renderer.scene(shown)),
+    render(shown) {
+      if (!('events' in shown))
+        return 'actions' in shown ? renderCache.of(shown).text.trimEnd() : renderCache.renderer.scene(shown);
+      const { before, listed, after } = renderCache.history(shown);
+      return [...before, ...listed, ...after]
+        .map(({ text }) => text)
+        .join('')
+        .trimEnd();
+    },
     asShown: renderCache.renderer.asShown,
     size: (part) => renderCache.of(part).tokens,
     sizeAfter: renderCache.sizeAfter,
     sizeOf: renderCache.sizeOf,
+    fit: (recall, budget) => fitRecall(recall, budget, renderCache),
     async model(name) {
       const endpoint = typeof name === 'string' ? named(name) : (name ?? endpoints.summarizer);
       if (!endpoint) return undefined;

@@ -54,7 +54,9 @@ export async function withReplay(
   options: ReplayOptions & { seed: number; prompts?: string },
   use: (replay: Replay) => Promise<void>,
 ): Promise<void> {
-  const { memories = Object.keys(MEMORIES).filter((name) => !traitsOf(name).isControl) } = options;
+  const {
+    memories = Object.keys(MEMORIES).filter((name) => !traitsOf(name).isControl && !traitsOf(name).isSupplement),
+  } = options;
   const { budget, seed, prompts, summarizer, embedder } = options;
   const control = memories.find((name) => traitsOf(name).isControl);
   if (control)

@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
 import type { Varied } from '../../../analyses/tradeoff.js';
-import { DEFAULT_MEMORY, MEMORIES } from '../../../memory-strategies/index.js';
+import { DEFAULT_MEMORY, partsOf, pluginsIn } from '../../../memory-strategies/index.js';
+import { keyFor } from '../../../memory-strategies/parts.js';
 import { settingName } from '../../../reports/comparison/setting-names.js';
 import { formatBudget } from '../../../reports/format.js';
 import { InputError } from '../../../src/base/errors.js';
@@ -71,6 +72,20 @@ function combinations(
   return all;
 }
 
+/** An option that names a part of a join goes to each memory that has that part, and to no other. */
+function listsFor(memory: string, lists: OptionLists, names: readonly string[]): OptionLists {
+  const joins = names.filter((name) => partsOf(name).length > 1);
+  const has = (name: string, given: string): boolean => partsOf(name).some((part) => keyFor(part, given));
+  return Object.fromEntries(
+    Object.entries(lists).flatMap(([given, values]) => {
+      if (!joins.some((name) => has(name, given))) return [[given, values]];
+      const key = joins.includes(memory) ? given : keyFor(memory, given);
+      // By itself a memory has the whole budget.
+      return has(memory, given) && key !== 'budget' ? [[`${memory}.${key}`, values]] : [];
+    }),
+  );
+}
+
 /** Every combination of `vary` that this simulator and memory could tell apart. */
 function variations(lists: OptionLists, callsModels: boolean): (JsonObject | undefined)[] {
   const all = combinations(lists, '', [], []).map((values) =>
@@ -90,7 +105,7 @@ export function gridPoints(grid: Grid): GridPoint[] {
     (a, b) => a - b,
   );
   const modelPlugins = models.filter((model) => !isLanguageModel({ model }) && !Object.hasOwn(baselines, model));
-  const memoryPlugins = memoryNames.filter((memory) => !Object.hasOwn(MEMORIES, memory));
+  const memoryPlugins = memoryNames.filter((memory) => pluginsIn(memory).length > 0);
   if (unique(models).length < models.length) {
     throw new InputError(
       'A model stands twice in the grid, with other settings. Evaluate those apart, and compare them.',
@@ -103,10 +118,12 @@ export function gridPoints(grid: Grid): GridPoint[] {
     })),
   );
   const recalls = memoryNames.flatMap((memory) =>
-    combinations(grid.memoryOptions ?? {}, memory, memoryNames, memoryPlugins).map((memoryOptions) => ({
-      memory,
-      memoryOptions,
-    })),
+    combinations(listsFor(memory, grid.memoryOptions ?? {}, memoryNames), memory, memoryNames, memoryPlugins).map(
+      (memoryOptions) => ({
+        memory,
+        memoryOptions,
+      }),
+    ),
   );
   const count = budgets.length * simulators.length * recalls.length;
   if (count === 0) throw new InputError('The grid is empty. Give at least one model, memory and budget.');

@@ -4,7 +4,7 @@ import { largestShare } from '../../../analyses/race.js';
 import type { Sweep } from '../../../analyses/sweep.js';
 import { CompareOptions, chosenMetrics, compareRuns, rankingOf } from '../../../engine/compare.js';
 import { filledIn, frozenSettings } from '../../../engine/resume.js';
-import type { MemoryEntry } from '../../../memory-strategies/index.js';
+import type { ModelRole } from '../../../memory-strategies/index.js';
 import { sweepReport } from '../../../reports/comparison/sweep.js';
 import { writeReport } from '../../../reports/render/write.js';
 import { at } from '../../../src/base/collections.js';
@@ -62,7 +62,7 @@ export async function sweep(options: SweepOptions = {}): Promise<SweepResult> {
 }
 
 /** Whether a setting gets the model of a role. Where none could use it, all do, and so refuse it. */
-function isLent(role: MemoryEntry['uses'], point: GridPoint, points: readonly GridPoint[]): boolean {
+function isLent(role: ModelRole, point: GridPoint, points: readonly GridPoint[]): boolean {
   const uses = (each: GridPoint): boolean => canUse(role, each.memory, each.model);
   return uses(point) || !points.some(uses);
 }
