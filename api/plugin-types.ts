@@ -1,6 +1,7 @@
 // A module plug-in's view of the engine's types, without the fields that only the built-in parts use.
 
 import type * as models from '../src/models/types.js';
+import type { PluginTools } from '../src/simulators/plugins/tools.js';
 import type * as engine from '../src/simulators/types.js';
 import type { Person } from '../src/trace/event.js';
 
@@ -8,10 +9,12 @@ export type Request = Pick<models.Request, 'messages'> &
   Partial<Pick<models.Request, 'schema' | 'tools' | 'logprobs' | 'maxTokens' | 'repeat'>> &
   Pick<models.Endpoint, 'temperature' | 'topP'>;
 
-export type Recall = Pick<engine.Recall, 'events' | 'figures' | 'notes'>;
+export type Recall = Pick<engine.Recall, 'events' | 'examples' | 'figures' | 'notes'>;
 
-export interface Tools extends Omit<engine.Tools, 'templates' | 'tokenizer' | 'model'> {
+export interface Tools extends Omit<PluginTools, 'templates' | 'tokenizer' | 'model' | 'memory'> {
   readonly tokenizer: Pick<engine.Tools['tokenizer'], 'name' | 'count'>;
+  /** A built-in memory, or several joined with `+`, with the options that `--memory-option` would give it. */
+  memory(name: string, options?: engine.Tools['options']): Promise<Memory>;
   /** A model behind the run's cache and spending limit. With no name: the summariser, if the run has one. */
   model(name?: string | models.Endpoint): Promise<{ send(request: Request): Promise<models.Reply> } | undefined>;
 }
@@ -31,7 +34,9 @@ export interface Memory extends Plugin, Pick<engine.Memory, 'leave' | 'close'> {
 }
 
 /** It may hold chances alone. */
-type Result = Partial<Pick<engine.Response, 'answers' | 'probabilities' | 'usage' | 'failure'>>;
+type Result = Partial<
+  Pick<engine.Response, 'answers' | 'probabilities' | 'quantiles' | 'reasoning' | 'usage' | 'failure'>
+>;
 
 export interface Simulator extends Plugin, Pick<engine.Simulator, 'wholePast' | 'leave' | 'close'> {
   answer(situation: Situation): Result | Promise<Result>;

@@ -58,3 +58,43 @@ def test_runs_and_datasets_load_as_tables(data, evaluate, tmp_path):
     assert omni_eval.sql(data, "SELECT count(*) AS n FROM users").to_pylist() == [{"n": 6}]
     with pytest.raises(omni_eval.OmniError, match="nothing"):
         omni_eval.load(data, "nothing")
+
+
+BUILT_INS = """
+def simulate(s):
+    recall = s.recall("examples+truncate", budget=400, count=2)
+    assert len(recall.examples) == 2 and 2 < len(recall.events) and recall.events[-1] == s.events[-1]
+    (prompt,) = s.prompts(Recall(recall.events[-3:], ["one\\ntwo"]))
+    text = prompt.messages[1]["content"]
+    clicked = "- one\\n  two" in text and text.count("\\n->") == 3
+    return dataclasses.replace(s.read(json.dumps({"clicked": clicked})), reasoning="I thought so.")
+"""
+
+
+def test_a_program_calls_a_memory_the_prompt_builder_and_the_reply_parser(plugin, evaluate, tmp_path):
+    model = plugin(f"import dataclasses, json\n{BUILT_INS}serve_simulator(simulate, whole_past=True)")
+    done, rows = evaluate("--model", model, "--targets", "2")
+    assert done.returncode == 0, done.stderr
+    assert [row["answers"] for row in rows] == [{"clicked": True}] * 12
+    assert (tmp_path / "run/journal.jsonl").read_text().count("I thought so.") == 12
+
+
+def test_a_memory_calls_while_other_users_wait(plugin, evaluate):
+    memory = plugin("serve_memory(lambda cue: cue.recall('ledger', events=1, similar=0), stateless=True)")
+    done, rows = evaluate("--memory", memory, "--model", "baseline:user-rate", "--targets", "4")
+    assert done.returncode == 0, done.stderr
+    assert (len(rows), {row["probabilities"]["clicked"] for row in rows}) == (24, {0, 1})
+
+
+def test_a_function_of_this_process_calls_too_and_a_bad_call_says_why(data, tmp_path):
+    options = {"targets": 2, "report": False, "progress": False}
+    run = omni_eval.evaluate(
+        data,
+        lambda s: s.read(f'{{"clicked": {str(len(s.examples) == 3).lower()}}}'),
+        memory=lambda cue: cue.recall("examples", count=3),
+        out=tmp_path / "good",
+        **options,
+    )
+    assert (len(run.answers), run.answers["answer"].mean()) == (12, 1)
+    with pytest.raises(omni_eval.OmniError, match='no option "tpo"'):
+        omni_eval.evaluate(data, memory=lambda cue: cue.recall("rag", tpo=3), out=tmp_path / "bad", **options)

@@ -16,12 +16,14 @@ from .calls import (
     rank,
 )
 from .command import OmniError
+from .engine_calls import CallError
 from .plugin import serve_batches, serve_memory, serve_simulator
-from .records import Cue, Event, Prediction, Question, Recall, Scene, Situation, Tally, User
+from .records import Cue, Event, Prediction, Prompt, Question, Recall, Scene, Situation, Tally, User
 from .results import Check, Comparison, Dataset, Experiment, Forecast, Result, Run
 from .tables import load, sql
 
 __all__ = [
+    "CallError",
     "Check",
     "Comparison",
     "Cue",
@@ -31,6 +33,7 @@ __all__ = [
     "Forecast",
     "OmniError",
     "Prediction",
+    "Prompt",
     "Question",
     "Recall",
     "Result",

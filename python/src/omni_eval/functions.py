@@ -4,6 +4,7 @@ import contextlib
 import hmac
 import json
 import os
+import queue
 import re
 import secrets
 import socket
@@ -12,7 +13,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from .plugin import Plugin, Session
+from .plugin import Plugin, Session, is_return
 
 _RELAY_FOLDER = Path(__file__).parent / "bin"
 _HANG_UP_SECONDS = 5
@@ -25,6 +26,19 @@ def plugin_name(function: object) -> str:
     inner = function.func if isinstance(function, partial) else function
     name = getattr(inner, "__name__", type(inner).__name__)
     return "exec:python-function " + re.sub(r"\W", "", name)
+
+
+def _exchange(connection: socket.socket, returns: "queue.SimpleQueue[bytes]", call: bytes) -> bytes:
+    with contextlib.suppress(OSError):
+        connection.sendall(call)
+    while True:
+        # On Windows, a wait with no end cannot be interrupted.
+        with contextlib.suppress(queue.Empty):
+            line = returns.get(timeout=1)
+            if not line:
+                # The engine has hung up, so no later call may wait either.
+                returns.put(line)
+            return line
 
 
 class FunctionServer:
@@ -58,9 +72,17 @@ class FunctionServer:
             if self._closed:
                 return
             session = None
-            for line in lines:
-                session = session or Session(self._plugins[json.loads(line)["role"]])
-                self._post(partial(self._answer, session, connection, line))
+            returns: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+            exchange = partial(_exchange, connection, returns)
+            try:
+                for line in lines:
+                    session = session or Session(self._plugins[json.loads(line)["role"]], exchange)
+                    if is_return(line):
+                        returns.put(line)
+                    else:
+                        self._post(partial(self._answer, session, connection, line))
+            finally:
+                returns.put(b"")
 
     def _answer(self, session: Session, connection: socket.socket, line: bytes) -> None:
         if self._closed or connection.fileno() < 0:

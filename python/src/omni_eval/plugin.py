@@ -3,10 +3,14 @@
 import json
 import os
 import sys
+import threading
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from .engine_calls import CallError, linked
 from .records import Answer, Cue, Event, Prediction, Question, Recall, Scene, Situation, Tally, User
 
 PROTOCOL = 1
@@ -25,12 +29,23 @@ class _Timeline:
 
 
 def plain(value: Any) -> Any:
-    """Takes NumPy's and PyTorch's scalars, and any mapping."""
+    """Takes NumPy's and PyTorch's scalars and arrays, and any mapping."""
     if isinstance(value, Mapping):
         return dict(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
     if hasattr(value, "item"):
         return value.item()
     raise TypeError(f"{type(value).__name__} is not an answer. Give a bool, a number or a string.")
+
+
+def _line(message: Message) -> bytes:
+    return json.dumps(message, default=plain, allow_nan=False).encode() + b"\n"
+
+
+def is_return(line: bytes) -> bool:
+    """Whether a line answers a call. Others may come before it, and must wait."""
+    return line.startswith(b'{"type":"return"')
 
 
 def _tallies(given: Message) -> dict[str, Tally]:
@@ -53,8 +68,11 @@ class Plugin:
 class Session:
     """One conversation with the engine. It keeps the users and their events."""
 
-    def __init__(self, plugin: Plugin) -> None:
+    def __init__(self, plugin: Plugin, exchange: Callable[[bytes], bytes]) -> None:
+        """`exchange` sends a call, and gives the line that answers it, or nothing if the engine has gone."""
         self._plugin = plugin
+        self._exchange = exchange
+        self._one_call = threading.Lock()
         self._hello: Message = {}
         self.timelines: dict[str, _Timeline] = {}
 
@@ -64,7 +82,18 @@ class Session:
         fields = self._reply_to(message)
         if fields is None:
             return b""
-        return json.dumps({"id": message["id"], **fields}, default=plain, allow_nan=False).encode() + b"\n"
+        return _line({"id": message["id"], **fields})
+
+    def linking(self, asked: Situation | Cue, message_id: int, key: str) -> AbstractContextManager[None]:
+        def link(call: Message) -> Any:
+            with self._one_call:
+                line = self._exchange(_line({"id": message_id, "key": key, **call}))
+            outcome = json.loads(line) if line else {"error": "The engine has stopped."}
+            if "error" in outcome:
+                raise CallError(outcome["error"])
+            return outcome["value"]
+
+        return linked(asked, link, self.timelines[key].events)
 
     def _reply_to(self, message: Message) -> Message | None:
         kind = message["type"]
@@ -118,6 +147,7 @@ def _situation(session: Session, message: Message) -> Situation:
         figures=recall["figures"],
         item_crowd=_tallies(message["crowd"]["item"]),
         repeat=message["repeat"],
+        examples=[known[index] for index in recall.get("examples", ())],
     )
 
 
@@ -131,7 +161,14 @@ def _result(result: Reply) -> Mapping[str, Any]:
 
 def batch_plugin(simulate: BatchSimulator, size: int, whole_past: bool, stateless: bool) -> Plugin:
     def answer(session: Session, message: Message) -> Message:
-        results = simulate([_situation(session, each) for each in message["targets"]])
+        situations = [_situation(session, each) for each in message["targets"]]
+        with ExitStack() as links:
+            for situation, each in zip(situations, message["targets"], strict=True):
+                links.enter_context(session.linking(situation, message["id"], each["key"]))
+            try:
+                results = list(simulate(situations))
+            except CallError as error:
+                results = [Prediction(failure=str(error)) for _ in situations]
         return {"results": [_result(result) for result in results]}
 
     return Plugin("simulator", {"batch": size, "wholePast": whole_past, "stateless": stateless}, answer)
@@ -143,10 +180,15 @@ def simulator_plugin(simulate: Simulator, whole_past: bool, stateless: bool) -> 
 
 def memory_plugin(remember: Memory, stateless: bool) -> Plugin:
     def answer(session: Session, message: Message) -> Message:
-        past = list(session.timelines[message["key"]].events.values())
-        chosen = remember(Cue(**session.asked(message), past=past, budget=message["budget"]))
-        recall = chosen if isinstance(chosen, Recall) else Recall(chosen)
-        return {"events": [event.index for event in recall.events], "notes": list(recall.notes)}
+        known = session.timelines[message["key"]].events
+        held = [known[index] for index in message.get("held", ())]
+        cue = Cue(**session.asked(message), past=list(known.values()), budget=message["budget"], held=held)
+        with session.linking(cue, message["id"], message["key"]):
+            try:
+                chosen = remember(cue)
+            except CallError:
+                chosen = ()
+        return (chosen if isinstance(chosen, Recall) else Recall(chosen)).as_message()
 
     return Plugin("memory", {"stateless": stateless}, answer)
 
@@ -160,10 +202,21 @@ def _serve(plugin: Plugin) -> None:
         os.dup2(2, 1)
         sys.stdout.flush()
         sys.stdout = sys.stderr
-        session = Session(plugin)
-        for line in sys.stdin.buffer:
-            out.write(session.take(line))
+        waiting: deque[bytes] = deque()
+
+        def send(line: bytes) -> None:
+            out.write(line)
             out.flush()
+
+        def exchange(call: bytes) -> bytes:
+            send(call)
+            while (line := sys.stdin.buffer.readline()) and not is_return(line):
+                waiting.append(line)
+            return line
+
+        session = Session(plugin, exchange)
+        while line := waiting.popleft() if waiting else sys.stdin.buffer.readline():
+            send(session.take(line))
 
 
 def serve_batches(

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from .engine_calls import call_engine
+
 Answer = bool | float | str
 
 
@@ -78,6 +80,20 @@ class _Asked:
     dry_run: bool
     """Under --dry-run and omni prompt, a memory is still asked. It should then spend nothing."""
 
+    def recall(self, memory: str, budget: int | None = None, **options: Any) -> "Recall":
+        """
+        What a built-in memory recalls, such as "rag" with `top=20`, or several joined with +. A simulator must have the
+        whole past. Left out, the budget is all that the prompt leaves for history.
+        """
+        value, known = call_engine(self, "memory", name=memory, options=options, budget=budget)
+        events, examples = ([known[index] for index in value[name]] for name in ("events", "examples"))
+        return Recall(events, value["notes"], value["figures"], examples)
+
+    def prompts(self, recall: "Recall | None" = None) -> list["Prompt"]:
+        """The requests that a language model would be sent: with the run's recall, or with one of your own."""
+        value, _ = call_engine(self, "prompts", recall=recall and recall.as_message())
+        return [Prompt(each["questions"], each["messages"], each.get("schema"), each["maxTokens"]) for each in value]
+
 
 @dataclass(frozen=True)
 class Situation(_Asked):
@@ -90,6 +106,12 @@ class Situation(_Asked):
     item_crowd: Mapping[str, Tally]
     """By question: other users on the scene's item."""
     repeat: int
+    examples: Sequence[Event] = ()
+    """Those of `events` that a prompt shows as worked examples."""
+
+    def read(self, *replies: str) -> "Prediction":
+        """What a model's replies answer, one for each of `prompts()` and in their order."""
+        return Prediction(**call_engine(self, "read", replies=replies)[0])
 
 
 @dataclass(frozen=True)
@@ -100,6 +122,8 @@ class Cue(_Asked):
     """Oldest first."""
     budget: int
     """The tokens that the recall may take. Past it, the oldest events are cut."""
+    held: Sequence[Event] = ()
+    """In a join, the events that earlier memories have recalled. They are in the prompt already."""
 
 
 @dataclass(frozen=True)
@@ -112,9 +136,32 @@ class Prediction:
     """Tokens, and US dollars."""
     failure: str | None = None
     """Why it could not answer for now. A resume asks again."""
+    quantiles: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    """An amount's 10%, 50% and 90% quantiles."""
+    reasoning: str | None = None
+    """The run keeps it, and `omni show` prints it."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """One request for a language model."""
+
+    questions: Sequence[str]
+    messages: Sequence[Mapping[str, str]]
+    """Each has a `role` and a `content`, as chat APIs take them."""
+    schema: Mapping[str, Any] | None
+    """The JSON schema of the reply, if it is asked for as JSON."""
+    max_tokens: int
 
 
 @dataclass(frozen=True)
 class Recall:
     events: Sequence[Event] = ()
     notes: Sequence[str] = ()
+    figures: Sequence[Mapping[str, Any]] = ()
+    examples: Sequence[Event] = ()
+    """Events to show as worked examples: each as a scene, with its true answers."""
+
+    def as_message(self) -> dict[str, Any]:
+        events, examples = ([event.index for event in some] for some in (self.events, self.examples))
+        return {"events": events, "examples": examples, "notes": list(self.notes), "figures": list(self.figures)}

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { InputError, interruption, Stop } from '../../base/errors.js';
-import { isObject, jsonOrNothing, MAX_MESSAGE_SIZE } from '../../base/json.js';
+import { InputError, interruption, messageOf, Stop } from '../../base/errors.js';
+import { isObject, type JsonObject, jsonOrNothing, MAX_MESSAGE_SIZE } from '../../base/json.js';
 import { lineSplitter } from '../../base/lines.js';
 import { NOT_STARTED, startGroup } from '../../base/process-group.js';
 import { faultIn } from '../../base/read.js';
@@ -28,14 +28,16 @@ export interface PluginOptions {
   version?: string;
 }
 
+type OnCall = (call: JsonObject) => Promise<unknown>;
+
 /** JSON Lines to and from a program that stays alive. Any fault ends it, and is a `Stop` that names the cause. */
 export interface Channel {
   /** Its reply to `hello`. */
   readonly ready: Ready;
   /** A message that has no reply. */
   tell(message: object): void;
-  /** Sends a message under a new `id`, and gives the reply that carries that id. */
-  ask<T>(message: object, reply: z.ZodType<T>): Promise<T>;
+  /** Sends a message under a new `id`, and gives the reply that carries that id. Calls under that id may come first. */
+  ask<T>(message: object, reply: z.ZodType<T>, onCall?: OnCall): Promise<T>;
   close(): Promise<void>;
 }
 
@@ -62,10 +64,14 @@ export async function openChannel(
   const { timeout = DEFAULT_TIMEOUT_SECONDS, onNotice, signal } = options;
   const group = startGroup(command, [], { shell: true });
   const { child } = group;
-  const waiting = new Map<number, { resolve(reply: unknown): void; reject(error: unknown): void }>();
+  const waiting = new Map<
+    number,
+    { resolve(reply: unknown): void; reject(error: unknown): void; serve?: (call: JsonObject) => void }
+  >();
   let fault: unknown;
   let nextId = 0;
   let chatter = 0;
+  let serving = 0;
 
   function end(error: unknown): void {
     fault ??= error;
@@ -88,6 +94,10 @@ export async function openChannel(
     // The reply to hello may leave its id out.
     const id = isObject(reply) && typeof (reply.id ?? 0) !== 'object' ? Number(reply.id ?? 0) : Number.NaN;
     const asker = waiting.get(id);
+    if (asker?.serve && isObject(reply) && reply.call !== undefined) {
+      asker.serve(reply);
+      return;
+    }
     waiting.delete(id);
     if (asker) asker.resolve(reply);
     else if (reply === undefined)
@@ -127,15 +137,26 @@ export async function openChannel(
     if (!fault) child.stdin.write(`${JSON.stringify(message)}\n`);
   }
 
-  async function ask<T>(message: object, schema: z.ZodType<T>): Promise<T> {
+  async function ask<T>(message: object, schema: z.ZodType<T>, onCall?: OnCall): Promise<T> {
     if (fault) throw fault;
     const id = nextId++;
-    const timer = setTimeout(
-      () => fail(`gave no reply in ${timeout} s. Flush stdout after each line, or raise --timeout.`),
-      timerMs(timeout),
-    );
+    const timer = setTimeout(() => {
+      // The time that the engine takes over a call is not the program's.
+      if (serving > 0) timer.refresh();
+      else fail(`gave no reply in ${timeout} s. Flush stdout after each line, or raise --timeout.`);
+    }, timerMs(timeout));
+    async function serve(call: JsonObject): Promise<void> {
+      serving += 1;
+      const outcome = await onCall?.(call).then(
+        (value) => ({ value }),
+        (error: unknown) => ({ error: withoutSecrets(messageOf(error)) || 'The reply is not made yet.' }),
+      );
+      serving -= 1;
+      if (waiting.has(id)) timer.refresh();
+      tell({ type: 'return', to: id, ...outcome });
+    }
     const reply = await new Promise((resolve, reject) => {
-      waiting.set(id, { resolve, reject });
+      waiting.set(id, { resolve, reject, serve: onCall && serve });
       tell({ id, ...message });
     }).finally(() => clearTimeout(timer));
     const checked = schema.safeParse(reply);

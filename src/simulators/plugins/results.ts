@@ -6,9 +6,9 @@ import { faultIn } from '../../base/read.js';
 import { withoutSecrets } from '../../base/secrets.js';
 import { oneLine, shorten } from '../../base/strings.js';
 import { splitChoices } from '../../tasks/choices.js';
-import type { Target } from '../../tasks/target.js';
+import type { Quantiles, Target } from '../../tasks/target.js';
 import type { Answer } from '../../trace/questions/kind.js';
-import { isRate, kindOf, questionsIn } from '../../trace/taxonomy.js';
+import { isAmount, isRate, kindOf, questionsIn } from '../../trace/taxonomy.js';
 import { readAnswer } from '../language/read-reply.js';
 import type { Response, Tools } from '../types.js';
 
@@ -21,6 +21,8 @@ const Count = z
 const Result = z.strictObject({
   answers: z.record(z.string(), z.unknown()).nullish(),
   probabilities: z.record(z.string(), z.number().min(0).max(1).nullable()).nullish(),
+  quantiles: z.record(z.string(), z.tuple([z.number(), z.number(), z.number()]).nullable()).nullish(),
+  reasoning: z.string().nullish(),
   usage: z.strictObject({ input: Count, output: Count, cost: Count }).nullish(),
   /** It could not answer for now. A resume asks again. */
   failure: z.string().nullish(),
@@ -36,21 +38,28 @@ export function responseFrom(name: string, given: unknown, target: Target, tools
       })
     : undefined;
   const checked = Result.safeParse(choices?.rest ?? given ?? {});
-  if (!checked.success) throw bad(`${faultIn(checked.error)}. Give {answers, probabilities?, usage?}`);
-  const { answers, probabilities, usage, failure } = checked.data;
+  if (!checked.success)
+    throw bad(`${faultIn(checked.error)}. Give {answers, probabilities?, quantiles?, reasoning?, usage?}`);
+  const { answers, probabilities, quantiles, reasoning, usage, failure } = checked.data;
+  const spreads = new Map(Object.entries(quantiles ?? {}));
   const [values, chances] = [new Map(Object.entries(answers ?? {})), new Map(Object.entries(probabilities ?? {}))];
   const isKnown = (key: string): boolean => questionsIn(tools.taxonomy).some((each) => each.key === key);
-  const unknown = [...values.keys(), ...chances.keys()].find((key) => !isKnown(key));
+  const unknown = [...values.keys(), ...chances.keys(), ...spreads.keys()].find((key) => !isKnown(key));
   if (unknown !== undefined)
     throw bad(
       `there is no question "${shorten(oneLine(unknown), 60)}". This target has ${target.questions.map(({ key }) => key).join(', ')}`,
     );
 
   const read: [string, Answer][] = [];
+  const stated: [string, Quantiles][] = [];
   const kept: [string, number][] = [];
   for (const question of target.questions) {
     const chance = isRate(question) ? (chances.get(question.key) ?? undefined) : undefined;
-    const value = values.get(question.key) ?? (chance === undefined ? undefined : chance >= 0.5);
+    const spread = isAmount(question) ? (spreads.get(question.key) ?? undefined) : undefined;
+    if (spread && !(spread[0] <= spread[1] && spread[1] <= spread[2]))
+      throw bad(`the quantiles of ${question.key} are ${spread.join(', ')}. Give those of 10%, 50% and 90%, rising`);
+    if (spread) stated.push([question.key, spread]);
+    const value = values.get(question.key) ?? (chance === undefined ? spread?.[1] : chance >= 0.5);
     if (value === undefined || (typeof value === 'string' && !value.trim())) continue;
     const answer = readAnswer(value, question);
     if (answer === undefined)
@@ -63,6 +72,8 @@ export function responseFrom(name: string, given: unknown, target: Target, tools
   const response = {
     answers: Object.fromEntries(read),
     probabilities: Object.fromEntries(kept),
+    ...(stated.length > 0 && { quantiles: Object.fromEntries(stated) }),
+    ...(reasoning?.trim() && { reasoning: withoutSecrets(reasoning) }),
     usage: usage ?? undefined,
     failure: typeof failure === 'string' ? withoutSecrets(failure) : undefined,
   };

@@ -2,19 +2,23 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { z } from 'zod';
 import { remembered } from '../../base/collections.js';
-import type { Response, Simulator, Situation, Tools } from '../types.js';
+import type { Event } from '../../trace/event.js';
+import type { Response, Simulator, Situation } from '../types.js';
+import { createCalls, type OpenTarget } from './calls.js';
 import { openChannel, type PluginOptions } from './channel.js';
 import { guarded, loadModule } from './module.js';
+import { wireRecall } from './recalls.js';
 import { responseFrom } from './results.js';
+import type { PluginTools } from './tools.js';
 import { helloOf, optionCounts, sendEvents, wireTarget } from './wire.js';
 
 /** A simulator from `exec:COMMAND` or a module's path. */
-export function pluginSimulator(name: string, tools: Tools, options: PluginOptions): Promise<Simulator> {
+export function pluginSimulator(name: string, tools: PluginTools, options: PluginOptions): Promise<Simulator> {
   return name.startsWith('exec:') ? programSimulator(name, tools, options) : moduleSimulator(name, tools, options);
 }
 
 /** Gives a module's requests the number of the repeat that they serve, or the cache would make all repeats alike. */
-function repeating(tools: Tools, repeats: AsyncLocalStorage<number>): Tools {
+function repeating(tools: PluginTools, repeats: AsyncLocalStorage<number>): PluginTools {
   return {
     ...tools,
     async model(name) {
@@ -24,7 +28,7 @@ function repeating(tools: Tools, repeats: AsyncLocalStorage<number>): Tools {
   };
 }
 
-async function moduleSimulator(path: string, tools: Tools, options: PluginOptions): Promise<Simulator> {
+async function moduleSimulator(path: string, tools: PluginTools, options: PluginOptions): Promise<Simulator> {
   const repeats = new AsyncLocalStorage<number>();
   const inner = await loadModule<Simulator & { stateless?: boolean }>(
     path,
@@ -59,26 +63,26 @@ interface Waiting {
  * once that target is answered. Unless the program is stateless, a batch is of one moment: a later target's past, or
  * its crowd, would tell what happened at an earlier one.
  */
-async function programSimulator(name: string, tools: Tools, options: PluginOptions): Promise<Simulator> {
+async function programSimulator(name: string, tools: PluginTools, options: PluginOptions): Promise<Simulator> {
   const channel = await openChannel(name, helloOf('simulator', tools), options);
   const { batch, wholePast, stateless } = channel.ready;
   let queue: Waiting[] = [];
-  /** By user, the indexes of the events that the program has. */
-  const sent = new Map<string, Set<number>>();
+  /** By user, the events that the program has. */
+  const sent = new Map<string, Map<number, Event>>();
+  const calls = createCalls(`"${name}"`, tools);
   let isSending = false;
 
   async function describe({ person, target, recall, crowd, repeat }: Situation): Promise<object> {
     const key = person.id;
     if (!sent.has(key)) channel.tell({ type: 'user', key, user: person });
-    const has = remembered(sent, key, () => new Set<number>());
+    const has = remembered(sent, key, () => new Map<number, Event>());
     const fresh = wholePast ? recall.events.slice(has.size) : recall.events.filter(({ index }) => !has.has(index));
-    for (const { index } of fresh) has.add(index);
+    for (const event of fresh) has.set(event.index, event);
     sendEvents(channel, key, fresh, tools);
-    const { events, figures = [], notes = [] } = recall;
     return {
       key,
       target: wireTarget(target, tools, channel.ready.text),
-      recall: wholePast ? undefined : { events: events.map(({ index }) => index), figures, notes },
+      recall: wholePast ? undefined : wireRecall(recall),
       crowd: {
         rates: await crowd.rates(),
         item: target.scene.item === undefined ? {} : await crowd.item(target.scene.item),
@@ -102,21 +106,32 @@ async function programSimulator(name: string, tools: Tools, options: PluginOptio
 
   async function sendBatch(): Promise<void> {
     const taken = nextBatch();
+    const open = taken.map(
+      ({ situation }): OpenTarget => ({
+        key: situation.person.id,
+        situation,
+        cue: wholePast ? { past: situation.recall.events } : undefined,
+        eventAt: (index) => sent.get(situation.person.id)?.get(index),
+      }),
+    );
     try {
       const targets: object[] = [];
       for (const { situation } of taken) targets.push(await describe(situation));
       const Reply = z.object({ results: z.array(z.unknown()).length(taken.length) });
-      const { results } = await channel.ask({ type: 'predict', targets }, Reply);
+      const { results } = await channel.ask({ type: 'predict', targets }, Reply, (call) => calls.answer(call, open));
       for (const [place, { situation, resolve, reject }] of taken.entries()) {
         // One bad result must not lose the others, which may have been paid for.
         try {
-          resolve(responseFrom(`"${name}"`, results[place], situation.target, tools));
+          const response = responseFrom(`"${name}"`, results[place], situation.target, tools);
+          const failed = open[place]?.error;
+          if (failed && Object.keys(response.answers).length === 0) reject(failed);
+          else resolve(response);
         } catch (error) {
           reject(error);
         }
       }
     } catch (error) {
-      for (const { reject } of taken) reject(error);
+      for (const [place, { reject }] of taken.entries()) reject(open[place]?.error ?? error);
     }
   }
 
@@ -140,6 +155,7 @@ async function programSimulator(name: string, tools: Tools, options: PluginOptio
         if (!isSending) void drain();
       }),
     leave({ id }) {
+      calls.leave(id);
       if (sent.delete(id)) channel.tell({ type: 'leave', key: id });
     },
     close: channel.close,

@@ -5,6 +5,7 @@ import { popularityOf } from '../../trace/popularity.js';
 import { isChoice } from '../../trace/questions/choice.js';
 import { kindOf, wordsIn } from '../../trace/taxonomy.js';
 import type { Tools } from '../types.js';
+import { CALLS } from './calls.js';
 import type { Channel } from './channel.js';
 
 /** Keeps one line well under any reader's limit. */
@@ -12,7 +13,7 @@ const EVENTS_IN_A_MESSAGE = 1000;
 
 export function helloOf(role: string, tools: Tools): { role: string } & Record<string, unknown> {
   const { options, taxonomy, language, seed, dryRun } = tools;
-  return { role, options, taxonomy, language, seed, dryRun };
+  return { role, options, taxonomy, language, seed, dryRun, calls: CALLS };
 }
 
 export function sendEvents(channel: Channel, key: string, events: readonly Event[], tools: Tools): void {

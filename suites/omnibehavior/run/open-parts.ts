@@ -5,6 +5,7 @@ import { memoryParts } from '../../../memory-strategies/parts.js';
 import { remembered } from '../../../src/base/collections.js';
 import { choose, InputError } from '../../../src/base/errors.js';
 import { isLanguageModel } from '../../../src/models/model-name.js';
+import type { Model } from '../../../src/models/types.js';
 import type { Job } from '../../../src/runs/job.js';
 import { adaptive, adaptiveForF1 } from '../../../src/simulators/baselines/adaptive.js';
 import { baselines } from '../../../src/simulators/baselines/index.js';
@@ -13,12 +14,14 @@ import { createRenderCache, type RenderCache } from '../../../src/simulators/lan
 import { languageSimulator } from '../../../src/simulators/language/simulator.js';
 import type { PluginOptions } from '../../../src/simulators/plugins/channel.js';
 import { isPlugin, pluginFiles } from '../../../src/simulators/plugins/files.js';
+import type { PluginTools } from '../../../src/simulators/plugins/tools.js';
 import { sameScenario } from '../../../src/simulators/same-scenario.js';
-import type { Memory, Simulator } from '../../../src/simulators/types.js';
+import type { Memory, Simulator, Tools } from '../../../src/simulators/types.js';
 import type { Dataset } from '../../../src/store/types.js';
 import { protocolOf } from '../../../src/tasks/resolve.js';
 import type { Setup } from '../setup.js';
 import { picksByOutcome } from './floors.js';
+import { withBuiltIns } from './plugin-tools.js';
 import type { Parts } from './replay.js';
 import { toolsOf } from './tools.js';
 
@@ -35,25 +38,29 @@ interface Lent {
   options: PluginOptions;
 }
 
+function simulatorOn(model: Model, { job, prompter, renderCache }: Lent): Simulator {
+  return languageSimulator({ model, prompter, renderCache, warn: job.warn });
+}
+
+function pluginTools(parts: Lent, tools: Tools): PluginTools {
+  const memoryTools = toolsOf(parts, 'memory');
+  return withBuiltIns(tools, { ...parts, memoryTools, simulatorOn: (model) => simulatorOn(model, parts) });
+}
+
 async function memoryOf(parts: Lent): Promise<Memory> {
   const { settings } = parts.setup;
   const memory = await openMemory(settings.memory, toolsOf(parts, 'memory'), async (name, { options }) => {
     const { pluginMemory } = await import('../../../src/simulators/plugins/memory.js');
-    return pluginMemory(name, { ...toolsOf(parts, 'memory'), options }, parts.options);
+    return pluginMemory(name, pluginTools(parts, { ...toolsOf(parts, 'memory'), options }), parts.options);
   });
   return settings.sameScenario ? sameScenario(memory) : memory;
 }
 
 async function openSimulator(parts: Lent): Promise<Simulator | undefined> {
-  const { job, setup, renderCache, prompter } = parts;
+  const { job, setup } = parts;
   const endpoint = setup.endpoints.simulator;
   if (isLanguageModel(endpoint)) {
-    return languageSimulator({
-      model: await job.models.model('simulator', endpoint, { ownTemperature: setup.settings.paper }),
-      prompter,
-      renderCache,
-      warn: job.warn,
-    });
+    return simulatorOn(await job.models.model('simulator', endpoint, { ownTemperature: setup.settings.paper }), parts);
   }
   if (!isPlugin(endpoint.model)) {
     const named = choose('--model', endpoint.model, baselines);
@@ -65,7 +72,10 @@ async function openSimulator(parts: Lent): Promise<Simulator | undefined> {
     usesOurModels = true;
   });
   const { pluginSimulator } = await import('../../../src/simulators/plugins/simulator.js');
-  const simulator = await pluginSimulator(endpoint.model, tools, { ...parts.options, concurrency: job.concurrency });
+  const simulator = await pluginSimulator(endpoint.model, pluginTools(parts, tools), {
+    ...parts.options,
+    concurrency: job.concurrency,
+  });
   if (simulator.wholePast) job.note('The simulator asked for each whole past, so no memory and no budget applied.');
   if (simulator.wholePast && (setup.settings.sameScenario || traitsOf(setup.settings.memory).isControl)) {
     await simulator.close?.();
