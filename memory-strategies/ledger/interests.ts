@@ -12,6 +12,8 @@ const FEWEST_EVENTS = 3;
 const RISE = 1.5;
 /** In standard errors. Words are many and read worse than whole names, so each must stand out further. */
 const STANDS_OUT = { name: 1.75, word: 2.5 };
+/** A rising interest need stand out only this share as far. */
+const RISING_LEAD = 0.5;
 /** A term says nothing new when this share of its newest events belongs to one already listed. */
 const OVERLAP = { share: 0.6, events: 30, tried: 60 };
 const EXAMPLE_WIDTH = 60;
@@ -83,12 +85,13 @@ export function createInterests(): Interests {
       if (engaged) engage(everything);
       // A description's words are mostly those of its form, such as "type" and "aged".
       const loose = title || !description ? words.filter((word) => READABLE_WORD.test(word)) : [];
+      const lowered = title.toLowerCase();
       const whole = names.filter(({ of }) => of !== 'item' && (of !== 'description' || !title));
       for (const name of [...whole, ...loose.map((term): Name => ({ of: 'word', term }))]) {
         const term = remembered(terms, `${name.of} ${name.term}`, (): Term => ({ ...name, ...noTally() }));
         term.spread[own.place] = (term.spread[own.place] ?? 0) + 1;
         if (term.places.push(seen) === FEWEST_EVENTS) candidates.push(term);
-        if (name.of === 'word' && title) term.example = title;
+        if (name.of === 'word' && lowered.includes(name.term)) term.example = title;
         if (engaged) engage(term);
       }
     },
@@ -116,7 +119,7 @@ export function createInterests(): Interests {
         term.engaged < FEWEST_EVENTS ? 0 : (latelyOf(term) - RISE * recentShare * term.engaged) / 0.5;
       return [
         ...leading(most, ({ term, lead }) => (isAllDeeds ? term.engaged / (term.of === 'word' ? 2 : 1) : lead)),
-        ...leading(most / 2, (each) => (each.lead > 0 ? rise(each) : 0), { rising: true }),
+        ...leading(most / 2, (each) => (each.lead > RISING_LEAD ? rise(each) : 0), { rising: true }),
         ...leading(most / 2, ({ lead }) => -lead, { avoided: true }),
       ];
     },

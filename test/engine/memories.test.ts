@@ -99,7 +99,7 @@ test('an event with an unknown outcome is not told as one with no action', async
 
 test('with no language model the summary counts, and the run says so', async () => {
   expect(await userText({ memory: 'summary', budget: 1500 })).toMatch(
-    /liked: 38 of 150 times \(25%\)[\s\S]*Drawn to titles with "fishing".*: acted on 38 of 38/,
+    /liked: 38 of 150 times \(25%\)[\s\S]*Drawn to the word "fishing".*: acted on 38 of 38/,
   );
   expect(
     (await evaluate({ ...base, targets: 2, memory: 'summary', out: scratch(), report: false })).run!.notes.join(),

@@ -109,7 +109,7 @@ describe('omni sweep', () => {
   });
 
   it('keeps one spending limit over all settings and sittings', async () => {
-    const { options, requests } = await paidGrid();
+    const { options, requests } = await paidGrid({ rendering: 'full' });
     const { estimates } = await sweep({ ...options, dryRun: true });
     // Enough for either of the two paying settings, and not for both.
     const maxCost = estimates![1]!.roles.simulator!.cost! * 0.8;

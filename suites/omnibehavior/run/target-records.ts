@@ -40,7 +40,7 @@ export function shownRecord(
   recall: Recall,
 ): Shown {
   const before = past.slice(-EVENTS_BEFORE).map((event) => {
-    const lines = renderCache.of(event).text.trim().split('\n');
+    const lines = renderCache.of(event).text.replace(/^#+ /, '').trim().split('\n');
     const [seen, did] = [lines.slice(0, -1).join(' · '), lines.at(-1) ?? ''].map((text) =>
       shorten(oneLine(text), LONGEST_GLIMPSE),
     );
