@@ -169,8 +169,13 @@ export function createRenderer(
     example(scene, event) {
       const view = sceneView(scene);
       const answers = scenarioOf(taxonomy, event.scenario).questions.flatMap((question) => {
-        const truth = kindOf(question).truth(question, event);
-        return truth === undefined ? [] : [`${oneLine(question.key)}: ${oneLine(JSON.stringify(truth))}`];
+        const kind = kindOf(question);
+        const truth = kind.truth(question, event);
+        if (truth === undefined) return [];
+        // An id that was chosen says nothing without its option's words.
+        const label = oneLine(question.key);
+        const told = kind.numeric ? undefined : kind.deed(question, truth, label, () => '', event);
+        return [told ?? `${label}: ${oneLine(JSON.stringify(truth))}`];
       });
       const fields = view.fields.map(({ label, value }) => ({ label, value: clipped(value, WIDTH.example) }));
       return templates.render('example', { ...view, fields, answers: answers.join(', ') }, scene.scenario);

@@ -52,6 +52,10 @@ async function moduleSimulator(path: string, tools: PluginTools, options: Plugin
   };
 }
 
+function isEmpty({ answers, probabilities, quantiles, chances }: Response): boolean {
+  return Object.keys({ ...answers, ...probabilities, ...quantiles, ...chances }).length === 0;
+}
+
 interface Waiting {
   situation: Situation;
   resolve(response: Response): void;
@@ -124,7 +128,7 @@ async function programSimulator(name: string, tools: PluginTools, options: Plugi
         try {
           const response = responseFrom(`"${name}"`, results[place], situation.target, tools);
           const failed = open[place]?.error;
-          if (failed && Object.keys(response.answers).length === 0) reject(failed);
+          if (failed && isEmpty(response)) reject(failed);
           else resolve(response);
         } catch (error) {
           reject(error);
