@@ -21,7 +21,14 @@ function ann(step: number) {
 }
 const data = writeTraces({ ann: Array.from({ length: 202 }, (_, step) => ann(step)) });
 const linesOf = async (options: object = {}) => {
-  const { requests } = await showPrompt({ data, targets: 'all', historyShare: 0.5, target: 'ann:201', memory: 'ledger', ...options });
+  const { requests } = await showPrompt({
+    data,
+    targets: 'all',
+    historyShare: 0.5,
+    target: 'ann:201',
+    memory: 'ledger',
+    ...options,
+  });
   return /# Counted.*?\n.*?\n(.*?)\n# The scene/s.exec(requests[0]!.messages[1]!.content)![1]!.split('\n');
 };
 

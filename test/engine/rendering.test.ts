@@ -35,7 +35,8 @@ const data = writeTraces({
   ],
 });
 const textOf = async (options: object) =>
-  (await showPrompt({ data, targets: 'all', historyShare: 0.5, target: 'ann:3', ...options })).requests[0]!.messages[1]!.content;
+  (await showPrompt({ data, targets: 'all', historyShare: 0.5, target: 'ann:3', ...options })).requests[0]!.messages[1]!
+    .content;
 const historyOf = (text: string) => /# Their past events, oldest first\n(.*)\n\n# The scene/s.exec(text)![1];
 
 test('past events are brief, under one date for each day, and the scene is whole', async () => {
@@ -59,7 +60,9 @@ test('--paper and --rendering full keep every field, and a run records which it 
   const whole = `cover: ${COVER}\nlive_total_view_cnt: 8288040\nlive_total_user_cnt: 5135\nlikes: 216009`;
   expect(historyOf(await textOf({ rendering: 'full' }))).toContain(whole);
   const long = writeTraces({ ann: Array.from({ length: 60 }, (_, step) => stream(400 + step * 12, 'Nets')) });
-  expect(historyOf(await textOf({ data: long, paper: true, historyShare: undefined, target: undefined, targets: 2 }))).toContain(whole);
+  expect(
+    historyOf(await textOf({ data: long, paper: true, historyShare: undefined, target: undefined, targets: 2 })),
+  ).toContain(whole);
   await expect(textOf({ paper: true, rendering: 'compact' })).rejects.toThrow(/--paper sets --rendering full/);
   const options = { data, historyShare: 0.5, model: 'baseline:user-rate', out: scratch(), report: false };
   await evaluate(options);
@@ -101,7 +104,10 @@ test('a baseline learns nothing from words that the prompt cuts off', async () =
     clicked: step % 2,
   });
   const shuffled = (step: number) => rowOf(Math.floor(Math.abs(Math.sin(step * step)) * 1000));
-  const log = await importRows(grid(1, 120, (_, step) => shuffled(step)), { keep: ['description'] });
+  const log = await importRows(
+    grid(1, 120, (_, step) => shuffled(step)),
+    { keep: ['description'] },
+  );
   const aucOf = async (rendering: 'compact' | 'full') => {
     const { scores } = await evaluate({ data: log, targets: 'all', rendering, out: scratch(), report: false });
     return (scores!.questions.clicked as any).auc;

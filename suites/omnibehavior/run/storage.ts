@@ -1,6 +1,6 @@
 import type { Storage } from '../../../engine/storage.js';
-import { remembered } from '../../../src/base/collections.js';
 import { partsOf, pluginsIn } from '../../../memory-strategies/index.js';
+import { remembered } from '../../../src/base/collections.js';
 import type { Case } from '../../../src/tasks/target.js';
 import type { EvalTypes } from '../types.js';
 import type { PlanAbout } from './read.js';
