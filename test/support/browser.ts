@@ -4,10 +4,28 @@ import type { Browser, Page } from 'playwright-core';
 
 /** The path of Chromium. Tests that need it use `describe.skipIf(!CHROMIUM)`. */
 export const CHROMIUM = process.env.OMNI_TEST_CHROMIUM ?? '';
+/** The path of a stock Firefox, such as Debian's firefox-esr. */
+export const FIREFOX = process.env.OMNI_TEST_FIREFOX ?? '';
 
 export async function launchBrowser(): Promise<Browser> {
   const { chromium } = await import('playwright-core');
   return chromium.launch({ executablePath: CHROMIUM, args: ['--disable-quic'] });
+}
+
+/**
+ * Driven over WebDriver BiDi. From 1.65 Playwright sends a command that Firefox 153 lacks, so package.json holds it at 1.64.
+ * That cannot set a page's colour scheme: every page has the one given here.
+ */
+export async function launchFirefox({ dark = false } = {}): Promise<Browser> {
+  const { firefox } = await import('playwright-core');
+  const firefoxUserPrefs = {
+    'layout.css.prefers-color-scheme.content-override': dark ? 0 : 1,
+    // Each of these starts a process that no test needs.
+    'dom.ipc.processPrelaunch.enabled': false,
+    'browser.newtab.preload': false,
+    'fission.autostart': false,
+  };
+  return firefox.launch({ channel: 'moz-firefox', executablePath: FIREFOX, firefoxUserPrefs });
 }
 
 interface Opened {
