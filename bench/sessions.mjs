@@ -1,7 +1,7 @@
 // How far to trust the check of sessions, what a rollout costs, and the built-in simulator on real logs.
 //   node bench/sessions.mjs worlds [--seeds 20] [--users 100] [--only perfect]
 //   node bench/sessions.mjs scale
-//   node bench/sessions.mjs real DATASET...
+//   node bench/sessions.mjs real DATASET... [--split test|all]
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
@@ -20,6 +20,7 @@ const { values, positionals } = parseArgs({
     users: { ...text, default: '100' },
     from: { ...text, default: '1001' },
     only: text,
+    split: { ...text, default: 'test' },
   },
 });
 const scratch = mkdtempSync(join(tmpdir(), 'omni-sessions-'));
@@ -112,7 +113,7 @@ async function real() {
       const { users, sessions, skill, intervals, verdict } = await scoresOf({
         data,
         model: `baseline:${name}`,
-        split: 'test',
+        split: values.split === 'all' ? undefined : values.split,
         sessions: 'all',
       });
       const { length } = sessions;

@@ -124,7 +124,7 @@ def test_faults_are_told_in_pythons_words(data):
 
 
 def test_every_typed_keyword_is_a_flag():
-    for command in ("import", "eval", "audit", "predict", "compare", "check", "rank", "estimate"):
+    for command in ("import", "eval", "audit", "predict", "rollout", "compare", "check", "rank", "estimate"):
         said = subprocess.check_output([*find_omni(), command, "--help"], text=True).replace("--no-", "--")
         keywords = getattr(options, f"{'Evaluate' if command == 'eval' else command.title()}Options").__annotations__
         assert [name for name in keywords if f"  --{name.replace('_', '-')} " not in said] == []

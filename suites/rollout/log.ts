@@ -69,8 +69,8 @@ export async function createRolloutViews(db: Database, run: RolloutRun): Promise
   const { nameOf, columns } = layoutOf(run);
   const { sessions } = paired(run);
   function* steps(): Iterable<object> {
-    for (const { id, user, free, rollout } of sessions) {
-      for (const [step, { scene, answers }] of rollout.steps.entries()) {
+    for (const { id, user, free } of sessions) {
+      for (const [step, { scene, answers }] of (run.rollouts.get(id)?.steps ?? []).entries()) {
         const fields = Object.entries(scene.context).map(([key, value]) => [nameOf('scene', key), value]);
         const outcomes = questionsAt(scene, taxonomy)
           .filter(hasColumn)
@@ -108,8 +108,8 @@ export async function createRolloutViews(db: Database, run: RolloutRun): Promise
       real_steps: 'INTEGER',
       real_left: 'BOOLEAN',
     },
-    sessions.map(({ id, user, weight, real, rollout }) => ({
-      ...{ session: id, user, weight, steps: rollout.steps.length, ended: rollout.ended },
+    sessions.map(({ id, user, weight, real, free, ended }) => ({
+      ...{ session: id, user, weight, steps: free.length, ended },
       ...{ real_steps: real.length, real_left: real.at(-1)?.[LEAVES] === 1 },
     })),
   );

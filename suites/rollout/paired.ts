@@ -11,7 +11,10 @@ import type { Rollout, RolloutRun, SessionCase } from './types.js';
 const KNOWN = 0.98;
 
 export interface PairedRun extends SessionSet {
-  readonly sessions: readonly (SessionPair & SessionCase & { rollout: Rollout })[];
+  /** They hold no scene, which may be a long slate. `chances` are the stated ones of leaving, at each real step. */
+  readonly sessions: readonly (SessionPair &
+    SessionCase &
+    Pick<Rollout, 'ended'> & { chances: (number | undefined)[] })[];
   /** The activities that the simulator often left unanswered. */
   readonly skipped: readonly string[];
 }
@@ -25,6 +28,7 @@ function knownShare(steps: readonly Deeds[], key: string): number {
 
 function pairedOnce({ cases, rollouts, taxonomy, settings }: RolloutRun): PairedRun {
   const questions = questionsIn(taxonomy);
+  const leavings = questions.filter(isLeaving);
   const played = cases.flatMap((each) => {
     const rollout = rollouts.get(each.id);
     if (!rollout || (rollout.ended === 'failure' && rollout.steps.length === 0)) return [];
@@ -39,7 +43,10 @@ function pairedOnce({ cases, rollouts, taxonomy, settings }: RolloutRun): Paired
         answers,
       ),
     );
-    return [{ ...each, rollout, free, oneStep }];
+    const chances = (rollout.oneStep ?? []).map(({ probabilities = {} }) =>
+      leavings.map(({ key }) => probabilities[key]).find((chance) => chance !== undefined),
+    );
+    return [{ ...each, ended: rollout.ended, free, oneStep, chances }];
   });
   const [real, free] = [played.flatMap((each) => each.real), played.flatMap((each) => each.free)];
   const all = activitiesIn(taxonomy);
@@ -63,9 +70,3 @@ function pairedOnce({ cases, rollouts, taxonomy, settings }: RolloutRun): Paired
 }
 
 export const paired = (run: RolloutRun): PairedRun => remembered(known, run, () => pairedOnce(run));
-
-/** The keys under which a simulator answers whether the user leaves. */
-export const leavingKeys = ({ taxonomy }: RolloutRun): string[] =>
-  questionsIn(taxonomy)
-    .filter(isLeaving)
-    .map(({ key }) => key);

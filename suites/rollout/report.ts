@@ -173,7 +173,8 @@ function examplesSection(run: RolloutRun): Section {
     );
   const blocks = sessions
     .filter((_, place) => place % stride === 0)
-    .map(({ id, real, rollout: { steps, ended } }): Block => {
+    .map(({ id, real, ended }): Block => {
+      const steps = run.rollouts.get(id)?.steps ?? [];
       const rows = steps.map(({ scene, answers }, step) => [
         step + 1,
         plainTime(scene),

@@ -18,7 +18,7 @@ import { skillOf } from '../../src/scoring/verdict/skill.js';
 import { type CheckResult, headlineOf, resultOf } from '../../src/scoring/verdict/verdict.js';
 import { LEAVES } from '../../src/trace/sessions.js';
 import { environmentName } from './grading.js';
-import { leavingKeys, type PairedRun, paired } from './paired.js';
+import { type PairedRun, paired } from './paired.js';
 import { isAsLogged, type Rollout, type RolloutRun } from './types.js';
 
 const WAYS = ['real', 'simulated', 'oneStep'] as const;
@@ -148,14 +148,13 @@ function depthsIn(set: PairedRun): RolloutScores['sessions']['depths'] {
   });
 }
 
-function skillIn(run: RolloutRun, { sessions }: PairedRun): Measure | null {
-  const keys = leavingKeys(run);
-  const pairs = sessions.flatMap(({ id, user, weight, real, floors, oneStep, rollout }) =>
-    (rollout.oneStep ?? []).map(({ probabilities = {} }, step) => ({
+function skillIn({ sessions }: PairedRun): Measure | null {
+  const pairs = sessions.flatMap(({ id, user, weight, real, floors, oneStep, chances }) =>
+    chances.map((chance, step) => ({
       ...{ id: `${id}/${step}`, user, weight, floor: floors?.[step] },
       truth: real[step]?.[LEAVES] ?? 0,
       answer: oneStep?.[step]?.[LEAVES] ?? undefined,
-      chance: keys.map((key) => probabilities[key]).find((chance) => chance !== undefined),
+      chance,
     })),
   );
   return skillOf([{ key: LEAVES, label: LEAVES, type: 'flag', pairs }]).measure;
@@ -180,11 +179,11 @@ function verdictOf(run: RolloutRun, set: PairedRun): RolloutScores['verdict'] {
 }
 
 export function scoreRollouts(run: RolloutRun): RolloutScores {
-  const { settings, cases, rollouts, complete, warnings, usage } = run;
+  const { settings, cases, complete, warnings, usage } = run;
   const set = paired(run);
   const { sessions, activities } = set;
-  const skill = roundedFigure(skillIn(run, set));
-  const endedBy = (cause: Rollout['ended']): number => sumBy(rollouts.values(), ({ ended }) => Number(ended === cause));
+  const skill = roundedFigure(skillIn(set));
+  const endedBy = (cause: Rollout['ended']): number => sumBy(sessions, ({ ended }) => Number(ended === cause));
   const short = ({ real, oneStep, free, ...rest }: Worsening): Worsening => ({
     ...rest,
     real: rounded(real, 4),

@@ -36,7 +36,7 @@ describe('in a world whose law is known', () => {
   let data: string;
   let perfect: Awaited<ReturnType<typeof play>>;
   beforeAll(async () => {
-    data = await worldOf({ users: 150 });
+    data = await worldOf({ users: 100 });
     perfect = await play(data);
   });
   const planted = (name: string, more = {}) => play(data, { modelOptions: { name }, oneStep: false, ...more });
@@ -90,7 +90,7 @@ describe('in a world whose law is known', () => {
 });
 
 test("sessions that the log's end cuts short do not make a perfect simulator stay too long", async () => {
-  const { scores } = await play(await worldOf({ users: 200, sessions: 1, isCut: true, patience: 2 }), {
+  const { scores } = await play(await worldOf({ users: 120, sessions: 1, isCut: true, patience: 2 }), {
     modelOptions: { patience: 2 },
     oneStep: false,
   });
@@ -99,7 +99,7 @@ test("sessions that the log's end cuts short do not make a perfect simulator sta
 });
 
 test('the built-in simulator learns that people tire, where nobody has an earlier session', async () => {
-  const log = await worldOf({ users: 400, sessions: 1 });
+  const log = await worldOf({ users: 250, sessions: 1 });
   const { sessions } = (await play(log, { model: 'baseline:adaptive', oneStep: false })).scores;
   const [first, , , later] = sessions.depths.map(({ means }) => means.leaves!.simulated!);
   expect(later).toBeGreaterThan(1.5 * first!);

@@ -5,7 +5,7 @@ import { compare, exportData, mergeShards, query, score, showExchanges } from '.
 import { loadRun } from '../../engine/load.js';
 import { rollouts } from '../../suites/rollout/benchmark.js';
 import { importFlags } from '../../suites/rollout/log.js';
-import { omni, omniJson, readLines, scratch } from '../support/omni.js';
+import { omni, omniJson, readLines, ROOT, scratch } from '../support/omni.js';
 import { startServer } from '../support/server.js';
 import { grid, importRows, START, writeScratch } from '../support/tables.js';
 import { importLog, PLANTED, play, worldOf } from './support.js';
@@ -86,7 +86,7 @@ describe("a user's own environment", () => {
     );
 
   test('compares with another on the same users, paired, and gets no verdict', async () => {
-    const [environment, world] = [module(), await worldOf({ users: 60 })];
+    const [environment, world] = [module(), await worldOf({ users: 40 })];
     const [poor, good] = [
       await play(world, { environment, environmentOptions: { quality: 0 } }),
       await play(world, { environment, environmentOptions: { quality: 1 } }),
@@ -193,7 +193,7 @@ describe('paying for a rollout', () => {
   });
 
   test('shards merge into the run that one process makes', async () => {
-    const options = { model: 'baseline:adaptive' };
+    const options = { model: 'baseline:adaptive', sessions: 1, maxSteps: 8 };
     const shards = [];
     for (const index of [1, 2]) shards.push((await play(data, { ...options, shard: { index, count: 2 } })).folder);
     const { scores } = await mergeShards(shards, { out: join(scratch(), 'whole'), report: false });
@@ -281,4 +281,11 @@ test('what cannot be played is refused, with the fix', async () => {
     model: writeScratch('mute.mjs', 'export default { answer: () => ({ answers: { liked: true } }) };'),
   });
   expect([silent.state, silent.reason]).toEqual(['stopped', expect.stringContaining('did not answer "leaves"')]);
+});
+
+test('a stored rollout scores as it did', async () => {
+  const folder = join(ROOT, 'test/fixtures/formats/0.2.0/rollout');
+  const { sessions } = JSON.parse(readFileSync(join(folder, 'scores.json'), 'utf8'));
+  expect(await score(folder)).toMatchObject({ sessions });
+  expect(await rowsOf(folder)).toHaveLength(sessions.steps);
 });

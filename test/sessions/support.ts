@@ -16,6 +16,13 @@ export const worldOf = (options: object): Promise<string> => importLog(sessionLo
 
 /** A rollout in a new folder, of the perfect simulator unless another is named. */
 export async function play(data: string, options: Parameters<typeof rollout>[0] = {}) {
-  const result = await rollout({ data, model: PLANTED, out: join(scratch(), 'run'), report: false, ...options });
+  const result = await rollout({
+    data,
+    model: PLANTED,
+    out: join(scratch(), 'run'),
+    report: false,
+    workers: 1,
+    ...options,
+  });
   return { ...result, scores: result.scores! };
 }

@@ -14,6 +14,7 @@ from .calls import (
     open_run,
     predict,
     rank,
+    rollout,
 )
 from .command import OmniError
 from .engine_calls import CallError
@@ -56,6 +57,7 @@ __all__ = [
     "open_run",
     "predict",
     "rank",
+    "rollout",
     "serve_batches",
     "serve_memory",
     "serve_simulator",

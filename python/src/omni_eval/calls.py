@@ -36,6 +36,7 @@ if TYPE_CHECKING:
         ImportOptions,
         PredictOptions,
         RankOptions,
+        RolloutOptions,
     )
 
 
@@ -193,6 +194,23 @@ def evaluate(
     """
     own = dict(whole_past=whole_past, batch_size=batch_size, stateless=stateless, version=version, progress=progress)
     return Run(_run("eval", _data(dataset), {**options, **own, "simulator": simulator, "memory": memory}))
+
+
+def rollout(
+    dataset: FilePath,
+    simulator: Simulator | BatchSimulator | FilePath | None = None,
+    *,
+    memory: Memory | FilePath | None = None,
+    whole_past: bool = False,
+    batch_size: int | None = None,
+    stateless: bool = False,
+    version: str | None = None,
+    progress: bool = True,
+    **options: Unpack[RolloutOptions],
+) -> Run:
+    """Lets a simulator run from real pasts until it leaves. Its tables are `steps` and `sessions`."""
+    own = dict(whole_past=whole_past, batch_size=batch_size, stateless=stateless, version=version, progress=progress)
+    return Run(_run("rollout", _data(dataset), {**options, **own, "simulator": simulator, "memory": memory}))
 
 
 def predict(

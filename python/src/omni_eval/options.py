@@ -18,6 +18,8 @@ class ImportOptions(TypedDict, total=False):
     amounts: Names
     texts: Names
     action: str
+    session: str
+    session_gap: str
     hide: Names
     show: Names
     keep: Names
@@ -103,6 +105,15 @@ class _Simulation(_Asking, total=False):
     calibrate: bool
     calibrate_targets: int | Literal["all"]
     decision: Literal["f1", "rates"]
+
+
+class RolloutOptions(_Asking, total=False):
+    sessions: int | Literal["all"]
+    max_steps: int
+    one_step: bool
+    environment: FilePath
+    environment_option: Mapping[str, Any]
+    as_logged: bool
 
 
 class EvaluateOptions(_Simulation, total=False):
