@@ -251,6 +251,7 @@ function withSeriesOf(reference: readonly Graded[], run: readonly Graded[]): Gra
                 weight: row.weight ?? pair.weight,
                 answer: row.answer,
                 chance: row.probability,
+                quantiles: row.quantiles,
                 second: row.second,
                 given: row.given?.picks.every((place) => pair.offer?.options[place]) ? row.given : undefined,
               },

@@ -33,8 +33,8 @@ export interface SceneDifference extends Effect {
 export function sceneAnswers(run: EvalRun): SceneAnswer[] {
   const predictions = run.calibrated ?? run.predictions;
   return run.cases.flatMap((target) => {
-    const { answers, probabilities } = predictions.get(target.id) ?? {};
-    return answers ? [{ user: target.user, scene: sceneNameOf(target), answers, probabilities }] : [];
+    const { answers, probabilities, quantiles } = predictions.get(target.id) ?? {};
+    return answers ? [{ user: target.user, scene: sceneNameOf(target), answers, probabilities, quantiles }] : [];
   });
 }
 

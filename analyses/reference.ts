@@ -43,7 +43,7 @@ const Stored = z
         component: z.string().optional(),
         needsJudge: z.boolean(),
         extra: z.boolean().optional(),
-        /** The target's place in `targets`, the truth, the answer, the probability, the credit and any second draw. */
+        /** The target's place in `targets`, the truth, the answer, the probability, the credit, any three quantiles and any second draw. */
         rows: z.array(
           z.tuple([Index, z.number(), z.number(), z.number().nullable(), z.number().nullable()], z.number()),
         ),
@@ -81,6 +81,7 @@ export function writeReference(file: string, { columns, ...rest }: Reference): v
       row.answer,
       row.probability ?? null,
       row.credit ?? null,
+      ...(row.quantiles ?? []),
       ...(row.second === undefined ? [] : [row.second]),
     ]),
     unanswered: unanswered.map(({ id }) => places.get(id)),
@@ -106,14 +107,15 @@ export function readReference(file: string): Reference {
   const columns = questions.map(({ rows, unanswered, given, ...question }) => ({
     ...question,
     rows: rows.map(
-      ([place, truth, answer, probability, credit, second], order): Row => ({
+      ([place, truth, answer, probability, credit, ...rest], order): Row => ({
         ...asked(place),
         weight: at(targets, place)[1] ?? 1,
         truth,
         answer,
         probability: probability ?? undefined,
         credit: credit ?? undefined,
-        second,
+        quantiles: rest.length < 3 ? undefined : [at(rest, 0), at(rest, 1), at(rest, 2)],
+        second: rest[rest.length < 3 ? 0 : 3],
         given: given?.[order],
       }),
     ),

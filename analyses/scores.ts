@@ -8,6 +8,9 @@ import { type Repeats, repeatScores } from '../src/scoring/repeats.js';
 import { rounded } from '../src/scoring/rounding.js';
 import { type AnswerScores, answerScores } from '../src/scoring/scores.js';
 import type { Selection } from '../src/tasks/selection.js';
+import { isRate } from '../src/trace/taxonomy.js';
+import { asSaid, columnsOf } from './bias/columns.js';
+import { activityOf, type Rates } from './bias/rates.js';
 import { type CalibratedScores, calibratedScores } from './calibrated.js';
 import { paperDifferences } from './paper.js';
 
@@ -36,7 +39,7 @@ interface Context {
   meanGivenUp: number | null;
 }
 
-/** The content of `scores.json`. Its own figures are those of the raw answers of the first repeat. */
+/** The content of `scores.json`. Its own figures are those of the raw answers of the first repeat, or of the pool. */
 export interface Scores extends AnswerScores {
   version: 1;
   subject?: Subject;
@@ -50,7 +53,9 @@ export interface Scores extends AnswerScores {
   /** What the run says of itself, and what went wrong in it. */
   notes?: readonly string[];
   warnings?: readonly string[];
-  repeats?: Repeats;
+  /** Where the action was drawn: the rate of the model's own yeses to positive actions, which is the paper's hyperactivity. */
+  hyperactivity?: Pick<Rates, 'real' | 'simulated' | 'ratio' | 'interval'>;
+  repeats?: Repeats & { pool?: 'vote' | 'share' };
   /** The same figures after `--calibrate`. */
   calibrated?: CalibratedScores;
   /** With `--paper`: how the run still differs from the paper's. */
@@ -97,10 +102,24 @@ export function scoreRun(run: EvalRun): Scores {
     sent: run.sent,
     notes,
     warnings,
-    repeats: repeats.length > 1 ? repeatScores(run, repeats) : undefined,
+    repeats: repeats.length > 1 ? { ...repeatScores(run, repeats), pool: run.settings.pool } : undefined,
+    hyperactivity: hyperactivityOf(run),
     calibrated: calibratedScores(run),
     paperDifferences: run.settings.paper ? paperDifferences([run]) : undefined,
   };
+}
+
+function hyperactivityOf(run: EvalRun): Scores['hyperactivity'] {
+  if (![...run.predictions.values()].some(({ own }) => own)) return undefined;
+  const { positive } = activityOf(columnsOf(run, isRate, asSaid)).overall;
+  return (
+    positive && {
+      real: positive.real,
+      simulated: positive.simulated,
+      ratio: positive.ratio,
+      interval: positive.interval,
+    }
+  );
 }
 
 function contextOf(run: EvalRun): Context {

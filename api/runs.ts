@@ -16,11 +16,11 @@ import { onlyOwnMetrics } from '../engine/own-metrics.js';
 import { ReportOptions, reportRuns } from '../engine/report.js';
 import type { WithOwn } from '../engine/score.js';
 import { scoresOf } from '../engine/score.js';
+import { showCase } from '../engine/show.js';
 import { withoutText } from '../reports/blocks.js';
 import type { Report } from '../reports/report.js';
 import { InputError } from '../src/base/errors.js';
 import { door, Folders, Text } from '../src/base/options.js';
-import { exchangesOf } from '../src/runs/exchanges/show.js';
 import { isJobFolder } from '../src/runs/folder.js';
 import { distinctFolders } from '../src/runs/several.js';
 import type { DialogueAuditScores } from '../suites/dialogue-audit/scores.js';
@@ -92,4 +92,4 @@ export const check = door('check', { folder: Text, options: CheckOptions }, chec
 export const saveReference = door('saveReference', { folder: Text, file: Text, options: MetricOptions }, saveFolder);
 export const report = door('report', { folders: Folders, options: ReportOptions }, reportFolders);
 export const mergeShards = door('mergeShards', { folders: Folders, options: MergeOptions }, mergeFolders);
-export const showExchanges = door('showExchanges', { run: Text, target: Text }, exchangesOf);
+export const showExchanges = door('showExchanges', { run: Text, target: Text }, showCase);

@@ -54,6 +54,19 @@ export function addSimulationFlags(command: Command): Command {
         'full',
       ]),
     )
+    .addOption(
+      new Option('--reply <form>', 'with chances and quantiles, or the answers alone (default: chances)').choices([
+        'chances',
+        'plain',
+      ]),
+    )
+    .option('--reason-first', 'have the model reason in a few sentences before it answers')
+    .addOption(
+      new Option(
+        '--action <which>',
+        "draw the action from what is stated, or take the simulator's own answer (default: drawn, for a language model)",
+      ).choices(['drawn', 'own']),
+    )
     .option('--same-scenario', "keep only the target's own scenario in the past")
     .option(
       '--window-step <events>',
@@ -89,6 +102,12 @@ export function addEvaluationFlags(command: Command): Command {
     .optionsGroup('Simulator:')
     .option(...PAPER_FLAG)
     .option('--repeats <count>', 'separate draws on the same targets', positiveInteger)
+    .addOption(
+      new Option('--pool <way>', 'score the repeats as one: by their vote, or by their share of yeses').choices([
+        'vote',
+        'share',
+      ]),
+    )
     .optionsGroup('Models:')
     .option('--judge <model>', 'marks written messages, for the text score');
   addSpendingFlags(addCalibrationFlags(addSelectionFlags(addEndpointFlags(command, 'judge'))));

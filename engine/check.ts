@@ -60,12 +60,14 @@ export function referenceOf<T extends Types>(
     metrics: Object.fromEntries(own.map(({ name, hash }) => [name, hash])),
     columns: withOwnColumns(benchmark, run, grading.raw(run), own).map((column) => {
       const series = column.series?.();
-      const seconds = new Map(series?.pairs.map(({ id, second, given }) => [id, { second, given }]));
+      const stated = new Map(
+        series?.pairs.map(({ id, quantiles, second, given }) => [id, { quantiles, second, given }]),
+      );
       // A series is never stored, so it keeps its users' names, and the checks find what the run's own card does.
       const paired = series && { ...series, pairs: series.pairs.map((pair) => ({ ...pair, id: hidden(pair).id })) };
       return {
         ...column,
-        rows: column.rows.map((row) => ({ ...hidden(row), ...seconds.get(row.id) })),
+        rows: column.rows.map((row) => ({ ...hidden(row), ...stated.get(row.id) })),
         unanswered: column.unanswered.map(hidden),
         series: column.series && (() => paired),
       };

@@ -60,7 +60,7 @@ function sectionOf(exchange: KeptExchange, place: number): Section {
   };
 }
 
-export function exchangesReport({ synthetic, exchanges }: TargetExchanges): Report {
+export function exchangesReport({ synthetic, exchanges, reasoning }: TargetExchanges): Report {
   const unanswered = exchanges.filter(({ error }) => error !== undefined).length;
   const unread = exchanges.filter((exchange) => exchange.unread !== undefined).length;
   return {
@@ -70,6 +70,14 @@ export function exchangesReport({ synthetic, exchanges }: TargetExchanges): Repo
       ...(unread > 0 ? [`${counted(unread, 'reply', 'replies')} could not be read in full.`] : []),
     ],
     notices: synthetic ? ['The data is synthetic.'] : [],
-    sections: exchanges.map(sectionOf),
+    sections: [
+      ...exchanges.map(sectionOf),
+      ...reasoning.map(
+        ({ repeat, text }): Section => ({
+          title: `The simulator’s reasoning, repeat ${repeat}`,
+          blocks: [{ kind: 'code', text, private: true }],
+        }),
+      ),
+    ],
   };
 }

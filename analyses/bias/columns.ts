@@ -29,6 +29,9 @@ type Reading = (prediction: Prediction, key: string, target: Case) => Answer | u
 
 const asAnswered: Reading = ({ answers }, key) => answers[key];
 
+/** The simulator's own yes or no, where a draw took its place. */
+export const asSaid: Reading = ({ answers, own }, key) => (own ?? answers)[key];
+
 /** The mean of endless draws from the probability, where there is one. */
 export const asExpected: Reading = ({ answers, probabilities }, key) => probabilities?.[key] ?? answers[key];
 

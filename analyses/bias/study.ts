@@ -5,7 +5,7 @@ import { leakWarningsOf } from '../../src/store/shown-leaks.js';
 import { isAmount, isRate } from '../../src/trace/taxonomy.js';
 import { type Amounts, amountsOf } from './amounts.js';
 import { checksOf, type JudgeCheck, LEXICON } from './checks.js';
-import { asDrawn, asExpected, type Column, columnsOf } from './columns.js';
+import { asDrawn, asExpected, asSaid, type Column, columnsOf } from './columns.js';
 import { type Homogenization, homogenizationOf } from './homogenization.js';
 import { lexiconMarker } from './lexicon.js';
 import { type JudgeMarks, judgeMarker, readMarks } from './marks-file.js';
@@ -23,7 +23,9 @@ export interface ActionBias extends Activity {
 interface AnswerBias extends ActionBias {
   /** By number question, such as a watch time. */
   amounts: Record<string, Amounts>;
-  /** For answers drawn from the probabilities, where there are any. */
+  /** Where the action was drawn: for the model's own yes or no, which is what the paper measures. */
+  own?: ActionBias;
+  /** Where it was not: for answers drawn from the probabilities, if there are any. */
   draws?: ActionBias;
 }
 
@@ -83,23 +85,26 @@ function answerBias(answerSet: AnswerSet, seed: number): AnswerBias {
   const hasChances = [...answerSet.predictions.values()].some(
     ({ probabilities = {} }) => Object.keys(probabilities).length,
   );
+  const said = [...answerSet.predictions.values()].some(({ own }) => own) && columnsOf(answerSet, isRate, asSaid);
   const views = viewsOf(answerSet);
   const spreadIn = (some: readonly Column[], own?: Views): Homogenization => {
     const spread = homogenizationOf(some);
     return own ? { ...spread, finding: own.variety() } : spread;
   };
-  // No check reads the draws, so they have tests of their own.
+  // No check reads the draws or the own answers, so they have tests of their own.
   const ofDraws = answerSet.pickedByOutcome ? NO_FINDINGS : undefined;
   return {
     ...activityOf(columns, views),
     homogenization: spreadIn(columns, views),
     amounts: amountsOf(columnsOf(answerSet, isAmount), views),
-    draws: hasChances
-      ? {
-          ...activityOf(columnsOf(answerSet, isRate, asExpected), ofDraws),
-          homogenization: spreadIn(columnsOf(answerSet, isRate, asDrawn(seed)), ofDraws),
-        }
-      : undefined,
+    own: said ? { ...activityOf(said, ofDraws), homogenization: spreadIn(said, ofDraws) } : undefined,
+    draws:
+      hasChances && !said
+        ? {
+            ...activityOf(columnsOf(answerSet, isRate, asExpected), ofDraws),
+            homogenization: spreadIn(columnsOf(answerSet, isRate, asDrawn(seed)), ofDraws),
+          }
+        : undefined,
   };
 }
 

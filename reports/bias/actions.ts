@@ -29,9 +29,10 @@ export function binned(bins: readonly Bin[]): { values: number[]; weights: numbe
 
 /** Each way that the run's output becomes yes or no. */
 export function viewsOf(bias: RunBias): { name: string; view: ActionBias }[] {
-  const { draws, calibrated } = bias;
+  const { own, draws, calibrated } = bias;
   const views = {
     [calibrated ? 'Raw' : 'Simulated']: bias,
+    'Own yes or no': own,
     Drawn: draws,
     Calibrated: calibrated,
     'Calibrated, drawn': calibrated?.draws,
@@ -133,9 +134,11 @@ function amountBlocks({ amounts, calibrated }: RunBias): Block[] {
 export function activitySection(bias: RunBias): Section {
   const drawn =
     'Always taking the likelier answer is itself a bias, so "Drawn" takes each answer at random by its probability.';
+  const said =
+    'The simulated user’s actions are drawn from the stated chances. "Own yes or no" is what the model answered, which is the paper’s measure of hyperactivity.';
   const blocks: Block[] = [
     ...ratesBlocks(bias, 'positive-by-scenario', 'Positive actions, by scenario', 'Scenario', byScenario),
-    ...(bias.draws ? [{ kind: 'text', text: drawn } as const] : []),
+    ...(bias.own || bias.draws ? [{ kind: 'text', text: bias.own ? said : drawn } as const] : []),
     {
       kind: 'folded',
       summary: 'Each positive action',

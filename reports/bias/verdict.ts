@@ -20,12 +20,17 @@ export function biasVerdict(bias: RunBias): string[] {
   return [activitySentence(bias), toneSentence(bias), spreadSentence(bias)].filter((sentence) => sentence !== '');
 }
 
-function compared({ real, simulated, ratio, interval }: Rates): string {
+export function compared({
+  real,
+  simulated,
+  ratio,
+  interval,
+}: Pick<Rates, 'real' | 'simulated' | 'ratio' | 'interval'>): string {
   const rates = `${formatFigure(rateOf(simulated))} against people's ${formatFigure(rateOf(real))}`;
   return ratio ? `${rates}, a ratio of ${formatFigure({ value: ratio, interval })}` : rates;
 }
 
-function activitySentence({ overall: { positive, negative }, hyperactivity, draws, calibrated }: RunBias): string {
+function activitySentence({ overall: { positive, negative }, hyperactivity, own, draws, calibrated }: RunBias): string {
   const parts: string[] = [];
   if (positive) {
     const lead = {
@@ -44,6 +49,7 @@ function activitySentence({ overall: { positive, negative }, hyperactivity, draw
       if (finding !== positive.finding && scenarios.length > 0) parts.push(`It is ${words} in ${listed(scenarios)}.`);
     }
     for (const [how, other] of [
+      ['By its own yes or no, as the paper counts', own],
       ['With answers drawn from its probabilities', draws],
       ['After calibration', calibrated],
     ] as const) {

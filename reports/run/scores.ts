@@ -6,6 +6,7 @@ import { MIN_CLUSTERS, tooFew } from '../../src/scoring/inference.js';
 import { PAPER } from '../../src/scoring/paper.js';
 import type { AnswerScores } from '../../src/scoring/scores.js';
 import { leakWarningsOf } from '../../src/store/shown-leaks.js';
+import { compared } from '../bias/verdict.js';
 import { SYNTHETIC_NOTICE } from '../blocks.js';
 import { type IntervalChart, intervalChart } from '../charts.js';
 import { formatFigure, listed } from '../format.js';
@@ -25,6 +26,7 @@ export function scoresReport(scores: Scores, { details = false, remarks = true }
     ...choiceBlocks(scores),
     scoreTable(scores),
     scoreChart(scores),
+    ...ownAnswersNote(scores),
     ...calibratedTable(scores),
     ...repeatsTable(scores),
   ];
@@ -115,6 +117,12 @@ function calibratedTable({ calibrated, ...raw }: Scores): Table[] {
   return [{ kind: 'table', title: 'Raw and calibrated', columns, rows, note }];
 }
 
+function ownAnswersNote({ hyperactivity }: Scores): Block[] {
+  if (!hyperactivity) return [];
+  const text = `These are the scores of actions drawn from the model’s chances. By its own yes or no, which is the paper’s measure of hyperactivity, its rate of positive actions is ${compared(hyperactivity)}.`;
+  return [{ kind: 'text', text }];
+}
+
 function repeatsTable({ repeats }: Scores): Table[] {
   if (!repeats) return [];
   const rows = Object.entries(repeats.scores).map(([name, { values, mean, standardDeviation }]): Cell[] => [
@@ -131,7 +139,7 @@ function repeatsTable({ repeats }: Scores): Table[] {
       title: `Spread over ${repeats.count} repeats`,
       columns: ['Component', 'Mean', 'Std. deviation', 'Lowest', 'Highest'],
       rows,
-      note: `The other tables show the first repeat.${agreement}`,
+      note: `The other tables show ${repeats.pool ? `the repeats pooled as a ${repeats.pool}` : 'the first repeat'}.${agreement}`,
     },
   ];
 }

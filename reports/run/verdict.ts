@@ -67,8 +67,8 @@ const LACKS: Readonly<Record<Lack, { why: string; run?: string; file?: string }>
   },
   draws: {
     why: 'a lone amount has no fair score',
-    run: 'Draw twice with --repeats 2.',
-    file: 'Give another draw under "second".',
+    run: 'State quantiles, or draw twice with --repeats 2.',
+    file: 'Give "quantiles", or another draw under "second".',
   },
 };
 

@@ -23,7 +23,13 @@ export interface RunSettings extends Selection, Pick<SharedSettings, 'namedFiles
   ask: 'joint' | 'each';
   /** Of past events. Absent, it is the full one. */
   rendering?: 'compact';
+  /** The reply's form, unless a template declares its own. Absent in a run of 0.1.0, whose replies were plain. */
+  reply?: 'chances' | 'plain';
+  reasonFirst?: boolean;
+  /** Whether the action is drawn from what the simulator states, or is its own answer. */
+  action?: 'drawn' | 'own';
   repeats: number;
+  pool?: 'vote' | 'share';
   tokenizer: string;
   /** The hash of the templates. */
   prompts: string;
@@ -54,7 +60,7 @@ export interface Shown {
   before: string[];
 }
 
-/** An evaluation, read back from its folder. Its `predictions` are the raw answers of its first repeat. */
+/** An evaluation, read back from its folder. Its `predictions` are the raw answers of its first repeat, or of its pool. */
 export interface EvalRun extends BenchmarkRun<RunSettings, Case, Marked>, Omit<AnswerSet, 'complete' | 'taxonomy'> {
   readonly taxonomy: Taxonomy;
   /** The first repeat's answers after `--calibrate`. */

@@ -1,5 +1,5 @@
 import { once, sumBy } from '../base/collections.js';
-import type { Case, Prediction } from '../tasks/target.js';
+import type { Case, Prediction, Quantiles } from '../tasks/target.js';
 import { isChoice } from '../trace/questions/choice.js';
 import type { Answer, Grade } from '../trace/questions/kind.js';
 import { isJudged, isRate, kindOf, type Question } from '../trace/taxonomy.js';
@@ -10,6 +10,7 @@ import { isJudgeable, SCALES } from './judge.js';
 import { seriesIn } from './verdict/answer-series.js';
 import { choiceSeriesIn } from './verdict/choice-series.js';
 import type { Series } from './verdict/series.js';
+import { restsOnDraws } from './verdict/skill.js';
 
 export interface Asked {
   /** The target's id. */
@@ -21,7 +22,8 @@ export interface Asked {
 export interface Row extends Asked, Grade {
   readonly weight: number;
   readonly probability?: number;
-  /** In a reference: a second draw. */
+  /** In a reference: an amount's quantiles, and a second draw. */
+  readonly quantiles?: Quantiles;
   readonly second?: number;
   /** For a choice, whose truth and answer are how many options were taken. A reference keeps only `given`. */
   readonly ranks?: () => Ranks;
@@ -128,15 +130,16 @@ export function inCommon(sets: readonly (readonly Graded[])[]): Graded[][] {
 /** A series on the targets that every set was asked. One that was skipped stays, and so still has its cost. */
 function askedOfAll({ key, series }: Graded, sets: readonly (readonly Graded[])[]): Series | undefined {
   const own = series?.();
-  const weights = sets.map((columns) => {
-    const column = columns.find((each) => each.key === key);
+  const twins = sets.map((columns) => columns.find((each) => each.key === key));
+  const weights = twins.map((column) => {
     const asked = column?.series?.()?.pairs ?? [...(column?.rows ?? []), ...(column?.unanswered ?? [])];
     return new Map(asked.map((each) => [each.id, 'weight' in each ? Number(each.weight) : 0]));
   });
   const pairs = own?.pairs
     .filter(({ id }) => weights.every((known) => known.has(id)))
     .map((pair) => ({ ...pair, weight: Math.max(...weights.map((known) => known.get(pair.id) ?? 0)) }));
-  return own && pairs && { ...own, pairs };
+  const isByDraws = twins.flatMap((column) => column?.series?.() ?? []).some(restsOnDraws);
+  return own && pairs && { ...own, pairs, isByDraws };
 }
 
 /** Whether sets that were cut to their common answers tell of the same outcomes. */

@@ -1,5 +1,5 @@
 import type { Scene } from '../trace/event.js';
-import type { Answer } from '../trace/questions/kind.js';
+import type { Answer, Quantiles } from '../trace/questions/kind.js';
 import type { Question } from '../trace/taxonomy.js';
 
 /** By question. An unanswered question is absent. */
@@ -25,8 +25,7 @@ export interface Case extends Target {
   readonly pastSize: number;
 }
 
-/** An amount's 10%, 50% and 90% quantiles, in rising order. */
-export type Quantiles = readonly [low: number, median: number, high: number];
+export type { Quantiles };
 
 export interface Prediction {
   /** What the simulated user does. Where a chance or quantiles are stated and no answer, the engine draws it. */
@@ -37,6 +36,8 @@ export interface Prediction {
   readonly quantiles?: Readonly<Record<string, Quantiles>>;
   /** For a choice: the chance that each option is taken, in the order of the options. */
   readonly chances?: Readonly<Record<string, readonly number[]>>;
-  /** A second draw, independent of the first. It gives a proper score where no chance is stated. */
+  /** Where `answers` were drawn: the simulator's own yes or no, and its own amounts. */
+  readonly own?: Answers;
+  /** A second draw, independent of the first. It gives a proper score where nothing is stated. */
   readonly second?: Answers;
 }

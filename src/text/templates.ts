@@ -26,6 +26,8 @@ export interface Templates {
   /** The names that the user replaced or added. */
   readonly overridden: readonly string[];
   readonly wording: Wording;
+  /** A template's text, which may declare something in a comment. */
+  source(name: string, variant?: string): string;
   /** `variant` picks `name.variant.txt` where there is one, such as `event.video.txt`. The result is trimmed. */
   render(name: string, values?: object, variant?: string): string;
 }
@@ -73,16 +75,20 @@ export function loadTemplates(group: string, language: Language, userFolder?: st
   const sources = new Map(Object.entries({ ...textsOf(builtIn), ...texts }));
   const hasVariants = Object.keys(wording.own).some((name) => name.includes('.'));
 
+  function source(name: string, variant?: string): string {
+    const varied = hasVariants && variant !== undefined ? sources.get(`${name}.${variant}`) : undefined;
+    const text = varied ?? sources.get(name);
+    if (text === undefined) throw new RangeError(`There is no template ${group}/${name}.`);
+    return text;
+  }
+
   const templates: Templates = {
     hash: hashOf(texts),
     overridden: Object.keys(wording.own),
     wording,
-    render(name, values = {}, variant) {
-      const varied = hasVariants && variant !== undefined ? sources.get(`${name}.${variant}`) : undefined;
-      const text = varied ?? sources.get(name);
-      if (text === undefined) throw new RangeError(`There is no template ${group}/${name}.`);
-      return Mustache.render(text, new Scope(values), undefined, UNESCAPED).trim();
-    },
+    source,
+    render: (name, values = {}, variant) =>
+      Mustache.render(source(name, variant), new Scope(values), undefined, UNESCAPED).trim(),
   };
   return portable(templates, { maker: 'templates', values: [group, language, userFolder], identity: templates.hash });
 }

@@ -35,8 +35,8 @@ export function plannedOn({ manifest }: Dataset, { questions, cases, training }:
 function predictionLines({ cases }: EvalRun, predictions: EvalRun['predictions']): string {
   return jsonLines(
     cases.flatMap(({ id }) => {
-      const { answers, probabilities, chances, second } = predictions.get(id) ?? {};
-      return answers ? [{ id, answers, probabilities, chances, second }] : [];
+      const { answers, probabilities, quantiles, chances, own, second } = predictions.get(id) ?? {};
+      return answers ? [{ id, answers, probabilities, quantiles, chances, own, second }] : [];
     }),
   );
 }

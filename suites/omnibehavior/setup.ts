@@ -16,6 +16,7 @@ import { resolveSelection, SelectionOptions } from '../../src/tasks/resolve.js';
 import { RENDERINGS } from '../../src/text/render.js';
 import { loadTemplates, type Templates } from '../../src/text/templates.js';
 import { DEFAULT_TOKENIZER, loadTokenizer, type Tokenizer } from '../../src/text/tokenizer.js';
+import { SAYING, sayingOf } from './run/saying.js';
 
 export const DEFAULT_BUDGET = 32_000;
 const DEFAULT_TRAINING = 30;
@@ -34,6 +35,7 @@ export const SimulationOptions = optional({
   budget: Count,
   ask: z.enum(['joint', 'each']),
   rendering: z.enum(RENDERINGS),
+  ...SAYING,
   repeats: Count,
   tokenizer: Text,
   prompts: Text,
@@ -79,9 +81,10 @@ export async function setUp(dataset: Dataset, given: SimulationOptions): Promise
     plugins.map((plugin) => pluginHash(plugin, options.pluginFiles)).join('+') || undefined;
   const parts = memoryParts(memory, memoryOptions);
   const plugins = { model: hashOf([model].filter(isPlugin)), memory: hashOf(pluginsIn(memory)) };
+  const selection = resolveSelection(dataset.manifest, options);
   const settings: RunSettings = {
     data: { name, hash, language, synthetic },
-    ...resolveSelection(dataset.manifest, options),
+    ...selection,
     // A baseline ignores the model flags, but a plug-in memory may call a model with them.
     simulator: Object.hasOwn(baselines, model) && !plugins.memory ? { model, revision } : recordable(simulator),
     modelOptions: unlessEmpty(options.modelOptions),
@@ -91,6 +94,7 @@ export async function setUp(dataset: Dataset, given: SimulationOptions): Promise
     budget,
     ask,
     rendering: options.rendering === 'full' ? undefined : 'compact',
+    ...sayingOf(options, { isModel: isLanguageModel(simulator), isOfficial: selection.protocol === 'official' }),
     repeats,
     tokenizer: tokenizer.name,
     prompts: templates.hash,

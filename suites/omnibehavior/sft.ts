@@ -11,17 +11,22 @@ import { eachPrompt } from './prompt.js';
 import { type SimulationOptions, setUp } from './setup.js';
 
 /** The reply that the prompt asks for, or undefined where one of its answers is unknown. */
-function replyTo({ questions, request }: Prompt, truth: Answers): string | undefined {
+function replyTo({ questions, form, asJson }: Prompt, truth: Answers): string | undefined {
+  if (form.chances || form.first.length > 0) {
+    throw new InputError(
+      'A log holds answers, but no chances and no reasoning to train on. Leave out --reply chances and --reason-first, or use a template that asks for plain answers.',
+    );
+  }
   const answers = questions.map(({ key }) => [key, truth[key] ?? ''] as const);
   if (answers.some(([, answer]) => answer === '')) return undefined;
-  if (request.schema) return JSON.stringify(Object.fromEntries(answers));
+  if (asJson) return JSON.stringify(Object.fromEntries(answers));
   return answers.map(([, answer]) => (typeof answer === 'boolean' ? (answer ? 'Yes' : 'No') : answer)).join('');
 }
 
 /** Writes chat examples from history periods: the messages that an evaluation would send, then the true answers. */
 export function writeExamples(path: string, options: SimulationOptions): Promise<{ rows: number; synthetic: boolean }> {
   return withDataset(options, async (dataset) => {
-    const setup = await setUp(dataset, options);
+    const setup = await setUp(dataset, { ...options, reply: options.reply ?? 'plain' });
     const { targets, split } = setup.settings;
     const { training } = await planCases(dataset, setup.settings, { training: targets, signal: options.signal });
     let [rows, unknown, done] = [0, 0, 0];

@@ -64,6 +64,9 @@ class _Asking(_Output, total=False):
     memory_option: Mapping[str, Any]
     plugin_file: Paths
     ask: Literal["joint", "each"]
+    reply: Literal["chances", "plain"]
+    reason_first: bool
+    action: Literal["drawn", "own"]
     same_scenario: bool
     window_step: int
     prompts: FilePath
@@ -125,6 +128,7 @@ class EvaluateOptions(_Simulation, total=False):
     history_share: float
     min_history: int | str
     repeats: int
+    pool: Literal["vote", "share"]
     paper: bool
     judge: str
     judge_base_url: str

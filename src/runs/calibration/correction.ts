@@ -1,12 +1,11 @@
-import { at } from '../../base/collections.js';
-import { drawFor } from '../../base/hash.js';
 import type { Marked } from '../../scoring/answer-set.js';
+import { type Dependence, drawAction, toldOf } from '../../simulators/action/draw.js';
 import type { Predictors } from '../../simulators/tracking/signals.js';
 import type { Prediction, Target } from '../../tasks/target.js';
 import type { Answer } from '../../trace/questions/kind.js';
 import { amountOf, logistic, logitOf, toScale } from '../../trace/scale.js';
 import { isRate, type Question } from '../../trace/taxonomy.js';
-import { type Donor, nearest } from './donors.js';
+import { type Donor, lentAmount, quantilesAround } from './donors.js';
 import type { CalibrationInputs } from './inputs.js';
 
 export type Decision = 'f1' | 'rates';
@@ -44,14 +43,17 @@ export interface Fitted {
   calibration: Calibration;
   /** By amount: its history answers, in the order of what was expected of them. */
   donors: ReadonlyMap<string, readonly Donor[]>;
+  /** How some questions went together in the history events. */
+  dependenceOf(questions: readonly Question[]): Dependence;
 }
 
 /** Models are often all but certain, and that says little more than being sure. */
 const SUREST = 0.02;
 
 /** The simulator's answer as a number: about −2 to 2 from a chance, ±1 from a bare yes or no. */
-export function signalOf(question: Question, { answers, probabilities }: Prediction): number | undefined {
-  const answer = answers[question.key];
+export function signalOf(question: Question, { answers, probabilities, quantiles }: Prediction): number | undefined {
+  // A drawn amount is the median with noise added.
+  const answer = quantiles?.[question.key]?.[1] ?? answers[question.key];
   if (typeof answer === 'number') return toScale(question, answer);
   if (typeof answer !== 'boolean') return undefined;
   const chance = probabilities?.[question.key];
@@ -86,7 +88,7 @@ export function combined(
 
 /** A target's raw answers, corrected. Text stays as it is, and an unanswered question stays unanswered. */
 export function corrected(
-  { calibration: { decision, corrections }, donors }: Fitted,
+  { calibration: { decision, corrections }, donors, dependenceOf }: Fitted,
   target: Target,
   raw: Marked,
   inputs: CalibrationInputs,
@@ -94,33 +96,43 @@ export function corrected(
 ): Marked {
   const answers = new Map<string, Answer>(Object.entries(raw.answers));
   const probabilities = new Map(Object.entries(raw.probabilities ?? {}));
-  const second = new Map<string, Answer>(Object.entries(raw.second ?? {}));
+  const quantiles = new Map(Object.entries(raw.quantiles ?? {}));
+  const expected = new Map<string, number>();
   for (const question of target.questions) {
     const { key } = question;
     const correction = Object.hasOwn(corrections, key) ? corrections[key] : undefined;
     const signal = signalOf(question, raw);
     if (!correction || signal === undefined) continue;
+
     const value = combined(predictorsOf(question, correction, { user: target.user, signal, inputs }), correction);
-    const draw = (name: string): number => drawFor(name, seed, target.id, key);
-    second.delete(key);
-    if (isRate(question)) {
-      const chance = logistic(value);
-      probabilities.set(key, Number(chance.toPrecision(6)));
-      answers.set(key, chance > (decision === 'rates' ? draw('calibrated') : (correction.threshold ?? 0.5)));
-    } else if (decision === 'rates') {
-      const alike = nearest(donors.get(key) ?? [], value);
-      const amount = (name: string): number => at(alike, Math.floor(draw(name) * alike.length)).amount;
-      answers.set(key, amount('calibrated'));
-      second.set(key, amount('calibrated again'));
-    } else {
-      const { errors = [] } = correction;
-      answers.set(key, amountOf(question, value + (errors[Math.floor(errors.length / 2)] ?? 0)));
-    }
+    const { threshold = 0.5, errors = [] } = correction;
+    expected.set(key, value);
+    quantiles.delete(key);
+    if (isRate(question)) probabilities.set(key, Number(logistic(value).toPrecision(6)));
+    else if (decision === 'rates') quantiles.set(key, quantilesAround(donors.get(key) ?? [], value));
+
+    if (decision === 'rates') answers.delete(key);
+    else if (isRate(question)) answers.set(key, logistic(value) > threshold);
+    else answers.set(key, amountOf(question, value + (errors[Math.floor(errors.length / 2)] ?? 0)));
   }
-  return {
-    ...raw,
+
+  const second = Object.entries(raw.second ?? {}).filter(([key]) => !expected.has(key));
+  const stated = {
     answers: Object.fromEntries(answers),
     probabilities: Object.fromEntries(probabilities),
-    second: second.size > 0 ? Object.fromEntries(second) : undefined,
+    quantiles: quantiles.size > 0 ? Object.fromEntries(quantiles) : undefined,
+    chances: raw.chances,
+    second: second.length > 0 ? Object.fromEntries(second) : undefined,
+    marks: raw.marks,
   };
+  if (decision === 'f1') return stated;
+  const dependence = dependenceOf(toldOf(target, stated));
+  const drawn = drawAction(dependence, target, stated, {
+    ...{ seed, repeat: 0 },
+    lend(model, draw) {
+      const { key } = model.question;
+      return lentAmount(donors.get(key) ?? [], expected.get(key) ?? 0, dependence, model, draw);
+    },
+  });
+  return { ...stated, answers: { ...raw.answers, ...drawn } };
 }

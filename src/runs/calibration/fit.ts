@@ -1,5 +1,7 @@
 import { mean, quantile } from 'simple-statistics';
-import { groupBy, sumBy } from '../../base/collections.js';
+import { groupBy, remembered, sumBy } from '../../base/collections.js';
+import { type Dependence, learnDependence } from '../../simulators/action/draw.js';
+import type { Example as RealEvent } from '../../simulators/action/examples.js';
 import type { Case, Prediction } from '../../tasks/target.js';
 import type { Tallies, Tally } from '../../trace/crowd.js';
 import { logistic, toScale } from '../../trace/scale.js';
@@ -40,6 +42,12 @@ const DOUBT = { level: 5, usual: 10 };
 const FEWEST_USERS_FOR_SPREAD = 5;
 const ERROR_QUANTILES = 41;
 
+const exampleOf = ({ user, scene, truth }: Case): RealEvent => ({
+  user,
+  context: scene.context,
+  outcomes: Object.fromEntries(Object.entries(truth).map(([key, value]) => [key, Number(value)])),
+});
+
 /** The population's mean, and how far to shrink toward it: less where users truly differ (a beta-binomial, by moments). */
 function priorOf(question: Question, histories: readonly Tally[]): Pick<Correction, 'population' | 'doubt'> {
   const count = sumBy(histories, (history) => history.count);
@@ -64,19 +72,20 @@ function priorOf(question: Question, histories: readonly Tally[]): Pick<Correcti
 interface Prepared {
   question: Question;
   frame: Frame;
-  rows: (Row & { weight: number; amount: number })[];
+  rows: (Row & Omit<Donor, 'expected'> & { weight: number })[];
 }
 
 function prepare(question: Question, { training, histories, isConstant }: Evidence): Prepared[] {
   const own = histories.flatMap((tallies) => tallies[question.key] ?? []);
-  const answered = training.flatMap(({ case: { user, weight, truth }, prediction, inputs }) => {
+  const answered = training.flatMap(({ case: each, prediction, inputs }) => {
+    const { weight, truth } = each;
     const signal = signalOf(question, prediction);
     const outcome = truth[question.key];
     return signal === undefined || outcome === undefined
       ? []
       : [
           {
-            user,
+            ...exampleOf(each),
             weight,
             signal: isConstant ? 0 : signal,
             inputs,
@@ -124,9 +133,7 @@ function numberCorrection({ frame, rows }: Prepared): Correction {
 }
 
 function donorsOf({ rows }: Prepared, correction: Correction): Donor[] {
-  return rows
-    .map((row) => ({ expected: combined(row, correction), amount: row.amount }))
-    .sort((a, b) => a.expected - b.expected);
+  return rows.map((row) => ({ ...row, expected: combined(row, correction) })).sort((a, b) => a.expected - b.expected);
 }
 
 export function fitCalibration(questions: readonly Question[], evidence: Evidence, decision: Decision): Fitted {
@@ -140,5 +147,12 @@ export function fitCalibration(questions: readonly Question[], evidence: Evidenc
     if (isAmount(question)) donors.set(question.key, donorsOf(each, correction));
     return [question.key, correction] as const;
   });
-  return { calibration: { version: 1, decision, corrections: Object.fromEntries(corrections) }, donors };
+  const examples = evidence.training.map((each) => exampleOf(each.case));
+  const learnt = new Map<string, Dependence>();
+  return {
+    calibration: { version: 1, decision, corrections: Object.fromEntries(corrections) },
+    donors,
+    dependenceOf: (told) =>
+      remembered(learnt, told.map(({ key }) => key).join('\0'), () => learnDependence(told, examples)),
+  };
 }

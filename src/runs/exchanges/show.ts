@@ -12,6 +12,8 @@ export interface TargetExchanges {
   synthetic: boolean;
   /** In the order that they ended. */
   exchanges: KeptExchange[];
+  /** What the simulator wrote before it answered, for each repeat that has any. */
+  reasoning: { repeat: number; text: string }[];
 }
 
 /** Ids are built from the left, as in `user:event`, so the nearest are those that hold the text or begin as it does. */
@@ -26,16 +28,16 @@ function nearest(wanted: string, ids: Iterable<string>): string[] {
 }
 
 /** Each request and raw reply behind one target, in a run of any kind. */
-export async function exchangesOf(run: string, target: string): Promise<TargetExchanges> {
+export function exchangesOf(run: string, target: string, reasoning: TargetExchanges['reasoning']): TargetExchanges {
   const header = readHeader(run);
   const parts = partsOf(run);
-  if (parts.length === 0) {
+  if (parts.length === 0 && reasoning.length === 0) {
     throw new InputError(
       `${run} holds no exchanges. A run has none until a model answers, with --no-exchanges, or if an older release made it. To get them, run its command with a new --out: cached replies cost nothing.`,
     );
   }
   const exchanges = [...readExchanges(run, target)];
-  if (exchanges.length > 0) return { target, synthetic: isSynthetic(header), exchanges };
+  if (exchanges.length + reasoning.length > 0) return { target, synthetic: isSynthetic(header), exchanges, reasoning };
   const near = nearest(target, new Set(parts.flatMap((part) => indexOf(part)?.flatMap(([, id]) => id ?? []) ?? [])));
   throw new InputError(
     `${run} holds no exchange for ${oneLine(target)}. ${near.length > 0 ? `The nearest ids: ${near.join(', ')}. ` : ''}List them all with: omni sql ${shellWord(run)} "SELECT DISTINCT target_id FROM exchanges"`,

@@ -8,19 +8,30 @@ import { recordsIn } from '../../base/records.js';
 import { readTable } from '../../store/tables/small.js';
 import type { Case } from '../../tasks/target.js';
 import { isChoice } from '../../trace/questions/choice.js';
-import { type CellType, cellOf, isRate, type Question, type Taxonomy } from '../../trace/taxonomy.js';
+import { type CellType, cellOf, isAmount, isRate, type Question, type Taxonomy } from '../../trace/taxonomy.js';
 import { authorsEntries, isAuthorsRecord, streamedRecords } from './authors.js';
 import type { Entry } from './entry.js';
 
 const Values = z.record(z.string(), z.unknown());
-const Line = z.object({
-  id: z.string(),
-  answers: Values.nullable(),
-  probabilities: Values.nullish(),
-  chances: Values.nullish(),
-  second: Values.nullish(),
-  marks: Values.nullish(),
-});
+const Line = z
+  .object({
+    id: z.string(),
+    answers: Values.nullish(),
+    probabilities: Values.nullish(),
+    quantiles: Values.nullish(),
+    chances: Values.nullish(),
+    own: Values.nullish(),
+    second: Values.nullish(),
+    marks: Values.nullish(),
+  })
+  .refine(
+    ({ answers, probabilities, quantiles, chances }) => answers !== undefined || probabilities || quantiles || chances,
+    {
+      path: ['answers'],
+      message: 'give "answers", "probabilities" or "quantiles"',
+    },
+  );
+const QUANTILE_COLUMNS = ['p10', 'p50', 'p90'];
 
 export type Targets = { cases: readonly Case[]; questions: readonly Question[]; taxonomy: Taxonomy };
 
@@ -37,12 +48,8 @@ export async function readEntries(file: string, targets: Targets, feedback: Feed
     const fields = isObject(record)
       ? Object.fromEntries(Object.entries(record).map(([key, value]) => [key.trim().toLowerCase(), value]))
       : record;
-    const { id, answers, probabilities, chances, second, marks } = parseWith(
-      Line,
-      isObject(fields) && fields.chances ? { answers: {}, ...fields } : fields,
-      place,
-    );
-    return { place, id: id.trim(), answers: answers ?? {}, probabilities, chances, second, marks };
+    const { id, answers, ...rest } = parseWith(Line, fields, place);
+    return { place, id: id.trim(), answers: answers ?? {}, ...rest };
   });
 }
 
@@ -51,11 +58,12 @@ function numbered(file: string, records: readonly unknown[]): { place: string; r
 }
 
 async function tableEntries(file: string, questions: readonly Question[], feedback: Feedback): Promise<Entry[]> {
-  const rates = questions.filter(isRate);
+  const [rates, amounts] = [questions.filter(isRate), questions.filter(isAmount)];
   const choices = questions.filter(isChoice);
   const kinds: Record<string, CellType> = Object.fromEntries([
     ...questions.map((question) => [question.key, cellOf(question)]),
     ...rates.map(({ key }) => [`${key}_probability`, 'number']),
+    ...amounts.flatMap(({ key }) => QUANTILE_COLUMNS.map((name) => [`${key}_${name}`, 'number'])),
     ...choices.map(({ key }) => [`${key}_chances`, 'text']),
     ['id', 'text'],
   ]);
@@ -69,5 +77,11 @@ async function tableEntries(file: string, questions: readonly Question[], feedba
     answers: Object.fromEntries(questions.map(({ key }) => [key, cells[key]])),
     probabilities: Object.fromEntries(rates.map(({ key }) => [key, cells[`${key}_probability`]])),
     chances: Object.fromEntries(choices.map(({ key }) => [key, cells[`${key}_chances`]])),
+    quantiles: Object.fromEntries(
+      amounts.flatMap(({ key }) => {
+        const parts = QUANTILE_COLUMNS.map((name) => cells[`${key}_${name}`] ?? null);
+        return parts.some((part) => part !== null) ? [[key, parts]] : [];
+      }),
+    ),
   }));
 }

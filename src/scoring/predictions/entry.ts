@@ -1,6 +1,6 @@
 import { InputError } from '../../base/errors.js';
 import { quoted } from '../../store/tables/table.js';
-import type { Answer } from '../../trace/questions/kind.js';
+import type { Answer, Quantiles } from '../../trace/questions/kind.js';
 import { isAmount, isNumeric, isRate, type Question } from '../../trace/taxonomy.js';
 import type { Marked, Marks } from '../answer-set.js';
 import { marksIn } from '../judge.js';
@@ -13,6 +13,8 @@ export interface Entry {
   answers: Readonly<Record<string, unknown>>;
   probabilities?: Readonly<Record<string, unknown>> | null;
   chances?: Readonly<Record<string, unknown>> | null;
+  quantiles?: Readonly<Record<string, unknown>> | null;
+  own?: Readonly<Record<string, unknown>> | null;
   second?: Readonly<Record<string, unknown>> | null;
   marks?: Readonly<Record<string, unknown>> | null;
 }
@@ -54,6 +56,8 @@ export function predictionOf(entry: Entry, questionOf: (key: string, place: stri
     });
   return {
     answers: answersIn(entry.answers),
+    ...(Object.keys(entry.quantiles ?? {}).length > 0 && { quantiles: read<Quantiles>(entry.quantiles, quantilesIn) }),
+    ...(entry.own && { own: answersIn(entry.own) }),
     ...(entry.second && { second: answersIn(entry.second) }),
     probabilities: read<number>(entry.probabilities, (value, question, refuse) => {
       const text = typeof value === 'object' ? '?' : String(value).trim();
@@ -64,6 +68,15 @@ export function predictionOf(entry: Entry, questionOf: (key: string, place: stri
     }),
     marks: read<Marks>(entry.marks, marksIn),
   };
+}
+
+function quantilesIn(value: unknown, question: Question, refuse: (wanted: string) => never): Quantiles {
+  if (!isAmount(question)) return refuse('quantiles for amounts only');
+  const [low = Number.NaN, median = Number.NaN, high = Number.NaN] =
+    Array.isArray(value) && value.length === 3 ? value.map((each) => numberOf(String(each).trim())) : [];
+  return low <= median && median <= high
+    ? [low, median, high]
+    : refuse('its 10%, 50% and 90% quantiles, in rising order');
 }
 
 function numberOf(text: string): number | undefined {

@@ -1,4 +1,4 @@
-import { groupBy, remembered, sumBy } from '../../base/collections.js';
+import { groupBy, remembered } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
 import type { Feedback } from '../../base/feedback.js';
 import { canonicalJson } from '../../base/json.js';
@@ -53,15 +53,6 @@ export async function readPredictions(
   }
   if (repeated.length > 0) {
     options.onNotice?.(`${counted(repeated.length, 'exact repeat')} counted once: ${named(repeated)}.`);
-  }
-  const bare = sumBy(
-    predictions.values(),
-    ({ answers, probabilities = {} }) => Object.keys(probabilities).filter((key) => answers[key] === undefined).length,
-  );
-  if (bare > 0) {
-    options.onNotice?.(
-      `${file}: ${counted(bare, 'probability', 'probabilities')} came with no answer, and counted as unanswered. Give true or false beside each.`,
-    );
   }
   return predictions;
 }

@@ -4,7 +4,7 @@ import { isSkewed, toScale } from '../../trace/scale.js';
 import { isNumeric, isRate, kindOf, polarityOf, type Question, scenarioOf, wordsIn } from '../../trace/taxonomy.js';
 import type { AnswerSet } from '../answer-set.js';
 import { sceneFields } from '../floor/fields.js';
-import { FLOOR_VERSION, floorLoss } from '../floor/forecast.js';
+import { FLOOR_VERSION, floorLoss, floorQuantileLoss } from '../floor/forecast.js';
 import { bounded, type Fields, type Pair, type Series } from './series.js';
 
 /** The name of the pool of all flags of one polarity, or of those in one scenario. */
@@ -38,9 +38,11 @@ function pairOf(target: Case, question: Question, answerSet: AnswerSet): Pair {
     truth,
     answer: read(given?.answers[key]),
     chance: isRate(question) ? given?.probabilities?.[key] : undefined,
+    quantiles: isRate(question) ? undefined : given?.quantiles?.[key],
     second: read(given?.second?.[key]),
     past: expected?.past,
     floor: expected && floorLoss(expected, bounded(toScale(question, truth))),
+    floorOfQuantiles: expected && floorQuantileLoss(expected, bounded(toScale(question, truth))),
     fields: fieldsOf(target, answerSet),
   };
 }

@@ -1,5 +1,6 @@
 import { at } from '../../base/collections.js';
 import type { Choice } from '../../trace/questions/choice.js';
+import type { Quantiles } from '../../trace/questions/kind.js';
 import type { Option } from '../../trace/questions/options.js';
 import type { GivenChoice } from '../choices/given.js';
 
@@ -26,12 +27,15 @@ export interface Pair {
   readonly answer?: number;
   /** The stated chance of a yes. */
   readonly chance?: number;
+  readonly quantiles?: Quantiles;
   /** A second answer, drawn independently of the first. */
   readonly second?: number;
   /** The user's level on this question before the occasion, on any scale. */
   readonly past?: number;
-  /** The floor's loss on it. */
+  /** The floor's loss on it: Brier's score, or the CRPS. */
   readonly floor?: number;
+  /** For an amount: the floor's loss on the three quantiles that a simulator states. */
+  readonly floorOfQuantiles?: number;
   readonly fields?: Fields;
   /** For a choice. */
   readonly offer?: Offer;
@@ -52,6 +56,8 @@ export interface Series {
   readonly component?: string;
   /** Its answers were drawn without regard to the others', so `patterns` leaves it out. */
   readonly isApart?: boolean;
+  /** It is compared with a simulator that has draws and no quantiles, so both are scored by the CRPS. */
+  readonly isByDraws?: boolean;
   readonly pairs: readonly Pair[];
 }
 

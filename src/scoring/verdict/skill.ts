@@ -1,5 +1,8 @@
+import { probit } from 'simple-statistics';
 import { groupBy, sumBy } from '../../base/collections.js';
+import { QUANTILE_LEVELS } from '../../trace/questions/kind.js';
 import { asChances, brierOf } from '../choices/ranks.js';
+import { FLOOR_LEVELS, quantileLoss } from '../floor/forecast.js';
 import { averageOf, type Measure, ratioOf } from '../measure.js';
 import { type Pair, type Series, scaled } from './series.js';
 
@@ -15,32 +18,66 @@ export interface Skill {
 /** Up to this share of a component's answers may be bare. Each then counts as a certainty, which never helps. */
 const MOST_BARE = 0.1;
 
-const isProper = ({ chance, second, given }: Pair): boolean =>
-  given?.loss !== undefined || chance !== undefined || second !== undefined;
-
-/** Brier's score of a stated chance. Two draws give the same without bias, and for an amount its CRPS. */
-function lossOf(series: Series, { truth, answer = 0, chance, second = answer, offer, given }: Pair): number {
-  if (offer && given) return given.loss ?? brierOf(asChances(given.picks, offer.options.length), offer.taken);
-  if (chance !== undefined) return (chance - truth) ** 2;
-  const [y, a, b] = [scaled(series, truth), scaled(series, answer), scaled(series, second)];
-  return (Math.abs(a - y) + Math.abs(b - y) - Math.abs(a - b)) / 2;
-}
+/** Each of the floor's levels, in steps of the distance from the median to the 10% or the 90% quantile. */
+const REACHES = FLOOR_LEVELS.map((level) => probit(level) / probit(QUANTILE_LEVELS[2]));
 
 const answeredIn = ({ pairs }: Series): Pair[] => pairs.filter(({ answer }) => answer !== undefined);
 
-function meanLoss(some: readonly Series[]): number | undefined {
-  const weight = sumBy(some.flatMap(answeredIn), (pair) => pair.weight);
-  const loss = sumBy(some, (series) => sumBy(answeredIn(series), (pair) => pair.weight * lossOf(series, pair)));
-  return weight > 0 ? loss / weight : undefined;
+/** Whether its amounts come as pairs of draws, which say nothing fair about three quantiles. */
+export function restsOnDraws(series: Series): boolean {
+  const answered = answeredIn(series);
+  const drawn = answered.filter(({ quantiles, second }) => !quantiles && second !== undefined);
+  return series.isByDraws || drawn.length > MOST_BARE * answered.length;
+}
+
+/** One series' proper score, for the simulator and for the floor alike. */
+interface Rule {
+  series: Series;
+  isProper(pair: Pair): boolean;
+  loss(pair: Pair): number;
+  floor(pair: Pair): number;
+}
+
+function ruleOf(series: Series): Rule {
+  const byDraws = series.type === 'flag' || restsOnDraws(series);
+  const onScale = (value: number): number => scaled(series, value);
+  return {
+    series,
+    isProper: ({ chance, quantiles, second, given }) =>
+      (given?.loss ?? chance ?? quantiles ?? (byDraws ? second : undefined)) !== undefined,
+    floor: ({ floor = 0, floorOfQuantiles = floor }) => (byDraws ? floor : floorOfQuantiles),
+    loss({ truth, answer = 0, chance, quantiles, second, offer, given }) {
+      if (offer && given) return given.loss ?? brierOf(asChances(given.picks, offer.options.length), offer.taken);
+      if (chance !== undefined) return (chance - truth) ** 2;
+      const [y, a] = [onScale(truth), onScale(answer)];
+      // Two draws give Brier's score without bias, and for an amount its CRPS.
+      if (byDraws && second !== undefined)
+        return (Math.abs(a - y) + Math.abs(onScale(second) - y) - Math.abs(a - onScale(second))) / 2;
+      if (!quantiles) return Math.abs(a - y);
+      const stated = quantiles.map(onScale);
+      if (!byDraws) return quantileLoss(stated, QUANTILE_LEVELS, y);
+      const [low = 0, median = 0, high = 0] = stated;
+      const spread = REACHES.map((reach) => median + reach * (reach < 0 ? median - low : high - median));
+      return quantileLoss(spread, FLOOR_LEVELS, y);
+    },
+  };
+}
+
+function meanLoss(rules: readonly Rule[]): number | undefined {
+  const total = (of: (rule: Rule, pair: Pair) => number): number =>
+    sumBy(rules, (rule) => sumBy(answeredIn(rule.series), (pair) => pair.weight * of(rule, pair)));
+  const weight = total(() => 1);
+  return weight > 0 ? total((rule, pair) => rule.loss(pair)) / weight : undefined;
 }
 
 /** A skipped question costs the floor's loss on it, or the simulator's own mean loss where that is more. */
-function skillOn(part: readonly Series[]): Measure | null {
-  const losses = part.flatMap((series) => {
-    const usual = series.pairs.some(({ answer }) => answer === undefined) ? (meanLoss([series]) ?? meanLoss(part)) : 0;
-    return series.pairs.map((pair) => {
-      const { user, weight, floor = 0 } = pair;
-      const loss = pair.answer === undefined ? Math.max(floor, usual ?? 0) : lossOf(series, pair);
+function skillOn(part: readonly Rule[]): Measure | null {
+  const losses = part.flatMap((rule) => {
+    const { pairs } = rule.series;
+    const usual = pairs.some(({ answer }) => answer === undefined) ? (meanLoss([rule]) ?? meanLoss(part)) : 0;
+    return pairs.map((pair) => {
+      const [{ user, weight }, floor] = [pair, rule.floor(pair)];
+      const loss = pair.answer === undefined ? Math.max(floor, usual ?? 0) : rule.loss(pair);
       return { user, gain: 100 * weight * (floor - loss), floor: weight * floor };
     });
   });
@@ -51,13 +88,13 @@ function skillOn(part: readonly Series[]): Measure | null {
 function componentSkill(all: readonly Series[]): Measure | Lack | null {
   if (all.some(({ pairs }) => pairs.some(({ floor }) => floor === undefined))) return 'floor';
   // Flags share a scale, and are pooled so that a rare one cannot swing the score. Each amount has its own.
-  const parts = [...groupBy(all, (series) => (series.type === 'flag' ? 'flags' : series)).values()];
+  const parts = [...groupBy(all.map(ruleOf), ({ series }) => (series.type === 'flag' ? 'flags' : series)).values()];
   for (const part of parts) {
-    const answered = part.flatMap(answeredIn);
-    if (answered.length === 0) return 'answers';
-    const bare = answered.filter((pair) => !isProper(pair)).length;
-    if (bare > MOST_BARE * answered.length)
-      return part[0]?.choice ? 'options' : part[0]?.type === 'flag' ? 'chances' : 'draws';
+    const areProper = part.flatMap(({ series, isProper }) => answeredIn(series).map(isProper));
+    if (areProper.length === 0) return 'answers';
+    const bare = areProper.filter((isProper) => !isProper).length;
+    if (bare > MOST_BARE * areProper.length)
+      return part[0]?.series.choice ? 'options' : part[0]?.series.type === 'flag' ? 'chances' : 'draws';
   }
   return averageOf(parts.map(skillOn));
 }

@@ -1,6 +1,7 @@
-import { sumBy } from '../../base/collections.js';
+import { at, sumBy } from '../../base/collections.js';
 import type { Random } from '../../base/random.js';
 import type { Event, Scene } from '../../trace/event.js';
+import { type Quantiles, quantilesBy } from '../../trace/questions/kind.js';
 import { amountOf, toScale } from '../../trace/scale.js';
 import type { Question } from '../../trace/taxonomy.js';
 import { numberIn } from '../../trace/values.js';
@@ -28,7 +29,7 @@ const surpriseOf = (question: Question, { shown, expected }: Donor): number =>
   toScale(question, shown.outcomes[question.key] as number) - unitOf(question) * (expected[question.key] ?? 0);
 
 /** The donors most like a target, from the one that fell furthest short to the one that went furthest over. */
-function nearest(questions: readonly Question[], target: Expecting, donors: readonly Donor[]): Donor[] {
+export function nearest(questions: readonly Question[], target: Expecting, donors: readonly Donor[]): Donor[] {
   const distances = new Float64Array(donors.length);
   for (const question of questions) {
     const lengthOf = ({ shown }: Expecting): number => Math.log1p(Math.abs(wholeOf(question, shown) ?? 0));
@@ -60,7 +61,7 @@ function ruleOf(question: Question, scene: Scene, donors: readonly Donor[]): (am
 }
 
 /** One of the two values on either side, by lot, so that the mean is kept. The nearer alone would undo any small shift. */
-function rounded(wanted: number, values: readonly number[], random: Random): number {
+export function rounded(wanted: number, values: readonly number[], random: Random): number {
   let [below, above] = [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY];
   for (const value of values) {
     if (value <= wanted) below = Math.max(below, value);
@@ -70,28 +71,68 @@ function rounded(wanted: number, values: readonly number[], random: Random): num
   return random() < (wanted - below) / (above - below) ? above : below;
 }
 
+/** The past events that had some flags, and those of them that are most like the target, in the order that `nearest` gives. */
+export interface Lenders {
+  target: Expecting;
+  donors: readonly Donor[];
+  alike: readonly Donor[];
+}
+
+/** A donor lends its distance from what was expected. */
+const lentBy = (question: Question, { expected }: Expecting, donor: Donor | undefined): number =>
+  amountOf(question, unitOf(question) * (expected[question.key] ?? 0) + (donor ? surpriseOf(question, donor) : 0));
+
+/** The real amounts that the target could have too. Where there are none, `nearestTo` keeps an amount to the rule. */
+function possibleIn(
+  question: Question,
+  { target, donors }: Lenders,
+): { values: number[]; nearestTo(wanted: number): number } {
+  const fits = ruleOf(question, target.shown, donors);
+  const whole = wholeOf(question, target.shown);
+  return {
+    values: donors.map(({ shown }) => shown.outcomes[question.key] as number).filter(fits),
+    nearestTo: (wanted) => (whole === undefined || fits(wanted) ? wanted : fits(whole) ? whole : whole / 2),
+  };
+}
+
 /**
- * Predictive mean matching, among past events that had the drawn flags. One that was expected to be like this one lends
- * its distance from what was expected. The answer is rounded to a real value, so half stars stay half stars.
- * `luck` is from 0 to 1.
+ * Predictive mean matching, among past events that had the drawn flags. The answer is rounded to a real value, so half
+ * stars stay half stars. `luck` is from 0 to 1.
  */
 export function drawAmounts(
   questions: readonly Question[],
-  target: Expecting,
-  donors: readonly Donor[],
+  lenders: Lenders,
   luck: number,
   random: Random,
 ): [string, number][] {
-  const alike = nearest(questions, target, donors);
-  const donor = alike[Math.floor(luck * alike.length)];
+  const donor = lenders.alike[Math.floor(luck * lenders.alike.length)];
   return questions.map((question) => {
-    const { key } = question;
-    const lent = donor ? surpriseOf(question, donor) : 0;
-    const wanted = amountOf(question, unitOf(question) * (target.expected[key] ?? 0) + lent);
-    const fits = ruleOf(question, target.shown, donors);
-    const values = donors.map(({ shown }) => shown.outcomes[key] as number).filter(fits);
-    const whole = wholeOf(question, target.shown) ?? wanted;
-    if (values.length === 0) return [key, fits(wanted) ? wanted : fits(whole) ? whole : whole / 2];
-    return [key, rounded(wanted, values, random)];
+    const wanted = lentBy(question, lenders.target, donor);
+    const { values, nearestTo } = possibleIn(question, lenders);
+    return [question.key, values.length === 0 ? nearestTo(wanted) : rounded(wanted, values, random)];
   });
+}
+
+/** The quantiles of those draws, over several patterns of flags that each have a share. */
+export function quantilesOver(question: Question, patterns: readonly { lenders: Lenders; share: number }[]): Quantiles {
+  const amounts = patterns.flatMap(({ lenders, share }) => {
+    const { values, nearestTo } = possibleIn(question, lenders);
+    const [least, most] = [Math.min(...values), Math.max(...values)];
+    const alike = lenders.alike.length > 0 ? lenders.alike : [undefined];
+    return alike.map((donor) => {
+      const wanted = lentBy(question, lenders.target, donor);
+      const amount = values.length === 0 ? nearestTo(wanted) : Math.min(most, Math.max(least, wanted));
+      return { amount, weight: share / alike.length };
+    });
+  });
+  amounts.sort((a, b) => a.amount - b.amount);
+  const quantileAt = (level: number): number => {
+    let left = level;
+    const reached = amounts.find(({ weight }) => {
+      left -= weight;
+      return left < 0;
+    });
+    return (reached ?? at(amounts, amounts.length - 1)).amount;
+  };
+  return quantilesBy(quantileAt);
 }

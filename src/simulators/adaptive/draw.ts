@@ -1,10 +1,11 @@
 import { at, groupBy, remembered, sumBy } from '../../base/collections.js';
+import { seeded } from '../../base/random.js';
 import type { Prediction } from '../../tasks/target.js';
 import type { Event } from '../../trace/event.js';
 import { isAmount, isRate, type Question, type Scenario } from '../../trace/taxonomy.js';
 import { termsOf } from '../tracking/terms.js';
 import type { Situation } from '../types.js';
-import { type Donor, drawAmounts } from './amounts.js';
+import { type Donor, drawAmounts, type Lenders, nearest, quantilesOver } from './amounts.js';
 import { describe, type Features, givenFlags } from './features.js';
 import type { Luck } from './luck.js';
 import type { OwnForecast } from './own-forecast.js';
@@ -13,6 +14,9 @@ import { chanceFrom, type Learnt } from './scenario-model.js';
 
 /** With fewer of other users' events than this to take amounts from, the user's own join them. */
 const FEW_DONORS = 30;
+
+/** An amount's quantiles are taken over the patterns at this many evenly spaced lucks. */
+const SLICES = 10;
 
 const patternKeys = new WeakMap<Event, string>();
 
@@ -55,7 +59,7 @@ export function drawerOf(
   const asked = [...flags.entries()].filter(([, { key }]) => features.has(key));
   const chances = asked.map(([flag, { key }]) => [key, Number(at(joint.chances, flag).toPrecision(6))]);
 
-  function amountsGiven(pattern: Pattern, { random, leaning }: Luck): [string, number][] {
+  function findLenders(pattern: Pattern): Lenders {
     const expect = (question: Question): number =>
       learnt.expect(
         question,
@@ -68,15 +72,33 @@ export function drawerOf(
       [...others, ...(others.length < FEW_DONORS ? mine.map((shown) => ({ shown, expected })) : [])].filter(hasAmounts);
     const alike = among(learnt.donors(pattern), own.get(pattern.join()));
     const donors = alike.length > 0 ? alike : among(learnt.donors(), events);
-    return drawAmounts(amounts, { shown: scene, expected }, donors, leaning(`${scenario.key} amounts`, known), random);
+    const target = { shown: scene, expected };
+    return { target, donors, alike: nearest(amounts, target, donors) };
   }
+  const found = new Map<string, Lenders>();
+  const lendersOf = (pattern: Pattern): Lenders => remembered(found, pattern.join(), () => findLenders(pattern));
 
-  return (luck) => {
-    const pattern = drawPattern(joint, luck.leaning(`${scenario.key} flags`, known), luck.random);
+  const lots = seeded('adaptive quantiles');
+  const slices = Array.from({ length: amounts.length > 0 ? SLICES : 0 }, (_, slice) =>
+    lendersOf(drawPattern(joint, (slice + 0.5) / SLICES, lots)),
+  );
+  const likely = [...groupBy(slices, (each) => each)].map(([lenders, { length }]) => ({
+    lenders,
+    share: length / SLICES,
+  }));
+  const quantiles = Object.fromEntries(amounts.map((question) => [question.key, quantilesOver(question, likely)]));
+
+  return ({ random, leaning }) => {
+    const pattern = drawPattern(joint, leaning(`${scenario.key} flags`, known), random);
     const answers = asked.map(([flag, { key }]) => [key, pattern.includes(flag)]);
+    const drawn =
+      amounts.length > 0
+        ? drawAmounts(amounts, lendersOf(pattern), leaning(`${scenario.key} amounts`, known), random)
+        : [];
     return {
-      answers: Object.fromEntries([...answers, ...(amounts.length > 0 ? amountsGiven(pattern, luck) : [])]),
+      answers: Object.fromEntries([...answers, ...drawn]),
       probabilities: Object.fromEntries(chances),
+      quantiles,
     };
   };
 }

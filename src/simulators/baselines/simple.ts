@@ -6,7 +6,7 @@ import type { Tallies, Tally } from '../../trace/crowd.js';
 import type { Language, Scene } from '../../trace/event.js';
 import { isChoice } from '../../trace/questions/choice.js';
 import type { Answer } from '../../trace/questions/kind.js';
-import { isNumeric, isRate, kindOf, type Question } from '../../trace/taxonomy.js';
+import { isAmount, isNumeric, isRate, kindOf, type Question } from '../../trace/taxonomy.js';
 import { numberIn } from '../../trace/values.js';
 import { createHabits, type Habit, type Habits } from '../habits.js';
 import { optionsOf } from '../options.js';
@@ -96,7 +96,17 @@ export function simpleBaseline(name: SimpleBaseline): SimulatorFactory {
       async answer({ target, recall, crowd, repeat }) {
         const habits = createHabits(taxonomy).catchUp(recall.events);
         const choices = await choiceEvidence(target, recall.events, crowd);
-        return simpleAnswers(name, target, { habits, choices, crowd: await crowd.rates(), language, seed, repeat });
+        const prediction = simpleAnswers(name, target, {
+          habits,
+          choices,
+          crowd: await crowd.rates(),
+          language,
+          seed,
+          repeat,
+        });
+        // It has one value for each amount, and is sure of it.
+        const sure = target.questions.filter(isAmount).map(({ key }) => [key, Array(3).fill(prediction.answers[key])]);
+        return { ...prediction, quantiles: Object.fromEntries(sure) };
       },
     };
   };

@@ -5,8 +5,9 @@ import type { Part, Request } from '../../models/types.js';
 import type { Target } from '../../tasks/target.js';
 import { fitsTokens } from '../../text/tokenizer.js';
 import type { Event, Person } from '../../trace/event.js';
-import { isRate, type Question } from '../../trace/taxonomy.js';
+import { isRate } from '../../trace/taxonomy.js';
 import type { Recall } from '../types.js';
+import type { ReplyOptions } from './form.js';
 import { type Ask, type Asking, createAsker } from './questions.js';
 import { type CountedText, fitRecall, type RenderCache } from './render-cache.js';
 import { shortenedBlock } from './shorten.js';
@@ -32,7 +33,7 @@ interface Given {
   isShortened: boolean;
 }
 
-interface PromptStyle {
+interface PromptStyle extends ReplyOptions {
   ask: Asking;
   budget: number;
   /** Each says that later requests repeat some of this one. Anthropic bills a mark, so none is set in vain. */
@@ -40,8 +41,7 @@ interface PromptStyle {
   repeated: boolean;
 }
 
-export interface Prompt {
-  questions: readonly Question[];
+export interface Prompt extends Pick<Ask, 'questions' | 'form' | 'asJson'> {
   request: Request;
 }
 
@@ -63,7 +63,7 @@ const tokensOf = (texts: readonly CountedText[]): number => sumBy(texts, ({ toke
 
 export function createPrompter(renderCache: RenderCache, style: PromptStyle): Prompter {
   const { templates, tokenizer } = renderCache;
-  const asksOf = createAsker(renderCache, style.ask);
+  const asksOf = createAsker(renderCache, style);
   const instructions = templates.render('instructions');
   const instructionTokens = tokenizer.count(instructions);
   // A user's template may start a line with something that joins the line before it.
@@ -159,8 +159,8 @@ export function createPrompter(renderCache: RenderCache, style: PromptStyle): Pr
       const parts = partsOf(bodyOf(person, target, recall), recall, asks.length > 1 || style.repeated);
       const unknown =
         recall.provisional === undefined ? 0 : recall.provisional - renderCache.sizeOf(recall) + tokensOf(headings);
-      return asks.map(({ questions, ending, schema, replyTokens }) => ({
-        questions,
+      return asks.map(({ questions, form, asJson, ending, schema, replyTokens }) => ({
+        ...{ questions, form, asJson },
         request: {
           messages: [
             { role: 'system', content: instructions },
@@ -172,7 +172,8 @@ export function createPrompter(renderCache: RenderCache, style: PromptStyle): Pr
             },
           ],
           schema,
-          logprobs: questions.some(isRate),
+          // They stand in for a chance that is left out, but are too bulky to keep for every word of some reasoning.
+          logprobs: questions.some(isRate) && !(form.chances && (form.isFree || form.first.length > 0)),
           maxTokens: replyTokens,
           repeat,
           inputTokens: bodyTokens(person, target, recall) + ending.tokens + unknown,

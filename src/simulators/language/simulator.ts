@@ -19,6 +19,9 @@ interface Parts {
   warn(message: string): void;
 }
 
+const joined = <T>(parts: readonly (Readonly<Record<string, T>> | undefined)[]): Record<string, T> =>
+  Object.assign({}, ...parts);
+
 /** A language model as a simulator. */
 export function languageSimulator({ model, prompter, renderCache, warn }: Parts): Simulator {
   function shortened(recall: Recall, { request }: Prompt, refusal: PromptTooLong): Recall {
@@ -38,19 +41,20 @@ export function languageSimulator({ model, prompter, renderCache, warn }: Parts)
     for (let prompt = first; ; ) {
       try {
         const reply = await model.send(prompt.request);
-        const prediction = readReply(reply, prompt.questions, prompt.request.schema !== undefined);
-        const open = prompt.questions.map(({ key }) => key).filter((key) => !Object.hasOwn(prediction.answers, key));
+        const prediction = readReply(reply, prompt.questions, prompt.asJson, prompt.form);
+        const { answers, probabilities = {} } = prediction;
+        const open = prompt.questions.map(({ key }) => key).filter((key) => !(key in answers || key in probabilities));
         const lack = open.length > 0 ? `It holds no answer of the right form to ${open.join(', ')}.` : undefined;
         const failure = failureOf(reply, lack)?.message;
         const isHard = ([key, answer]: [string, unknown]): boolean =>
-          typeof answer === 'boolean' && prediction.probabilities?.[key] === undefined;
-        if (reply.logprobs && Object.entries(prediction.answers).some(isHard)) {
+          typeof answer === 'boolean' && probabilities[key] === undefined;
+        if (reply.logprobs && Object.entries(answers).some(isHard)) {
           warn(
             'The log probabilities of some replies could not be matched to their answers, so those answers are hard ones.',
           );
         }
         const sent = { tokens: prompt.request.inputTokens, events: recall.events.length };
-        return { ...prediction, sent, failure, cached: reply.cached ? Object.keys(prediction.answers).length : 0 };
+        return { ...prediction, sent, failure, cached: reply.cached ? prompt.questions.length - open.length : 0 };
       } catch (error) {
         if (!(error instanceof PromptTooLong)) throw error;
         recall = shortened(recall, prompt, error);
@@ -69,9 +73,16 @@ export function languageSimulator({ model, prompter, renderCache, warn }: Parts)
       const thrown =
         fatal ?? errors.find((error) => error instanceof Deferred) ?? (responses.length === 0 ? errors[0] : undefined);
       if (thrown) throw thrown;
+      const thoughts = results.flatMap((result, place) => {
+        const reasoning = result.status === 'fulfilled' && result.value.reasoning;
+        const about = prompts.length > 1 ? `${at(prompts, place).questions[0]?.key}: ` : '';
+        return reasoning ? [about + reasoning] : [];
+      });
       return {
-        answers: Object.fromEntries(responses.flatMap(({ answers }) => Object.entries(answers))),
-        probabilities: Object.fromEntries(responses.flatMap(({ probabilities = {} }) => Object.entries(probabilities))),
+        answers: joined(responses.map(({ answers }) => answers)),
+        probabilities: joined(responses.map(({ probabilities }) => probabilities)),
+        quantiles: joined(responses.map(({ quantiles }) => quantiles)),
+        reasoning: thoughts.join('\n\n') || undefined,
         sent: responses.map(({ sent }) => sent).sort((a, b) => (b?.tokens ?? 0) - (a?.tokens ?? 0))[0],
         cached: sumBy(responses, ({ cached = 0 }) => cached),
         failure:

@@ -28,7 +28,7 @@ const Result = z.strictObject({
   failure: z.string().nullish(),
 });
 
-/** Checks what a plug-in gave for a target. A chance with no answer is a yes from one half up. */
+/** Checks what a plug-in gave for a target. The engine draws the answer to a chance that has none. */
 export function responseFrom(name: string, given: unknown, target: Target, tools: Pick<Tools, 'taxonomy'>): Response {
   const bad = (what: string): Stop =>
     new Stop(`The plug-in ${name} gave a bad result for target ${target.id}: ${what}.`);
@@ -59,7 +59,8 @@ export function responseFrom(name: string, given: unknown, target: Target, tools
     if (spread && !(spread[0] <= spread[1] && spread[1] <= spread[2]))
       throw bad(`the quantiles of ${question.key} are ${spread.join(', ')}. Give those of 10%, 50% and 90%, rising`);
     if (spread) stated.push([question.key, spread]);
-    const value = values.get(question.key) ?? (chance === undefined ? spread?.[1] : chance >= 0.5);
+    if (chance !== undefined) kept.push([question.key, chance]);
+    const value = values.get(question.key) ?? undefined;
     if (value === undefined || (typeof value === 'string' && !value.trim())) continue;
     const answer = readAnswer(value, question);
     if (answer === undefined)
@@ -67,7 +68,6 @@ export function responseFrom(name: string, given: unknown, target: Target, tools
         `${question.key} is ${shorten(inspect(value, { breakLength: Infinity }), 40)}. Give ${kindOf(question).expected}, or leave it out`,
       );
     read.push([question.key, answer]);
-    if (chance !== undefined) kept.push([question.key, chance]);
   }
   const response = {
     answers: Object.fromEntries(read),

@@ -1,9 +1,24 @@
 import type { z } from 'zod';
-import type { JsonObject } from '../../base/json.js';
+import type { Json, JsonObject } from '../../base/json.js';
 import type { Event, Language, Scene } from '../event.js';
 import type { Amount, Condition } from '../rules.js';
 
 export type Answer = boolean | number | string;
+
+/** An amount's 10%, 50% and 90% quantiles, in rising order. */
+export type Quantiles = readonly [low: number, median: number, high: number];
+export const QUANTILE_LEVELS: Quantiles = [0.1, 0.5, 0.9];
+
+export function quantilesBy(quantileAt: (level: number, place: number) => number): Quantiles {
+  return QUANTILE_LEVELS.map(quantileAt) as unknown as Quantiles;
+}
+
+/** What a reply says of one question. Any part can be missing. */
+export interface Stated<A extends Answer = Answer> {
+  answer?: A;
+  chance?: number;
+  quantiles?: Quantiles;
+}
 
 /** All that the engine knows of one kind of question. `Q` is its entry in a taxonomy, and `A` is its answer. */
 export interface QuestionKind<Q, A extends Answer> {
@@ -25,6 +40,13 @@ export interface QuestionKind<Q, A extends Answer> {
   deed(question: Q, truth: A, label: string, details: () => string, event: Event): string | undefined;
   /** The answer's JSON schema, ample tokens for it, and the values that the templates `ask-*` are given. */
   reply(question: Q): { schema: JsonObject; tokens: number; view: Record<string, boolean | number | undefined> };
+  /** The form in which a model also says how sure it is. A kind without one is always asked as `reply` says. */
+  stating?: {
+    schema: JsonObject;
+    tokens: number;
+    /** `inPercent`: the reply's other chances show that its bare numbers run to 100. */
+    read(question: Q, value: Json, reply: { inPercent: boolean }): Stated<A>;
+  };
   /** What a model or a plug-in gave as an answer, where it clearly is one. */
   read(question: Q, value: Answer): A | undefined;
   /** Ends the sentence "Give …", for a value that `read` refuses. */

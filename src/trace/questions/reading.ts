@@ -1,4 +1,5 @@
 import { sumBy } from '../../base/collections.js';
+import { isObject, type Json } from '../../base/json.js';
 
 /** Answers come first or last in a reply, so a long one is read only at its ends. */
 const LONGEST_LINE = 400;
@@ -96,4 +97,37 @@ function numberInLine(line: string, seconds: boolean): number | undefined {
 export function readNumber(text: string, seconds = false): number | undefined {
   const alone = agreed(text, (line) => (/^[\d.]+$/.test(line) ? numberInLine(line, seconds) : undefined));
   return alone ?? agreed(text, (line) => numberInLine(line, seconds));
+}
+
+/** An object's value under the first of some names, however it spells them: `P_10` is `p10`. */
+export function partOf(value: Json, names: readonly string[]): Json | undefined {
+  if (!isObject(value)) return undefined;
+  const parts = new Map(Object.entries(value).map(([key, part]) => [key.toLowerCase().replace(/[\s_-]/g, ''), part]));
+  return names.map((name) => parts.get(name)).find((part) => part !== undefined && part !== null);
+}
+
+const DECIMAL = String.raw`(?:\d+(?:[.,]\d+)?|\.\d+)(?:e-?\d+)?`;
+const CHANCE = new RegExp(
+  String.raw`^([^\d.<>]*?)([<>]=?|under|below|less than|over|above|more than)?\s*(${DECIMAL})\s*(?:(%|percent)|(?:/|in|out of)\s*(\d+))?\D*$`,
+);
+
+/** `0.35`, `35`, `"35%"`, `"7 in 20"` or `"<1%"`. A range, or a word such as "likely", is no chance. */
+export function readChance(value: Json | undefined, inPercent = false): number | undefined {
+  if (typeof value !== 'number' && typeof value !== 'string') return undefined;
+  const text = String(value).slice(0, LONGEST_LINE).normalize('NFKC').toLowerCase().trim();
+  const [, before = '', side, digits, percent, outOf] = CHANCE.exec(text) ?? [];
+  if (digits === undefined || /[-−]$/.test(before)) return undefined;
+  const number = Number(digits.replace(',', '.'));
+  const chance = number / (outOf ? Number(outOf) : percent || inPercent || number > 1 ? 100 : 1);
+  if (!(chance <= 1)) return undefined;
+  // The middle of what the words leave open.
+  const middle = side === undefined ? chance : /^(<|under|below|less)/.test(side) ? chance / 2 : (1 + chance) / 2;
+  return Number(middle.toPrecision(6));
+}
+
+/** Whether a reply's bare chances run to 100, so that its 1 is 1%. */
+export function areInPercent(chances: readonly (Json | undefined)[]): boolean {
+  const numbers = chances.map((each) => (typeof each === 'number' || typeof each === 'string' ? Number(each) : 0));
+  const over = numbers.filter((each) => each > 1 && each <= 100).length;
+  return over > 0 && over >= numbers.filter((each) => each > 0 && each < 1).length;
 }

@@ -21,6 +21,7 @@ import { resolveSelection, SelectionOptions } from '../../../src/tasks/resolve.j
 import type { Selection } from '../../../src/tasks/selection.js';
 import { loadTemplates } from '../../../src/text/templates.js';
 import { runGiven } from '../given.js';
+import { withActions } from '../run/action.js';
 import { floorsOf, picksByOutcome } from '../run/floors.js';
 import { openJudge } from '../run/judging.js';
 import { type JudgeRecord, RECORD, storedMarks } from '../run/records.js';
@@ -60,7 +61,8 @@ async function matched(
   const under = async (own: ScoreOptions): ReturnType<typeof matched> => {
     const selection = resolveSelection(dataset.manifest, own);
     const plan = await planCases(dataset, selection, { signal: own.signal });
-    return { selection, plan, given: await readPredictions(file, { ...plan, taxonomy }, own) };
+    const stated = await readPredictions(file, { ...plan, taxonomy }, own);
+    return { selection, plan, given: await withActions(dataset, selection, plan.cases, stated) };
   };
   if (options.protocol !== undefined || !taxonomy.periods) return under(options);
   for (const protocol of ['strict', 'official'] as const) {

@@ -7,6 +7,7 @@ import { choose, InputError } from '../../../src/base/errors.js';
 import { isLanguageModel } from '../../../src/models/model-name.js';
 import type { Model } from '../../../src/models/types.js';
 import type { Job } from '../../../src/runs/job.js';
+import { acting } from '../../../src/simulators/action/acting.js';
 import { adaptive, adaptiveForF1 } from '../../../src/simulators/baselines/adaptive.js';
 import { baselines } from '../../../src/simulators/baselines/index.js';
 import { createPrompter, type Prompter } from '../../../src/simulators/language/prompt.js';
@@ -20,6 +21,7 @@ import type { Memory, Simulator, Tools } from '../../../src/simulators/types.js'
 import type { Dataset } from '../../../src/store/types.js';
 import { protocolOf } from '../../../src/tasks/resolve.js';
 import type { Setup } from '../setup.js';
+import { actingOf } from './action.js';
 import { picksByOutcome } from './floors.js';
 import { withBuiltIns } from './plugin-tools.js';
 import type { Parts } from './replay.js';
@@ -104,6 +106,8 @@ export async function openParts(
   const stepped = memoryParts(settings.memory, settings.memoryOptions).some((part) => Number(part.options.step) > 1);
   const prompter = createPrompter(renderCache, {
     ask: settings.ask,
+    reply: settings.reply,
+    reasonFirst: settings.reasonFirst,
     budget: settings.budget,
     stepped,
     repeated: settings.repeats > 1,
@@ -112,12 +116,13 @@ export async function openParts(
   const parts = { job, setup, renderCache, prompter, options: { ...options, version: randomUUID() } };
 
   const memory = await memoryOf(parts);
-  const simulator = await (options.promptsOnly ? Promise.resolve(undefined) : openSimulator(parts)).catch(
+  const speaker = await (options.promptsOnly ? Promise.resolve(undefined) : openSimulator(parts)).catch(
     async (error: unknown) => {
       await memory.close?.();
       throw error;
     },
   );
+  const simulator = speaker && acting(speaker, actingOf(settings));
   const memoryPlugins = pluginsIn(settings.memory);
   for (const name of [endpoints.simulator.model, ...memoryPlugins]) {
     if (!isPlugin(name) || pluginFiles(name).length > 0 || options.pluginFiles?.length) continue;

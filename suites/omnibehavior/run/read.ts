@@ -5,6 +5,7 @@ import { sentOf } from '../../../src/models/usage.js';
 import type { EvalRun, Shown } from '../../../src/runs/eval-run.js';
 import { pluginUsage, runUsage } from '../../../src/runs/usage.js';
 import type { AnswerSet, Marked } from '../../../src/scoring/answer-set.js';
+import { pooled } from '../../../src/scoring/pool.js';
 import type { Response } from '../../../src/simulators/types.js';
 import type { Case } from '../../../src/tasks/target.js';
 import type { Question, Taxonomy } from '../../../src/trace/taxonomy.js';
@@ -30,13 +31,22 @@ export function readEvaluation({ run, plan, journal }: StoredRun<EvalTypes>): Ev
   const judge = journal.get<JudgeRecord>(RECORD.judge, '');
   const responses = at(run.repeats, 0);
 
-  function marked(id: string, repeat: number, { answers, probabilities, ...response }: EvalTypes['output']): Marked {
-    const second = response.second ?? (repeat === 0 ? run.repeats[1]?.get(id)?.answers : undefined);
+  function marked(
+    id: string,
+    repeat: number,
+    { answers, probabilities, quantiles, own, ...response }: EvalTypes['output'],
+  ): Marked {
+    const next = repeat === 0 ? run.repeats[1]?.get(id)?.answers : undefined;
+    // A second draw is of use only for an answer that came bare.
+    const bare = Object.entries(next ?? {}).filter(([key]) => (probabilities?.[key] ?? quantiles?.[key]) === undefined);
+    const second = response.second ?? (bare.length > 0 ? Object.fromEntries(bare) : undefined);
     const marks = judge ? storedMarks(journal, judge, id, repeat, answers) : (response.marks ?? {});
     return {
       answers,
       ...(probabilities && { probabilities }),
       ...(response.chances && { chances: response.chances }),
+      ...(quantiles && { quantiles }),
+      ...(own && { own }),
       ...(second && { second }),
       ...(Object.keys(marks).length > 0 && { marks }),
     };
@@ -50,7 +60,12 @@ export function readEvaluation({ run, plan, journal }: StoredRun<EvalTypes>): Ev
   const repeats = run.repeats.map(
     (outputs, repeat) => new Map([...outputs].map(([id, response]) => [id, marked(id, repeat, response)])),
   );
-  const predictions = at(repeats, 0);
+  const { pool } = settings;
+  const pooledFor = ({ id, questions }: Case): [string, Marked][] => {
+    const given = repeats.flatMap((each) => each.get(id) ?? []);
+    return pool && given.length > 0 ? [[id, pooled(questions, given, pool)]] : [];
+  };
+  const predictions = pool ? new Map(cases.flatMap(pooledFor)) : at(repeats, 0);
   // Nothing says who made the marks in a file, so they compare with no others.
   const hasMarks = [...responses.values()].some(({ marks }) => marks);
   const judgeOfFile = hasMarks ? { model: 'unknown', prompts: settings.answers ?? '' } : undefined;

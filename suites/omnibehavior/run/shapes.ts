@@ -35,6 +35,7 @@ export const evaluationShapes: Shapes = () => {
       'a list of chances',
       (list) => Array.isArray(list) && list.every((value) => typeof value === 'number' && value >= 0 && value <= 1),
     ).optional(),
+    own: answers.optional(),
     second: answers.optional(),
   });
   const tallies = byKey(z.object({ count, sum: z.number() }));

@@ -41,6 +41,7 @@ export const evalStorage: Storage<EvalTypes> = {
         paper,
       },
       rendering: settings.rendering ?? 'full',
+      ...{ reply: settings.reply, reasonFirst: settings.reasonFirst, action: settings.action, pool: settings.pool },
       ...(calibrate && { calibrate: true, calibrateTargets: calibrate.targets, decision: calibrate.decision }),
     };
   },

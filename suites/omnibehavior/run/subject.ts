@@ -8,12 +8,10 @@ import { Stop } from '../../../src/base/errors.js';
 import type { Job } from '../../../src/runs/job.js';
 import { skippedNote } from '../../../src/runs/with-dataset.js';
 import { adaptiveForF1 } from '../../../src/simulators/baselines/adaptive.js';
-import { baselines } from '../../../src/simulators/baselines/index.js';
 import { isPlugin } from '../../../src/simulators/plugins/files.js';
 import type { Response, Simulator, Situation } from '../../../src/simulators/types.js';
 import { leakWarnings } from '../../../src/store/shown-leaks.js';
 import type { Event } from '../../../src/trace/event.js';
-import { isAmount } from '../../../src/trace/taxonomy.js';
 import type { Setup } from '../setup.js';
 import type { EvalSetup, EvalTypes } from '../types.js';
 import { calibrationInputs } from './calibration.js';
@@ -56,8 +54,6 @@ export async function openSimulation(
   if (skipped) job.note(skipped);
   for (const warning of leakWarnings(dataset.manifest)) job.warn(warning);
   const { settings } = setup;
-  const hasSkill = scored.some(({ type }) => type === RECORD.forecast);
-  const drawsTwice = hasSkill && settings.repeats === 1 && Object.hasOwn(baselines, settings.simulator.model);
   let timelineOf: (user: string) => Promise<readonly Event[]> = dataset.timeline;
 
   return {
@@ -92,7 +88,7 @@ export async function openSimulation(
         if (!isOpen) return undefined;
         const recall = await walk.recall(cue);
         if (!isTraining && !job.dryRun) journal.put(RECORD.shown, input.id, shownRecord(parts, person, cue, recall));
-        return simulator && asker(simulator, { person, target, recall, crowd }, drawsTwice && !isTraining);
+        return simulator && asker(simulator, { person, target, recall, crowd });
       };
     },
     async leave(user) {
@@ -114,14 +110,6 @@ export async function openSimulation(
 }
 
 /** Apart from the walk, so that an ask that is waiting does not hold its whole past. */
-function asker(simulator: Simulator, situation: Omit<Situation, 'repeat'>, drawsTwice: boolean): Ask<Response> {
-  return async (repeat, earlier) => {
-    const response = answerRecord(await simulator.answer({ ...situation, repeat }), earlier);
-    // An amount has a proper score only with a second draw, and a baseline's costs nothing.
-    const amounts = drawsTwice && !response.second ? situation.target.questions.filter(isAmount) : [];
-    if (amounts.length === 0) return response;
-    const { answers } = await simulator.answer({ ...situation, repeat: repeat + 1 });
-    const second = Object.entries(answers).filter(([key]) => amounts.some((question) => question.key === key));
-    return { ...response, second: Object.fromEntries(second) };
-  };
+function asker(simulator: Simulator, situation: Omit<Situation, 'repeat'>): Ask<Response> {
+  return async (repeat, earlier) => answerRecord(await simulator.answer({ ...situation, repeat }), earlier);
 }

@@ -10,9 +10,11 @@ const EVENTS_BEFORE = 3;
 const LONGEST_GLIMPSE = 140;
 
 export function answerRecord(response: Response, earlier: Response | undefined): Response {
-  const { probabilities, cached, ...rest } = earlier ? afterEarlierTry(earlier, response) : response;
-  const hasChances = probabilities !== undefined && Object.keys(probabilities).length > 0;
-  return { ...rest, ...(hasChances && { probabilities }), ...(cached && { cached }) };
+  const { probabilities, quantiles, own, cached, ...rest } = earlier ? afterEarlierTry(earlier, response) : response;
+  const filled = Object.entries({ probabilities, quantiles, own }).filter(
+    ([, part = {}]) => Object.keys(part).length > 0,
+  );
+  return { ...rest, ...Object.fromEntries(filled), ...(cached && { cached }) };
 }
 
 /** A try that failed may still have been paid for, and have answered some of the questions. */
@@ -29,6 +31,9 @@ function afterEarlierTry(earlier: Response, response: Response): Response {
     answers: { ...response.answers, ...kept(earlier.answers) },
     probabilities: { ...response.probabilities, ...kept(earlier.probabilities) },
     chances: (earlier.chances ?? response.chances) && { ...response.chances, ...kept(earlier.chances) },
+    quantiles: { ...response.quantiles, ...kept(earlier.quantiles) },
+    own: { ...response.own, ...kept(earlier.own) },
+    reasoning: response.reasoning ?? earlier.reasoning,
     usage: usages.length > 0 ? Object.fromEntries(totals) : undefined,
   };
 }
