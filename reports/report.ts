@@ -9,12 +9,22 @@ export interface Statistic {
   /** `percent` shows a value from 0 to 100 with its sign, and `signed` adds a plus to a difference. */
   style?: 'percent' | 'dollars' | 'signed';
   strong?: boolean;
+  /** A sign after the number, which the table's note explains. */
+  mark?: string;
 }
 
 /** A bare number is a count. A string is always plain text. */
 export type Cell = string | number | null | Statistic;
 
-interface BlockBase {
+/** A table or a figure travels without its report. The innermost of these names its file and stands in its caption. */
+export interface Attributed {
+  /** Whose figures they are: the model, or the data where no model took part. */
+  subject?: string;
+  /** They are the paper's, so nothing that is said of our data holds for them. */
+  published?: boolean;
+}
+
+interface BlockBase extends Attributed {
   /** It holds users' own text or ids, so a report for sharing leaves it out. */
   private?: boolean;
   /** Too long for a terminal: only files show it. */
@@ -28,8 +38,11 @@ interface Paragraph extends BlockBase {
 
 export interface Table extends BlockBase {
   kind: 'table';
+  /** Names its label and its file in LaTeX, in place of its title. */
+  id?: string;
   title?: string;
   columns: readonly string[];
+  /** Among several columns, a row of one text is a heading for the rows under it. */
   rows: readonly (readonly Cell[])[];
   note?: string;
 }
@@ -85,13 +98,13 @@ export interface Explorer extends BlockBase {
 
 export type Block = Paragraph | Table | Chart | Code | Folded | Explorer;
 
-export interface Section {
+export interface Section extends Attributed {
   title: string;
   blocks: readonly Block[];
 }
 
 /** What every study is turned into. One renderer for each format takes it from there. */
-export interface Report {
+export interface Report extends Attributed {
   title: string;
   /** One line on what was studied. Like the title, the verdict and the notices, it holds no user's text or id. */
   subtitle?: string;

@@ -2,10 +2,12 @@ import { mean, median } from 'simple-statistics';
 import { groupBy, remembered, sumBy } from '../../src/base/collections.js';
 import type { Feedback } from '../../src/base/feedback.js';
 import { seeded } from '../../src/base/random.js';
-import { type Difference, type Estimate, steady } from '../../src/scoring/inference.js';
+import { type Difference, type Estimate, MIN_CLUSTERS, steady, tTest } from '../../src/scoring/inference.js';
 import { contrast, type Measure, meanOf, withInterval } from '../../src/scoring/measure.js';
 import { type About, aboutOf } from './about.js';
 import { GAPS, LAGS, readingsOf } from './day-pairs.js';
+import { FADINGS, type Fading, fadingOf, lossOf, type UserFading, userFading } from './fading.js';
+import { type InterestTimeline, timelineOf } from './interest-timeline.js';
 import { eachUsersInterests, type InterestReader, type Scope, type Sources } from './interests.js';
 
 export const DEFAULT_SIZE = 5;
@@ -16,12 +18,14 @@ export interface Drift extends Estimate {
   pairs: number;
 }
 
-export interface DataDrift {
+export interface DataDrift extends Fading {
   data: About;
   sources: Sources;
   /** The median number of engaged events on an active day. */
   eventsPerDay: number;
-  /** Between each active day and the next: on categories and keywords together, and on each apart. */
+  /** Of the user with the most engaged events. */
+  timeline: InterestTimeline;
+  /** The paper's 1 − Jaccard, between each active day and the next: on categories and keywords together, and on each apart. */
   drift: Drift;
   categories: Drift;
   keywords: Drift;
@@ -44,7 +48,7 @@ export interface DriftStudy extends DataDrift {
   size: number;
   against?: DataDrift;
   /** This dataset less the other. */
-  difference?: Record<'drift' | 'matched' | 'excess', Difference>;
+  difference?: Record<'drift' | 'matched' | 'excess' | keyof typeof FADINGS, Difference>;
 }
 
 interface DriftSettings {
@@ -61,6 +65,7 @@ interface UserMean {
 /** A dataset's figures, with the users' means that a comparison needs. */
 export interface MeasuredDrift {
   figures: DataDrift;
+  fadings: readonly UserFading[];
   means(reading: string): readonly UserMean[];
 }
 
@@ -77,7 +82,11 @@ export async function measureDrift(
   const sizes = [...new Set([...SIZES, size])].sort((a, b) => a - b);
   const byReading = new Map<string, UserMean[]>();
   const daySizes: number[] = [];
+  const fadings: UserFading[] = [];
+  let timeline = timelineOf([]);
   const sources = await eachUsersInterests(scope, read, feedback, (user, engagements) => {
+    fadings.push(userFading(user, engagements));
+    if (engagements.length > timeline.events) timeline = timelineOf(engagements);
     for (const events of groupBy(engagements, ({ day }) => day).values()) daySizes.push(events.length);
     const readings = new Map(
       Array.from(readingsOf(engagements, sizes, seeded('drift', seed, user)), ([name, values]) => [
@@ -98,6 +107,8 @@ export async function measureDrift(
     data: aboutOf(scope),
     sources,
     eventsPerDay: median(daySizes),
+    ...fadingOf(fadings),
+    timeline,
     drift: driftOf('drift'),
     categories: driftOf('categories'),
     keywords: driftOf('keywords'),
@@ -110,7 +121,7 @@ export async function measureDrift(
       .map(({ value }) => steady(value))
       .sort((a, b) => a - b),
   };
-  return { figures, means };
+  return { figures, fadings, means };
 }
 
 /** Two datasets hold different people, even under the same ids, so they are compared unpaired. */
@@ -118,6 +129,18 @@ export function driftStudy(own: MeasuredDrift, other: MeasuredDrift | undefined,
   if (!other) return { study: 'drift', size, ...own.figures };
   const gap = (reading: string): Difference =>
     contrast(measureOf(own.means(reading), 'own '), measureOf(other.means(reading), 'other '));
-  const difference = { drift: gap('drift'), matched: gap(`size ${size}`), excess: gap('drift, excess') };
+  const lossGap = (key: keyof typeof FADINGS): Difference => {
+    const found = contrast(lossOf(own.fadings, FADINGS[key], 'own '), lossOf(other.fadings, FADINGS[key], 'other '));
+    const clusters = Math.min(own.figures[key].clusters, other.figures[key].clusters);
+    return clusters < MIN_CLUSTERS ? tTest(found.value, clusters) : found;
+  };
+  const difference = {
+    lasting: lossGap('lasting'),
+    lastingKeywords: lossGap('lastingKeywords'),
+    turnover: lossGap('turnover'),
+    drift: gap('drift'),
+    matched: gap(`size ${size}`),
+    excess: gap('drift, excess'),
+  };
   return { study: 'drift', size, ...own.figures, against: other.figures, difference };
 }

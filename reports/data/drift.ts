@@ -5,9 +5,8 @@ import { PAPER } from '../../src/scoring/paper.js';
 import { distributionChart, intervalChart, lineChart } from '../charts.js';
 import { formatFigure } from '../format.js';
 import type { Cell, Report, Section, Statistic, Table } from '../report.js';
-import { labelNotices, noticesOf, sideOf, signed, sourcesNote, subtitleOf } from './common.js';
-
-type Side = DataDrift & { series: string };
+import { labelNotices, noticesOf, signed, sourcesNote, subtitleOf } from './common.js';
+import { fadingSection, fadingVerdict, type Side } from './fading.js';
 
 const DIGITS = 3;
 const AXIS = { title: 'Drift (1 − Jaccard)', domain: [0, 1] } as const;
@@ -19,39 +18,17 @@ const figureOf = (estimate?: Estimate): Statistic => ({
 });
 const matchedAt = (side: DataDrift, size: number): Drift | undefined => side.matched.find((row) => row.size === size);
 
-function comparison({ against, difference, size }: DriftStudy): string[] {
-  if (!against || !difference) return [];
-  if (difference.matched.value === null) {
-    return [
-      `The two datasets cannot be compared at ${counted(size, 'event')} a day: one has no such pair of days. Give a smaller --size.`,
-    ];
-  }
-  const words = {
-    above: 'these users drift more than',
-    below: 'these users drift less than',
-    tie: 'these users cannot be told from',
-    untested: 'there are too few users to test these against',
-  }[sideOf(difference.matched)];
+function verdictOf(study: DriftStudy, sides: readonly Side[]): string[] {
+  if (sides.every(({ drift }) => drift.value === null))
+    return ['No user engaged on two different days, so there is no drift to measure.'];
+  const bare = (estimate: Estimate): string => formatFigure(figureOf({ ...estimate, interval: null }));
+  const figures = sides.map(
+    ({ drift, shuffled, series }) =>
+      `${bare(drift)}${sides.length > 1 ? ` for ${series}` : ''}, where chance alone gives ${bare(shuffled)}`,
+  );
   return [
-    `At that size, ${words} those of ${against.data.name}: the difference is ${formatFigure(signed(difference.matched, DIGITS))}.`,
-  ];
-}
-
-function verdictOf(study: DriftStudy): string[] {
-  const { drift, shuffled, excess, size } = study;
-  if (drift.value === null) return ['No user engaged on two different days, so there is no drift to measure.'];
-  const matched = matchedAt(study, size);
-  const farthest = study.apart.findLast(({ interval }) => interval);
-  return [
-    `From one active day to the next, interests drift by ${formatFigure(figureOf(drift))}, where 0 is the same interests and 1 is none shared.`,
-    `Chance alone gives ${formatFigure(figureOf({ ...shuffled, interval: null }))} for days of these sizes, so drift above chance is ${formatFigure(signed(excess, DIGITS))}.`,
-    ...(farthest && farthest.days > 1
-      ? [`Between days ${farthest.days} apart, it is ${formatFigure(signed(farthest, DIGITS))}.`]
-      : []),
-    ...(matched?.pairs
-      ? [`With ${counted(size, 'event')} from each day, drift is ${formatFigure(figureOf(matched))}.`]
-      : []),
-    ...comparison(study),
+    ...fadingVerdict(study, sides),
+    `The paper’s figure, 1 − Jaccard of consecutive days, rises as days get smaller. It is ${figures.join(', and ')}.`,
   ];
 }
 
@@ -73,13 +50,14 @@ function overall(study: DriftStudy, sides: readonly Side[]): Section {
     of: 'users',
   });
   return {
-    title: 'From one active day to the next',
+    title: 'The paper’s figure, from one active day to the next',
     blocks: [
       {
         kind: 'table',
+        id: 'jaccard-drift',
         columns: ['', ...sides.map(({ series }) => series), ...(difference ? ['Difference'] : [])],
         rows: [
-          row('Drift', ({ drift }) => ({ ...figureOf(drift), strong: true }), difference?.drift),
+          row('1 − Jaccard', ({ drift }) => figureOf(drift), difference?.drift),
           row('Categories alone', ({ categories }) => figureOf(categories)),
           row('Keywords alone', ({ keywords }) => figureOf(keywords)),
           row('By chance', ({ shuffled }) => figureOf(shuffled)),
@@ -186,9 +164,10 @@ export function driftReport(study: DriftStudy): Report {
     : noticesOf(data, study.drift.clusters);
   return {
     title: 'Interest drift',
+    subject: sides.map(({ series }) => series).join(' and '),
     subtitle: sides.map((side) => subtitleOf(side.data)).join('; against '),
-    verdict: verdictOf(study),
+    verdict: verdictOf(study, sides),
     notices: [...notices, ...sides.flatMap(({ series, sources }) => labelNotices(series, sources))],
-    sections: sides.some(({ drift }) => drift.pairs > 0) ? [overall(study, sides), ...slices(sides)] : [],
+    sections: sides.some(({ drift }) => drift.pairs > 0) ? [fadingSection(study, sides), overall(study, sides), ...slices(sides)] : [],
   };
 }
