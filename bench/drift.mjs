@@ -4,7 +4,9 @@ import { fadingIn, jaccardIn, SIZES, trueDrift, WORLDS } from './drift-worlds.mj
 const [trials, users] = [Number(process.argv[2] ?? 100), Number(process.argv[3] ?? 30)];
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
-console.log('| World | Events a day | Truth | Lasting drift | Called drifting | Interval holds the truth | 1 − Jaccard |');
+console.log(
+  '| World | Events a day | Truth | Lasting drift | Called drifting | Interval holds the truth | 1 − Jaccard |',
+);
 console.log('|---|---|---|---|---|---|---|');
 for (const [world, planted] of Object.entries(WORLDS)) {
   const truth = trueDrift(planted);

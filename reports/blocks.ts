@@ -1,4 +1,4 @@
-import type { Block, Chart, Folded, Report, Section, Table } from './report.js';
+import type { Block, Folded, Report, Section, Table } from './report.js';
 
 function kept(blocks: readonly Block[], keep: (block: Block) => boolean): Block[] {
   return blocks.filter(keep).flatMap((block): Block[] => {
@@ -19,15 +19,11 @@ export function withoutText(report: Report): Report {
   return keepBlocks(report, (block) => !block.private && block.kind !== 'explorer');
 }
 
-function unfolded(blocks: readonly Block[]): Block[] {
-  return blocks.flatMap((block) => (block.kind === 'folded' ? unfolded(block.blocks) : [block]));
-}
-
 /** Gives each name it is asked for as one that is safe in a path or a link, and that it has not given before. */
-export function uniqueNames(): (name: string) => string {
+export function uniqueNames(longest = 80): (name: string) => string {
   const taken = new Set<string>();
   return (name) => {
-    const stem = (name.toLowerCase().match(/[a-z0-9]+/g) ?? ['part']).join('-').slice(0, 80);
+    const stem = (name.toLowerCase().match(/[a-z0-9]+/g) ?? ['part']).join('-').slice(0, longest);
     let unique = stem;
     for (let count = 2; taken.has(unique); count++) unique = `${stem}-${count}`;
     taken.add(unique);
@@ -35,25 +31,11 @@ export function uniqueNames(): (name: string) => string {
   };
 }
 
-/** Every chart, in order, with the name of its SVG file. */
-export function figureFiles(report: Report): Map<Chart, string> {
-  const nameFor = uniqueNames();
-  const charts = unfolded(report.sections.flatMap((section) => section.blocks)).filter(
-    (block) => block.kind === 'chart',
-  );
-  return new Map(charts.map((chart) => [chart, `${nameFor(chart.id)}.svg`]));
-}
-
 export const SYNTHETIC_NOTICE = 'The data is synthetic: these figures say nothing about real people.';
-
-/** A table or a figure travels without its report, so each must say for itself that its data is not real. */
-export function isSynthetic(report: Report): boolean {
-  return report.notices.some((notice) => /\bsynthetic\b/i.test(notice));
-}
 
 /** Each section folded under its title, to stand inside another. */
 export function folds(sections: readonly Section[]): Folded[] {
-  return sections.map(({ title, blocks }) => ({ kind: 'folded', summary: title, blocks }));
+  return sections.map(({ title, ...section }) => ({ kind: 'folded', summary: title, ...section }));
 }
 
 /** How to repeat a suite's run. A command can hold a path, and a warning a program's own words, so those are private. */

@@ -65,7 +65,11 @@ export function cellText(cell: Cell | undefined): CellText {
     return { ...plain, text: formatNumber(cell, { digits: Number.isInteger(cell) ? 0 : 2 }) };
   const look = cell.style === 'percent' ? { digits: cell.digits } : cell;
   const ends = cell.value === null ? undefined : cell.interval?.map((end) => formatNumber(end, look));
-  return { text: formatNumber(cell.value, cell) + (cell.mark ?? ''), interval: ends ? `[${ends.join(', ')}]` : '', strong: !!cell.strong };
+  return {
+    text: formatNumber(cell.value, cell) + (cell.mark ?? ''),
+    interval: ends ? `[${ends.join(', ')}]` : '',
+    strong: !!cell.strong,
+  };
 }
 
 /** For each column, whether it holds numbers, and so is set to the right. */

@@ -20,7 +20,7 @@ export function register(program: Command): void {
     .description('write the report of a run, of several, or of a sweep')
     .argument('<runs...>', "the runs' folders, or a sweep's")
     .option('--out <file>', '.html, .md, .tex or .json (repeatable; default: report.html in the run)', collect)
-    .option('--figures <folder>', 'write each chart as an SVG file')
+    .option('--figures <folder>', 'write each chart as SVG, and as LaTeX to \\input')
     .option('--no-text', "leave out all users' text and ids, for sharing")
     .option(
       '--metric <name>',

@@ -2,6 +2,7 @@ import type { RunBias } from '../../analyses/bias/study.js';
 import { counted } from '../../src/base/strings.js';
 import { SYNTHETIC_NOTICE } from '../blocks.js';
 import { intervalChart } from '../charts.js';
+import { modelsSubject } from '../exhibits.js';
 import { listed, percentOf } from '../format.js';
 import type { Cell, Report, Section } from '../report.js';
 import { activitySection, homogenizationSection, viewsOf } from './actions.js';
@@ -13,6 +14,8 @@ export function biasSections(bias: RunBias): Section[] {
     ({ blocks }) => blocks.length > 0,
   );
 }
+
+const subjectOf = ({ model, run }: RunBias): string => (run.includes(model) ? run : `${model} (${run})`);
 
 /** A bias study of one run, or of several side by side. */
 export function biasReport(runs: readonly RunBias[]): Report {
@@ -26,6 +29,7 @@ export function biasReport(runs: readonly RunBias[]): Report {
   if (first && runs.length === 1) {
     return {
       title: `Biases of ${first.model}`,
+      subject: subjectOf(first),
       subtitle: first.run,
       verdict: biasVerdict(first),
       notices,
@@ -39,12 +43,14 @@ export function biasReport(runs: readonly RunBias[]): Report {
   }
   return {
     title: `Biases of ${counted(runs.length, 'run')}`,
+    subject: modelsSubject(runs.map(({ model }) => model)),
     verdict: runs.map(findingsOf),
     notices,
     sections: [
       sideBySide(runs),
       ...runs.map((bias) => ({
         title: bias.run,
+        subject: subjectOf(bias),
         blocks: [
           { kind: 'text', text: biasVerdict(bias).join(' ') } as const,
           ...biasSections(bias).map(({ title, blocks }) => ({ kind: 'folded', summary: title, blocks }) as const),

@@ -134,6 +134,7 @@ export function judgeCheckReport(check: JudgeCheck): Report {
   const note = `It marked ${withCommas(marked)} of ${withCommas(rows)} messages.`;
   return {
     title: `Judge check: ${judge}`,
+    subject: judge,
     verdict: [checkSentence(check)],
     notices: [],
     sections:

@@ -5,6 +5,7 @@ import { counted } from '../../src/base/strings.js';
 import { MIN_CLUSTERS, tooFew } from '../../src/scoring/inference.js';
 import { SYNTHETIC_NOTICE } from '../blocks.js';
 import { intervalChart } from '../charts.js';
+import { modelsSubject } from '../exhibits.js';
 import { formatFigure, formatNumber, listed } from '../format.js';
 import type { Block, Cell, Report, Statistic, Table } from '../report.js';
 import { gainSentence } from '../run/gain.js';
@@ -12,6 +13,10 @@ import { baselineName, coverageCell, publishedSection, STANDINGS } from '../run/
 
 /** More runs than this are counted in a sentence, not named. */
 const MOST_NAMED = 3;
+
+export function comparedSubject({ standings }: Comparison): string {
+  return modelsSubject(standings.map(({ name, details }) => details?.model ?? name));
+}
 
 /** With `details`, every pair and every score is shown in a terminal too. */
 export function comparisonReport(comparison: Comparison, { details = false } = {}): Report {
@@ -22,6 +27,7 @@ export function comparisonReport(comparison: Comparison, { details = false } = {
     .map((table) => ({ ...table, detail: !details }));
   return {
     title: `Leaderboard on ${subject}`,
+    subject: comparedSubject(comparison),
     verdict: verdictOf(comparison),
     notices: [
       synthetic && SYNTHETIC_NOTICE,

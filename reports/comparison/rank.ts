@@ -24,6 +24,7 @@ export function rankReport({
   const leftOut = Math.max(...questions.map((question) => question.leftOut));
   return {
     title: `Does ${run} pick the winner, by ${by}?`,
+    subject: run,
     verdict: only ? verdictOf(only) : summaryOf(questions),
     notices: [
       ...notices,

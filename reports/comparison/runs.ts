@@ -17,11 +17,11 @@ const MOST_CURVES = 4;
 
 /** The runs' biases in one section: side by side where there are several, then the details, folded. */
 function biasSection(runs: readonly EvalRun[]): Section {
-  const { verdict, sections } = biasReport(runs.map((run) => biasOfRun(run)));
+  const { subject, verdict, sections } = biasReport(runs.map((run) => biasOfRun(run)));
   const open = runs.length > 1 ? 1 : 0;
   const text = `${open ? '' : `For ${runs[0]?.name}: `}${verdict.join(' ')}`;
   const sideBySide = sections.slice(0, open).flatMap(({ blocks }) => blocks);
-  return { title: 'Biases', blocks: [{ kind: 'text', text }, ...sideBySide, ...folds(sections.slice(open))] };
+  return { title: 'Biases', subject, blocks: [{ kind: 'text', text }, ...sideBySide, ...folds(sections.slice(open))] };
 }
 
 /** What follows the scores in a report of several runs. Only `studied` have their biases and reliability shown. */
@@ -38,12 +38,13 @@ export function closingSections(runs: readonly EvalRun[], studied: readonly Eval
 
 /** Several evaluations side by side, each under the name that the comparison gives it. */
 export function runsReport(runs: readonly EvalRun[], comparison: Comparison, tradeoff: Tradeoff): Report {
-  const { title, verdict, notices, sections } = comparisonReport(comparison);
+  const { title, subject, verdict, notices, sections } = comparisonReport(comparison);
   const ranked = tradeoff.settings
     .filter(({ calibrated }) => !calibrated)
     .flatMap(({ folder, name }) => runs.filter((run) => run.folder === folder).map((run) => ({ ...run, name })));
   return {
     title,
+    subject,
     verdict: [verdict.join(' '), ...(runs.length > 1 ? [cheapestVerdict(tradeoff, comparison)] : [])],
     notices: [...notices, ...flatnessNotices(tradeoff), ...warningsNotice(runs)],
     sections: [...sections, tradeoffSection(tradeoff, comparison), ...closingSections(ranked, ranked)],

@@ -9,7 +9,7 @@ import { dryRunReport, totalOf } from '../dry-run.js';
 import { formatNumber } from '../format.js';
 import type { Cell, Report } from '../report.js';
 import { warningsNotice } from '../run/settings.js';
-import { comparisonReport } from './compare.js';
+import { comparedSubject, comparisonReport } from './compare.js';
 import { raceVerdict, roundsSection } from './race.js';
 import { closingSections } from './runs.js';
 import { cheapestVerdict, flatnessNotices, inGridOrder, tradeoffSection, useTable } from './tradeoff.js';
@@ -27,6 +27,7 @@ function raceOpening(sweep: Sweep, race: Race): Report {
   const { notices, sections } = comparisonReport(comparison);
   return {
     title: `A race of ${counted(at(race.rounds, 0).standings.length, 'setting')}`,
+    subject: comparedSubject(comparison),
     subtitle: comparison.subject,
     verdict: [raceVerdict(race, comparison), ...paidSentence(sweep)],
     notices,
@@ -44,6 +45,7 @@ function opening(sweep: Sweep): Report {
   const left = `Unfinished, and left out: ${unfinished.join('; ')}. Run the same omni sweep command to go on.`;
   return {
     title: `A sweep of ${counted(new Set(settings.map(({ folder }) => folder)).size, 'setting')}`,
+    subject: comparedSubject(comparison),
     subtitle: `${comparison.subject}, ${counted(comparison.clusters, 'user')}`,
     verdict: [verdict.join(' '), [...cheapest, ...paidSentence(sweep)].join(' ')].filter(Boolean),
     notices: [...notices, ...(unfinished.length > 0 ? [left] : []), ...flatnessNotices(sweep)],

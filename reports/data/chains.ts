@@ -165,6 +165,7 @@ export function chainsReport(study: ChainsStudy): Report {
   return {
     title: 'Chains behind conversions',
     subtitle: subtitleOf(data),
+    subject: data.name,
     verdict: verdictOf(study),
     notices: [
       ...noticesOf(data, study.users),

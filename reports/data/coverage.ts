@@ -114,6 +114,7 @@ export function coverageReport(study: Coverage): Report {
   return {
     title: 'Interest coverage',
     subtitle: subtitleOf(study.data),
+    subject: study.data.name,
     verdict: verdictOf(study),
     notices: [...noticesOf(study.data, study.users), ...labelNotices(study.data.name, study.sources)],
     sections: [inOrder(study), ...(study.order.length > 1 ? [overAllOrders(study)] : [])],

@@ -168,6 +168,8 @@ export function driftReport(study: DriftStudy): Report {
     subtitle: sides.map((side) => subtitleOf(side.data)).join('; against '),
     verdict: verdictOf(study, sides),
     notices: [...notices, ...sides.flatMap(({ series, sources }) => labelNotices(series, sources))],
-    sections: sides.some(({ drift }) => drift.pairs > 0) ? [fadingSection(study, sides), overall(study, sides), ...slices(sides)] : [],
+    sections: sides.some(({ drift }) => drift.pairs > 0)
+      ? [fadingSection(study, sides), overall(study, sides), ...slices(sides)]
+      : [],
   };
 }

@@ -18,7 +18,9 @@ function lastingSentence({ lasting, turnover }: Side): string {
   if (lasting.value === null) {
     const why =
       'Lasting drift cannot be measured: it needs an interest that recurs within a week, and days over 4 weeks apart.';
-    return turnover.value === null ? why : `Turnover is ${formatFigure(lost(turnover))} from one active day to the next. ${why}`;
+    return turnover.value === null
+      ? why
+      : `Turnover is ${formatFigure(lost(turnover))} from one active day to the next. ${why}`;
   }
   const lead = {
     drifting: 'Interests drift',

@@ -178,6 +178,7 @@ export function statsReport(stats: Stats): Report {
   return {
     title: 'What the data holds',
     subtitle: subtitleOf(data),
+    subject: data.name,
     verdict: [
       `It spans ${stats.firstDay} to ${stats.lastDay}, with ${counted(scenarios.length, 'scenario')} and ${counted(kinds, 'kind')} of action.`,
       `The median user has ${counted(Math.round(history.events.median), 'event')}, or ${counted(Math.round(history.tokens.median), 'token')}.`,

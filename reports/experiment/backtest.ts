@@ -140,6 +140,7 @@ export function backtestReport(backtest: Backtest, tests?: ReadonlyMap<string, r
   });
   return {
     title: `Backtest on ${backtest.source}`,
+    subject: backtest.source,
     verdict: predictors.map(([name, tested]) => verdictOf(name, tested)),
     notices: [
       ...(backtest.synthetic ? [SYNTHETIC_NOTICE] : []),

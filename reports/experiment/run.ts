@@ -218,6 +218,7 @@ export function experimentReport(scores: Scores): Report {
   return {
     title: `${tests === 1 ? 'An experiment' : counted(tests, 'experiment')} on ${counted(users, 'simulated user')} of ${data}`,
     subtitle: `${model} with ${memory} memory`,
+    subject: model,
     verdict: verdictOf(scores),
     notices: noticesOf(scores),
     sections: effects.length > 0 ? [effectsSection(scores), ...winnersSection(scores), ...segmentsSection(scores)] : [],

@@ -4,6 +4,7 @@ import { oneLine } from '../../src/base/strings.js';
 import { PAPER } from '../page/theme.js';
 import { drawView } from '../page/view.js';
 import type { Chart } from '../report.js';
+import { PgfCanvas } from './pgf.js';
 import { widthOf } from './terminal-text.js';
 
 /** Scaled to the text of a one-column paper, 5.5 inches, labels come to about 8 points. */
@@ -22,7 +23,7 @@ function estimateWidth({ fontSize = 11 }: TextItem, text: unknown): number {
 }
 
 /** A figure for a paper: dark on white, with text as text, and no title, since the paper has its own caption. */
-export async function renderSvg(chart: Chart, remark?: string): Promise<string> {
+export async function renderFigure(chart: Chart, remark?: string): Promise<{ svg: string; pgf: string }> {
   const { textMetrics } = vega as unknown as { textMetrics: { width: typeof estimateWidth } };
   const measure = textMetrics.width;
   textMetrics.width = estimateWidth;
@@ -35,8 +36,11 @@ export async function renderSvg(chart: Chart, remark?: string): Promise<string> 
     );
     const view = await drawView({ vega, vegaLite }, spec, { width: FIGURE_WIDTH, palette: PAPER });
     const svg = await view.toSVG();
+    const canvas = new PgfCanvas();
+    await view.toCanvas(1, { externalContext: canvas });
     view.finalize();
-    return `${svg}\n`;
+    const [, width, height] = /width="([\d.]+)" height="([\d.]+)"/.exec(svg) ?? [];
+    return { svg: `${svg}\n`, pgf: canvas.picture(Number(width), Number(height)) };
   } finally {
     textMetrics.width = measure;
   }

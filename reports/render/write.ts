@@ -3,10 +3,11 @@ import type { z } from 'zod';
 import { InputError } from '../../src/base/errors.js';
 import { Flag, optional } from '../../src/base/options.js';
 import { checkOwn, type FileKind, jsonKind, REPORT_PAGE, writeOwn } from '../../src/base/own-files.js';
-import { figureFiles, isSynthetic, keepBlocks, withoutText } from '../blocks.js';
-import type { Report } from '../report.js';
+import { keepBlocks, withoutText } from '../blocks.js';
+import { type Exhibit, figuresOf } from '../exhibits.js';
+import type { Chart, Report } from '../report.js';
 import { renderHtml } from './html.js';
-import { renderLatex } from './latex.js';
+import { latexFigure, renderLatex } from './latex.js';
 import { renderMarkdown } from './markdown.js';
 
 export const WriteOptions = optional({
@@ -23,8 +24,9 @@ const MARK = '\n[//]: # (omni-report)\n';
 /** Markdown cannot hold a chart, so its figures go in a folder beside it. */
 const markdown: Writer = async (report, file) => {
   const folder = `${file.slice(0, -extname(file).length)}-figures`;
-  await writeFigures(report, folder);
-  const links = [...figureFiles(report)].map(([chart, name]) => [chart, `${basename(folder)}/${name}`] as const);
+  const figures = figuresOf(report);
+  for (const figure of figures) await writeFigure(figure, folder, false);
+  const links = figures.map(({ block, name }) => [block, `${basename(folder)}/${name}.svg`] as const);
   return renderMarkdown(report, new Map(links)) + MARK;
 };
 
@@ -36,6 +38,10 @@ export function reportJson(report: Report): Report & { format: 'omni-report'; ve
 const json: Writer = (report) => `${JSON.stringify(reportJson(report))}\n`;
 
 const FIGURE: FileKind = { name: 'a figure', mark: /^<svg xmlns=[^>]* version="1.1" class="marks" width=/ };
+export const LATEX_PART: FileKind = {
+  name: 'a table or a figure',
+  mark: /^% Needs \\usepackage\{[a-z,]+\}\.\n\\begin/,
+};
 const HTML = { write: renderHtml, kind: REPORT_PAGE };
 const MARKDOWN = { write: markdown, kind: { name: 'a report', mark: { test: (ends: string) => ends.endsWith(MARK) } } };
 
@@ -84,12 +90,19 @@ export async function writeReport(report: Report, file: string, options: WriteOp
   writeOwn(file, await formatOf(file).write(kept, file), kind);
 }
 
-/** Writes each chart as an SVG file, and gives their paths. */
+/** Writes a chart as SVG, and with `latex` as a figure to `\input` too. It gives the path of the SVG file. */
+export async function writeFigure(figure: Exhibit & { block: Chart }, folder: string, latex: boolean): Promise<string> {
+  const { renderFigure } = await import('./svg.js');
+  const { svg, pgf } = await renderFigure(figure.block, figure.remark);
+  const stem = join(folder, figure.name);
+  writeOwn(`${stem}.svg`, svg, FIGURE);
+  if (latex) writeOwn(`${stem}.tex`, latexFigure(pgf, figure), LATEX_PART);
+  return `${stem}.svg`;
+}
+
+/** Writes each chart as SVG, and as LaTeX under the same name. It gives the paths of the SVG files. */
 export async function writeFigures(report: Report, folder: string, options: WriteOptions = {}): Promise<string[]> {
-  const figures = figureFiles(shown(report, options));
-  if (figures.size === 0) return [];
-  const { renderSvg } = await import('./svg.js');
-  const remark = isSynthetic(report) ? 'Synthetic data' : undefined;
-  for (const [chart, name] of figures) writeOwn(join(folder, name), await renderSvg(chart, remark), FIGURE);
-  return [...figures.values()].map((name) => join(folder, name));
+  const files: string[] = [];
+  for (const figure of figuresOf(shown(report, options))) files.push(await writeFigure(figure, folder, true));
+  return files;
 }

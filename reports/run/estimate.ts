@@ -26,6 +26,7 @@ function realUsersReport(estimation: Estimation): Report {
   const outcomes = differences.map(({ outcome }) => outcome);
   return {
     title: `Real figures from ${run}`,
+    subject: run,
     subtitle: `${counted(users, 'simulated user')}, with the truth for ${withCommas(realUsers)}`,
     verdict: verdictOf(estimation),
     notices: [

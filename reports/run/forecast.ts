@@ -72,6 +72,7 @@ export function forecastReport(forecast: Shown): Report {
   return {
     title: `${counted(scenes.length, 'new scene')} for ${counted(users, 'user')} of ${data}`,
     subtitle: `${model} with ${memory} memory, ${calibrated ? 'calibrated' : 'not calibrated'}`,
+    subject: model,
     verdict: [trackRecord(forecast)],
     notices: [
       ...(synthetic ? [SYNTHETIC_NOTICE] : []),

@@ -47,6 +47,7 @@ export function runReport(run: EvalRun, scores: Scores, { paper = false } = {}):
       ? simulator.model
       : `${simulator.model} with ${traitsOf(memory).title ?? memory} memory`,
     subtitle: subtitle.join(' · '),
+    subject: run.settings.answers || memory === 'whole-past' ? simulator.model : `${simulator.model} (${memory})`,
     verdict: scored.verdict,
     notices: [...scored.notices, ...warningsNotice([run])],
     sections: [

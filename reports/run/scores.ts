@@ -33,6 +33,7 @@ export function scoresReport(scores: Scores, { details = false, remarks = true }
   const size = `${counted(scores.users, 'user')}, ${counted(scores.targets, 'target')}`;
   return {
     title: subject ? `${what} on ${where}` : 'Scores',
+    subject: subject?.model ?? subject?.file,
     verdict: verdictOf(scores),
     notices: noticesOf(scores),
     sections: [
@@ -241,6 +242,7 @@ export function publishedSection(differences: readonly string[]): Section {
   const { models, source } = PAPER.leaderboard;
   const table: Table = {
     kind: 'table',
+    published: true,
     columns: [
       'Model (published)',
       ...Object.keys(models[0]?.components ?? {}).map((name) => name.replace('_binary', '')),
@@ -253,5 +255,8 @@ export function publishedSection(differences: readonly string[]): Section {
     note: `${source}. ${PAPER.credit}`,
   };
   const rows = differences.map((difference) => [difference]);
-  return { title: 'Published figures', blocks: [table, { kind: 'table', columns: ['Differences that remain'], rows }] };
+  return {
+    title: 'Published figures',
+    blocks: [table, { kind: 'table', title: 'Differences from the paper', columns: ['Differences that remain'], rows }],
+  };
 }

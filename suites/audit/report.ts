@@ -44,6 +44,7 @@ export function auditSummary(scores: AuditScores, { details = false } = {}): Rep
   const unanswered = coverage.asked - coverage.answered;
   return {
     title: `Audit of ${subject?.file}`,
+    subject: subject?.file,
     subtitle: `${counted(users, 'user')} · ${counted(coverage.asked, 'answer')} · ${counted(rows.length + Object.values(scores.questions).filter(({ floors }) => floors).length, 'question')} checked`,
     verdict: [verdict.headline, ...twinSentence(scores), ...choiceSentences(scores)],
     notices: [

@@ -123,6 +123,7 @@ function reportOf(scores: DialogueAuditScores, { details = false, charts = [] as
   const real = `${counted(dialogues.real, 'real one')}${people ? ` of ${counted(people, 'person', 'people')}` : ''} from ${files.real}`;
   return {
     title: `Dialogue audit of ${files.simulated}`,
+    subject: files.simulated,
     subtitle: `${counted(dialogues.simulated, 'simulated dialogue')} · ${files.real === null ? 'no real side' : real}`,
     verdict: [verdict.headline, ...(simulators.length > 0 ? [] : sentencesOf(scores))],
     notices: [...scores.notices, ...own],

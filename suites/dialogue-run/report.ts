@@ -75,6 +75,7 @@ export function dialogueReport(run: DialogueRun, scores: DialogueScores): Report
   const open = coverage.asked - coverage.answered;
   return {
     title: 'Dialogues with a simulated user',
+    subject: `${model.model} with ${agentName(agent.model)}`,
     subtitle: `${model.model} talks to ${agentName(agent.model)}: ${counted(coverage.answered, 'dialogue')} on ${counted(tasks, 'task')}`,
     verdict: verdictLines(run, scores),
     notices: [

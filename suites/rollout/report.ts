@@ -113,6 +113,7 @@ export function rolloutSummary(scores: RolloutScores): Report {
   const { played, steps } = scores.sessions;
   return {
     title: `Sessions of ${scores.model} on ${scores.data}`,
+    subject: scores.model,
     subtitle: `${counted(scores.users, 'user')} · ${counted(played, 'session')} · ${counted(steps, 'simulated step')} · ${scores.environment}`,
     verdict: sentencesOf(scores),
     notices: noticesOf(scores),

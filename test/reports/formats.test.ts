@@ -91,7 +91,7 @@ describe('files', () => {
   it('writes LaTeX tables in which text stays text', async () => {
     const { text } = await written(exampleReport('[a_b] 5% & \\input{x}\n$'), 'tables.tex');
     expect(text).toContain('{[}a\\_b{]} 5\\% \\& \\textbackslash{}input\\{x\\} \\$ & \\textbf{44.6} {\\scriptsize');
-    expect(text).toContain('\\caption{Scores. A note. The data is synthetic.}');
+    expect(text).toContain('\\caption{Scores: An example. A note. The data is synthetic.}');
     expect(text).toContain('\\begin{tabular}{lrrr}');
     expect(text).toContain('$-$3.0 & 12 & n/a');
   });
@@ -99,7 +99,7 @@ describe('files', () => {
   it('continues a long LaTeX table in another', async () => {
     const rows = Array.from({ length: 41 }, (_, index) => [`row${index}`]);
     const { text } = await written(tableOf(['Name'], rows), 'long.tex');
-    expect(text).toMatch(/row39 .*\\caption\{Continued\. S\.\}\s+\\label\{tab:s-2\}.*row40/s);
+    expect(text).toMatch(/row39 .*\\caption\{Continued\. S: T\.\}\s+\\label\{tab:s:2\}.*row40/s);
   });
 
   it('writes figures with real colours, escaped text and a word on synthetic data', async () => {
@@ -109,7 +109,7 @@ describe('files', () => {
       const svg = readFileSync(file, 'utf8');
       expect(Number(/<svg[^>]* width="([\d.]+)"/.exec(svg)![1]) / 600).toBeCloseTo(1, 1);
       expect(svg).toContain('#0072b2');
-      expect(svg).toContain('Synthetic data');
+      expect(svg).toContain('The data is synthetic.');
       expect(svg.trim()).not.toMatch(/var\(|NaN|<b>|\p{Cc}/u);
     }
   });

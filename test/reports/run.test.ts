@@ -151,8 +151,9 @@ describe('omni report', () => {
     const { code, stderr } = await omni(['report', run.folder, ...outs, '--figures', '.', '--no-text'], { cwd });
     expect(code, stderr).toBe(0);
     expect(readdirSync(cwd)).toEqual(
-      expect.arrayContaining(['r.html', 'r.tex', 'r.json', 'scores.svg', 'reliability.svg']),
+      expect.arrayContaining(['r.html', 'r.tex', 'r.json', 'scores-baseline-adaptive-truncate.svg']),
     );
+    expect(readdirSync(cwd).filter((name) => /-\d\.\w+$/.test(name))).toEqual([]);
     const secrets = /person_\d|private caption/;
     expect(readFileSync(join(run.folder, 'report.html'), 'utf8')).toMatch(secrets);
     for (const name of readdirSync(cwd))

@@ -5,7 +5,7 @@ import { compare, exportData, mergeShards, query, score, showExchanges } from '.
 import { loadRun } from '../../engine/load.js';
 import { rollouts } from '../../suites/rollout/benchmark.js';
 import { importFlags } from '../../suites/rollout/log.js';
-import { omni, omniJson, readLines, ROOT, scratch } from '../support/omni.js';
+import { omni, omniJson, ROOT, readLines, scratch } from '../support/omni.js';
 import { startServer } from '../support/server.js';
 import { grid, importRows, START, writeScratch } from '../support/tables.js';
 import { importLog, PLANTED, play, worldOf } from './support.js';

@@ -67,9 +67,11 @@ export function authorsRunReport(run: AuthorsRun, scores: AuthorsRunScores): Rep
   const unjudged = run.judge
     ? `Of ${made}, none is judged yet.`
     : `The run holds ${made} and no score. Run the same command with --judge MODEL: the tries are kept.`;
+  const subject = run.settings.agent.model.replace(/^exec:.*/s, 'An outside program');
   return {
     title: TITLE,
-    subtitle: `${run.settings.agent.model.replace(/^exec:.*/s, 'An outside program')} on ${counted(tasks, 'task')}`,
+    subject,
+    subtitle: `${subject} on ${counted(tasks, 'task')}`,
     verdict:
       coverage.answered > 0 ? [headline(scores), `The judge ${run.judge?.model} marked each checkpoint.`] : [unjudged],
     notices: [

@@ -53,9 +53,11 @@ export function agentReport(run: AgentRun, scores: AgentScores): Report {
   const { coverage, people, tasks, failures } = scores;
   const open = coverage.asked - coverage.answered;
   const [commonest] = FAILURES.filter((kind) => failures[kind] > 0).sort((a, b) => failures[b] - failures[a]);
+  const subject = run.settings.agent.model.replace(/^exec:.*/s, 'An outside program');
   return {
     title: 'MCP-Persona: errands in simulated accounts',
-    subtitle: `${run.settings.agent.model.replace(/^exec:.*/s, 'An outside program')} on ${counted(tasks, 'task')} of ${counted(people, 'person', 'people')}`,
+    subject,
+    subtitle: `${subject} on ${counted(tasks, 'task')} of ${counted(people, 'person', 'people')}`,
     verdict: [
       coverage.answered === 0
         ? 'No try was answered, so there is no score.'

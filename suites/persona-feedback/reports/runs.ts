@@ -36,6 +36,7 @@ export function personaReport(scores: PersonaScores, run?: PersonaRun): Report {
   const unanswered = coverage.asked - coverage.answered;
   return {
     title: `PersonaFeedback: ${model}`,
+    subject: model,
     subtitle: `${counted(overall.n, 'pair')} of ${data}, with context ${context}`,
     verdict: verdictOf(scores),
     notices: [
