@@ -49,7 +49,7 @@ export function previewReport({ source, rows, columns, command, missing }: Previ
   const advice = [
     missing.length > 0 && 'Fill in the words in capitals.',
     missing.some((flag) => flag.startsWith('--flags')) &&
-      'An outcome may also be named in --amounts, --texts or --action.',
+      'An outcome may also be named in --amounts, --texts or --action. With none, and an --item, it asks which item comes next.',
     'The uses are guesses. Add to --hide whatever else is known only after the user acts.',
   ];
   const next: Block[] = [{ kind: 'code', text: command }];

@@ -15,8 +15,8 @@ const EVERY_CHOICE = '';
 
 function idsSql({ options, slate = '' }: Choice): string {
   if (options) return literals(options);
-  const each = `json_extract(context, ${literal(pointer(slate))})::JSON[]`;
-  return `coalesce(list_transform(${each}, lambda o: o ->> CASE WHEN starts_with(o, '{') THEN '$.id' ELSE '$' END), [])`;
+  const list = `coalesce(json_extract(context, ${literal(pointer(slate))})::VARCHAR, '[]')`;
+  return `CASE WHEN starts_with(${list}, '[{') THEN json_extract_string(${list}, '$[*].id') ELSE json_extract_string(${list}, '$[*]') END`;
 }
 
 /** An id, or a JSON list of them. */
@@ -37,12 +37,11 @@ export function optionTotals(db: Database, question: Choice, events: string): Pr
     FROM (SELECT ended, ${idsSql(question)} AS ids, ${answerSql(question)} AS answer FROM (${events}))
     WHERE answer IS NOT NULL`;
   const rows = `
-    SELECT ended, unnest(rows, recursive := true) FROM (SELECT ended, CASE WHEN len(ids) = 0
-      THEN list_transform(picks, lambda id: {key: id, taken: 1, won: 0, due: 0})
-      ELSE list_append(
-        list_transform(ids, lambda id: {key: id, taken: list_contains(picks, id)::INTEGER, won: list_contains(picks, id)::INTEGER,
-          due: ${UNIT} * len(picks) // len(ids)}),
-        {key: ${literal(EVERY_CHOICE)}, taken: 1, won: len(picks), due: 0}) END AS rows FROM (${choices}))`;
+    SELECT ended, key, CASE WHEN key = ${literal(EVERY_CHOICE)} THEN 1 ELSE list_contains(picks, key)::INTEGER END AS taken,
+      CASE WHEN size = 0 THEN 0 WHEN key = ${literal(EVERY_CHOICE)} THEN len(picks) ELSE taken END AS won,
+      CASE WHEN size = 0 OR key = ${literal(EVERY_CHOICE)} THEN 0 ELSE ${UNIT} * len(picks) // size END AS due
+    FROM (SELECT ended, picks, len(ids) AS size,
+      unnest(CASE WHEN len(ids) = 0 THEN picks ELSE list_append(ids, ${literal(EVERY_CHOICE)}) END) AS key FROM (${choices}))`;
   return runningTotals(db, rows, ['sum(taken)', 'sum(won)', 'sum(due)']);
 }
 
@@ -67,6 +66,11 @@ function ownRows(question: Choice, events: readonly Event[]): Map<string, OwnRow
   return rows;
 }
 
+const NOTHING = [0, 0, 0];
+/** Items recur, and hashing each id again would be most of a look-up. */
+const keys = new Map<string, ReturnType<typeof keyOf>>();
+const MOST_KEYS = 100_000;
+
 /** The tallies of everyone but the user whose events of the question's scenario are given. */
 export function othersOptions(
   question: Choice,
@@ -74,25 +78,29 @@ export function othersOptions(
   events: readonly Event[],
 ): (ids: readonly string[], time: number) => OptionTallies {
   const own = ownRows(question, events);
-  const keys = new Map<string, ReturnType<typeof keyOf>>();
-  const upTo = (id: string, time: number): ArrayLike<number> => {
+  const rowOf = (id: string, time: number): ArrayLike<number> => {
+    if (keys.size > MOST_KEYS) keys.clear();
     const all = totals.upTo(
       remembered(keys, id, () => keyOf(id)),
       time,
     );
-    if (!all) return [0, 0, 0];
+    if (!all) return NOTHING;
     for (const row of own.get(id) ?? []) {
-      if (row[0] <= time) for (let i = 0; i < all.length; i++) all[i] = at(all, i) - at(row, i + 1);
+      if (row[0] <= time) for (let i = 0; i < all.length; i++) (all[i] as number) -= row[i + 1] as number;
     }
     return all;
   };
   return (ids, time) => {
-    const [rows, every] = [ids.map((id) => upTo(id, time)), upTo(EVERY_CHOICE, time)];
-    return {
-      taken: rows.map((row) => at(row, 0)),
-      won: rows.map((row) => at(row, 1)),
-      due: rows.map((row) => at(row, 2) / UNIT),
-      picks: { count: at(every, 0), sum: at(every, 1) },
-    };
+    const [taken, won, due] = [
+      new Float64Array(ids.length),
+      new Float64Array(ids.length),
+      new Float64Array(ids.length),
+    ];
+    for (const [place, id] of ids.entries()) {
+      const row = rowOf(id, time);
+      [taken[place], won[place], due[place]] = [at(row, 0), at(row, 1), at(row, 2) / UNIT];
+    }
+    const every = rowOf(EVERY_CHOICE, time);
+    return { taken, won, due, picks: { count: at(every, 0), sum: at(every, 1) } };
   };
 }

@@ -1,5 +1,6 @@
 import type { Event, Outline } from '../trace/event.js';
 import { parseExact } from './exact-json.js';
+import { withSharedOptions } from './shared-options.js';
 
 /**
  * How rows of events leave DuckDB. Its client converts cell by cell, which is slow, so each column of a hundred events
@@ -83,7 +84,7 @@ export const EVENTS: Packing<Event> = {
       precision,
       tags,
       item: items[place] ?? undefined,
-      context: contexts[place] as Event['context'],
+      context: withSharedOptions(contexts[place] as Event['context']),
       actions: actions[place] as Event['actions'],
       outcomes: outcomes[place] as Event['outcomes'],
     }));

@@ -10,7 +10,7 @@ import { scenarioOf, type Taxonomy } from '../trace/taxonomy.js';
 /** No more users are read once the sample has this many events, so its cost does not grow with the dataset. */
 const MOST_EVENTS = 40_000;
 /** Toward that number, this many options of a slate count as one more event. */
-const OPTIONS_AN_EVENT = 10;
+const OPTIONS_AN_EVENT = 4;
 /** Users are drawn with their neighbours by id, up to this many events, since those are stored together. */
 const NEIGHBOURS_EVENTS = 1000;
 /** Each user learns from all folds but their own. One sample for each user would be learnt once for each user. */

@@ -12,7 +12,7 @@ import { inLanes } from '../lanes.js';
 import { lookalikeUsers } from '../parts.js';
 import type { Manifest } from '../types.js';
 import { writeDataset } from '../write.js';
-import { beforeFolding, folded, type Stored } from './choices/fold.js';
+import { beforeFolding, folded, type Stored, withActionChoice } from './choices/fold.js';
 import { type Prepared, preparedForChoice } from './choices/prepare.js';
 import { namesIn, type Uses, usesOf } from './column-uses.js';
 import { eventsSql, usersSql } from './events-sql.js';
@@ -153,13 +153,14 @@ export async function importTable(source: string, out: string, options: TableOpt
     [hidden, leaks] = [[...hidden, ...found.withheld], found.leaks];
     // An outcome that is now kept once a session has gaps that it did not have.
     if (given) checkTaxonomy(options.taxonomy ?? '', given, uses, findings);
-    const ofRows = given ?? inferTaxonomy(uses, findings, { preset, durations, totals });
+    const ofRows =
+      given ?? withActionChoice(inferTaxonomy(uses, findings, { preset, durations, totals }), uses, findings);
     let stored: Stored = { uses, findings, mend, taxonomy: ofRows };
     if (plan) {
       const choices = await draft.withAllThreads(() =>
         folded(stored, { space: draft, rows, plan, preset, taxonomy: own, ...reading }),
       );
-      const isUsed = (name: string): boolean => name === plan.slate || name === plan.position;
+      const isUsed = (name: string): boolean => [plan.slate, plan.position, plan.size].includes(name);
       hidden = [...hidden.filter((name) => !isUsed(name)), ...choices.withheld];
       [stored, leaks] = [choices, [...leaks, ...choices.leaks]];
     }

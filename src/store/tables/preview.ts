@@ -163,9 +163,11 @@ export function previewTable(source: string, recipe: Recipe, { onNotice, signal 
 
 /** The preset whose files are named as one of these is. */
 function presetFor(files: readonly string[]): { name: string; recipe: Recipe; file: string } | undefined {
-  return presetNames().flatMap((name) => {
+  const fitting = presetNames().flatMap((name) => {
     const { recipe, files: start } = presetNamed(name);
     const file = files.find((each) => stemOf(each).toLowerCase().startsWith(start));
     return file ? [{ name, recipe, file }] : [];
-  })[0];
+  });
+  // MIND and EB-NeRD name their logs alike, and only MIND's is text with no header.
+  return fitting.find(({ recipe, file }) => Boolean(recipe.columns) === /\.[ct]sv(\.gz)?$/i.test(file)) ?? fitting[0];
 }

@@ -34,6 +34,7 @@ const AMOUNT = word(
 );
 const OF_ITEM = word('avg|mean|average|total|num_|count|next|prev|last');
 const WRITTEN = word('(?:text|review(?:_?text)?|comment|message|utterance|reply|query|feedback|评论)$');
+const SLATE = /^(?:impression|slate|request|search|srch)(?:_?id)?$/;
 const MOST_ACTIONS = 20;
 
 export function suggestionFor(
@@ -87,6 +88,11 @@ export function suggestionFor(
   const texts = take(({ holds }, key) => holds === 'text' && WRITTEN.test(key));
   const hasOutcome = (): boolean => action !== undefined || flags.length + amounts.length + texts.length > 0;
   if (!hasOutcome()) flags.push(...take(({ holds, distinct }) => holds === 'yes or no' && distinct > 1));
+  const slate =
+    item && !action && flags.length > 0
+      ? first(({ known, distinct }, key) => SLATE.test(key) && distinct <= known / 2)
+      : undefined;
+  const choice = slate && flags.shift();
   const names = (columns: readonly ColumnFacts[]): string[] | undefined =>
     columns.length > 0 ? columns.map(({ name }) => name) : undefined;
   const options = {
@@ -94,6 +100,8 @@ export function suggestionFor(
     time: time?.name,
     item: item?.name,
     action: action?.name,
+    slate: slate?.name,
+    choice: choice?.name,
     flags: names(flags),
     amounts: names(amounts),
     texts: names(texts),
@@ -101,7 +109,7 @@ export function suggestionFor(
   const needs = {
     '--user COLUMN': !user,
     '--time COLUMN': !time,
-    '--flags COLUMNS': !hasOutcome(),
+    '--flags COLUMNS': !hasOutcome() && !choice,
     '--date-order ORDER': time?.isAmbiguous,
     '--time-format FORMAT': time && time.holds !== 'times',
   };

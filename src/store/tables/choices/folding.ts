@@ -15,6 +15,8 @@ export interface ChoicePlan {
   name: string;
   slate?: string;
   position?: string;
+  /** The column that says how many rows a slate had, where some may have been left out. */
+  size?: string;
   order?: Choice['order'];
   candidates?: number;
 }

@@ -97,9 +97,14 @@ function historySql({ table, items, times }: History, { name }: Column): string 
 /** The table with a row for each option. The slate's column then names the row that it came from. */
 export async function withOptionRows(table: Table, lists: Lists, space: Workspace): Promise<Table> {
   const { user, time, slate, session, past, history } = lists;
-  const { separator } = await surveyList(space, table, slate);
+  const { separator, isBracketed } = await surveyList(space, table, slate);
   const choice = findColumn(table, lists.choice);
-  const [entries, picks] = [listSql(slate.sql, separator), choice && listSql(choice.sql, separator)];
+  const entries = listSql(slate.sql, separator);
+  const between = choice && isBracketed ? (await surveyList(space, table, choice)).separator : separator;
+  // A lone pick may be a title, with spaces and commas of its own.
+  const picks =
+    choice &&
+    `CASE WHEN list_contains(${entries}, ${choice.sql}) THEN [${choice.sql}] ELSE ${listSql(choice.sql, between)} END`;
   const shape = await shapeOf(space, table, entries, picks);
   if (!choice && !shape.marked && !shape.records) requireColumn(table, lists.choice, '--choice');
   const isMarked = !choice && !shape.records;

@@ -21,6 +21,7 @@ export interface Prepared {
 }
 
 const NEXT_ITEM = 'next_item';
+const SIZE = 'rows_in_its_slate';
 const CANDIDATES = 10;
 
 function checkFlags(recipe: Recipe): void {
@@ -69,6 +70,7 @@ interface Source {
   preset: Preset | undefined;
   /** The user's own. */
   taxonomy: Taxonomy | undefined;
+  skipped: { allowed: boolean };
 }
 
 async function historyOf({ files, preset }: Source, space: Workspace): Promise<History | undefined> {
@@ -80,12 +82,7 @@ async function historyOf({ files, preset }: Source, space: Workspace): Promise<H
   return found ? { ...columns, table: await openTable(join(folder, found), space) } : undefined;
 }
 
-export async function preparedForChoice(
-  table: Table,
-  recipe: Recipe,
-  space: Workspace,
-  source: Source,
-): Promise<Prepared> {
+async function prepared(table: Table, recipe: Recipe, space: Workspace, source: Source): Promise<Prepared> {
   checkFlags(recipe);
   const { choice, session, user = session, time, flags = [], amounts = [], texts = [] } = recipe;
   if (user === undefined || time === undefined) return { table, recipe };
@@ -139,5 +136,24 @@ export async function preparedForChoice(
     table: replaced(table, [faultIf(checks), ...blanks]),
     recipe: { ...marked, hide: [...marked.hide, ...(position ? [position.name] : [])] },
     plan: { ...plan, position: position?.name },
+  };
+}
+
+/** Where bad rows may be left out, each row says how many its slate has. What is left of a slate may lack its pick. */
+export async function preparedForChoice(
+  given: Table,
+  options: Recipe,
+  space: Workspace,
+  source: Source,
+): Promise<Prepared> {
+  const ready = await prepared(given, options, space, source);
+  const { table, recipe, plan } = ready;
+  if (!plan?.slate || !source.skipped.allowed) return ready;
+  const keys = [recipe.user ?? recipe.session ?? '', plan.slate].map((name) => idSql(requireColumn(table, name).sql));
+  const from = `(SELECT *, (count(*) OVER (PARTITION BY ${keys}))::VARCHAR AS slate_size FROM ${table.from})`;
+  return {
+    table: { ...table, from, columns: [...table.columns, { name: SIZE, sql: 'slate_size' }] },
+    recipe: { ...recipe, hide: [...(recipe.hide ?? []), SIZE] },
+    plan: { ...plan, size: SIZE },
   };
 }

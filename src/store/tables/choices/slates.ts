@@ -18,10 +18,13 @@ const UNTIDY = 0.01;
 const hiddenSql = (name: string): string => `json_extract_string(extra, ${literal(pointer(keyOf(name)))})`;
 
 /** The rows with `slate_id` and `place`. Each row of a past is a slate of its own. */
-function placedSql({ plan }: Folding, rows: string): string {
+function placedSql({ plan, taken }: Folding, rows: string): string {
   const place = plan.position ? `${hiddenSql(plan.position)}::DOUBLE` : 'line';
+  const isWhole =
+    plan.size &&
+    `QUALIFY ${taken} IS NULL OR count(*) OVER (PARTITION BY user_id, slate_id) >= ${hiddenSql(plan.size)}::BIGINT`;
   return `(SELECT *, ${idSql('slate_cell')} AS slate_id, ${place} AS place
-    FROM (SELECT *, ${hiddenSql(plan.slate ?? '')} AS slate_cell FROM ${rows}))`;
+    FROM (SELECT *, ${hiddenSql(plan.slate ?? '')} AS slate_cell FROM ${rows}) ${isWhole ?? ''})`;
 }
 
 interface Extremes {
