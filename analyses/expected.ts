@@ -5,6 +5,9 @@ import { corrected } from '../src/scoring/inference.js';
 import { meanOf, withInterval } from '../src/scoring/measure.js';
 import { sceneNameOf } from '../src/tasks/new-scenes.js';
 import type { Prediction } from '../src/tasks/target.js';
+import type { Scene } from '../src/trace/event.js';
+import { type Choice, ownChoices } from '../src/trace/questions/choice.js';
+import { idsOf, picksIn } from '../src/trace/questions/options.js';
 import { isNumeric, isRate, type Question } from '../src/trace/taxonomy.js';
 import { type Effect, effectOf, gapsOf, pairedDifference, pairUp } from './experiments/paired.js';
 
@@ -33,8 +36,33 @@ export interface SceneDifference extends Effect {
 export function sceneAnswers(run: EvalRun): SceneAnswer[] {
   const predictions = run.calibrated ?? run.predictions;
   return run.cases.flatMap((target) => {
-    const { answers, probabilities, quantiles } = predictions.get(target.id) ?? {};
-    return answers ? [{ user: target.user, scene: sceneNameOf(target), answers, probabilities, quantiles }] : [];
+    const { answers, probabilities, quantiles, chances } = predictions.get(target.id) ?? {};
+    return answers
+      ? [
+          {
+            user: target.user,
+            scene: sceneNameOf(target),
+            answers,
+            probabilities,
+            quantiles,
+            ...(chances && { chances }),
+          },
+        ]
+      : [];
+  });
+}
+
+/** Each option of a choice as a rate of its own, under the key `QUESTION: OPTION`. */
+function optionShares(question: Choice, scene: Scene, rows: readonly SceneAnswer[]) {
+  const { key } = question;
+  const answered = rows.filter(({ answers }) => answers[key] !== undefined);
+  return idsOf(question, scene).map((id, place) => {
+    const measure = meanOf(answered, {
+      cluster: ({ user }) => user,
+      value: ({ answers, chances }) => chances?.[key]?.[place] ?? Number(picksIn(String(answers[key])).includes(id)),
+      max: 1,
+    });
+    return [`${key}: ${id}`, { kind: 'binary', ...withInterval(measure) }] as const;
   });
 }
 
@@ -54,7 +82,10 @@ export function sceneExpectations(run: EvalRun): SceneExpectation[] {
       );
       return [key, { kind, ...withInterval(measure) }] as const;
     });
-    return { scene, scenario: target.scene.scenario, expected: Object.fromEntries(expected) };
+    const shares = ownChoices(target).flatMap((question) =>
+      optionShares(question, target.scene, rows.get(scene) ?? []),
+    );
+    return { scene, scenario: target.scene.scenario, expected: Object.fromEntries([...expected, ...shares]) };
   });
 }
 

@@ -58,7 +58,13 @@ async function auditOnly(file: string, options: AuditOptions): Promise<Omit<RunR
 async function readRun(folder: string): Promise<Run> {
   const { release, command, complete, notes, warnings, cases, predictions, calibrated } = loadAnswers(folder);
   const plain = (made: Prediction | undefined): Prediction | undefined =>
-    made && { answers: made.answers, probabilities: made.probabilities, quantiles: made.quantiles, own: made.own };
+    made && {
+      answers: made.answers,
+      probabilities: made.probabilities,
+      quantiles: made.quantiles,
+      chances: made.chances,
+      own: made.own,
+    };
   const targets = cases.map(({ id, user, scene, truth, weight }) => ({
     id,
     user,

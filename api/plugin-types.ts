@@ -36,7 +36,10 @@ export interface Memory extends Plugin, Pick<engine.Memory, 'leave' | 'close'> {
 /** It may hold chances alone. */
 type Result = Partial<
   Pick<engine.Response, 'answers' | 'probabilities' | 'quantiles' | 'reasoning' | 'usage' | 'failure'>
->;
+> & {
+  /** By choice: the chance of each option, by its id or in their order. */
+  readonly chances?: Readonly<Record<string, Readonly<Record<string, number>> | readonly number[]>>;
+};
 
 export interface Simulator extends Plugin, Pick<engine.Simulator, 'wholePast' | 'leave' | 'close'> {
   answer(situation: Situation): Result | Promise<Result>;

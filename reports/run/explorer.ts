@@ -5,7 +5,9 @@ import type { Marked } from '../../src/scoring/answer-set.js';
 import type { Graded, Row } from '../../src/scoring/grade.js';
 import type { Case } from '../../src/tasks/target.js';
 import { fieldsOf } from '../../src/trace/content.js';
+import { type Choice, optionText, ownChoices } from '../../src/trace/questions/choice.js';
 import type { Answer } from '../../src/trace/questions/kind.js';
+import { optionsOf } from '../../src/trace/questions/options.js';
 import { isRate, type Question, scenarioOf, wordsIn } from '../../src/trace/taxonomy.js';
 import { textIn } from '../../src/trace/values.js';
 import { formatNumber } from '../format.js';
@@ -19,6 +21,7 @@ const MOST_CHARACTERS = 16e6;
 /** Texts are cut to the first of these lengths at which every target fits. */
 const TEXT_LENGTHS = [1200, 400, 160, 80, 40] as const;
 const TRIAL_TARGETS = 200;
+const MOST_OPTIONS = 30;
 const LAST_TURNS = 6;
 /** A number that earns less than this, of 100, is a miss. */
 const LEAST_CREDIT = 75;
@@ -47,16 +50,33 @@ function remarkOn(key: string, prediction: Marked | undefined): string {
   return marks.length > 0 ? ` (marked ${formatNumber(sumBy(marks, Number) / marks.length, { digits: 1 })} of 10)` : '';
 }
 
+/** The options that the simulator thinks likeliest come first, since a long slate is cut short. */
+function slateText(question: Choice, scene: Case['scene'], prediction: Marked | undefined): string {
+  const chances = prediction?.chances?.[question.key];
+  const options = optionsOf(question, scene).map((option, place) => ({ option, place, chance: chances?.[place] ?? 0 }));
+  return options
+    .sort((a, b) => b.chance - a.chance)
+    .slice(0, MOST_OPTIONS)
+    .map(
+      ({ option, place, chance }) =>
+        `[${place + 1}] ${optionText(question, option)}${chances ? ` (${formatNumber(100 * chance, { digits: 1, style: 'percent' })})` : ''}`,
+    )
+    .join(' · ');
+}
+
 function entryOf(run: EvalRun, rows: Rows, target: Case, length: number): Entry {
   const { scene } = target;
   const scenario = scenarioOf(run.taxonomy, scene.scenario);
   const prediction = run.predictions.get(target.id);
   const cut = (text: string): string => oneLine(shorten(text, length));
+  const slates = new Map(
+    ownChoices(target).map((question) => [question.slate, slateText(question, scene, prediction)]),
+  );
   const fields = fieldsOf(scene.context, scenario)
     .toSorted((a, b) => Number(b.field.role === 'title') - Number(a.field.role === 'title'))
     .map(({ key, field, value }): [string, string] => [
       field.label && field.key === key ? wordsIn(field.label, 'en') : key,
-      cut(textIn(value)),
+      cut(slates.get(key) ?? textIn(value)),
     ]);
   const turns = (scene.turns ?? []).slice(-LAST_TURNS);
   return {

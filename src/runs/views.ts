@@ -4,6 +4,7 @@ import { createQuestions, createTable } from '../store/views.js';
 import type { Case } from '../tasks/target.js';
 import type { Answer } from '../trace/questions/kind.js';
 import type { Question } from '../trace/taxonomy.js';
+import { createChoiceViews } from './choice-views.js';
 import type { EvalRun } from './eval-run.js';
 import type { Journal } from './journal.js';
 
@@ -119,7 +120,7 @@ export async function createRunViews(db: Database, run: EvalRun): Promise<string
   await createTable(db, 'baselines', { baseline: TEXT, ...ASKED }, baselineRows(run));
   await createQuestions(db, run.taxonomy, settings.data.language, run.questions);
   await createTable(db, 'run', about, [{ name, release, command, complete, settings, usage }]);
-  return ['answers', 'targets', 'baselines', 'questions', 'run'];
+  return ['answers', 'targets', 'baselines', ...(await createChoiceViews(db, run)), 'questions', 'run'];
 }
 
 /** Any other kind of run is seen as the records that it keeps. */

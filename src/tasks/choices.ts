@@ -152,3 +152,18 @@ export function withChoicesSettled<P extends Prediction>(
   const filled = (name: string, values: object): object => (Object.keys(values).length > 0 ? { [name]: values } : {});
   return { ...prediction, answers, ...filled('probabilities', probabilities), ...filled('chances', all) };
 }
+
+/** Moves the picks that came with chances to `own`, so that others are drawn in their place. */
+export function withPicksSetAside<P extends Prediction>({ questions }: Pick<Target, 'questions'>, said: P): P {
+  const isStated = (question: Choice): boolean =>
+    Boolean(said.chances?.[question.key]) ||
+    (flagsOf(question).length > 0 && flagsOf(question).every((flag) => said.probabilities?.[flag] !== undefined));
+  const keys = questions
+    .filter(isChoice)
+    .filter(isStated)
+    .flatMap((question) => [question.key, ...flagsOf(question)]);
+  const [own, others] = [true, false].map((isOwn) =>
+    Object.entries(said.answers).filter(([key]) => keys.includes(key) === isOwn),
+  );
+  return own?.length ? { ...said, answers: Object.fromEntries(others ?? []), own: Object.fromEntries(own) } : said;
+}

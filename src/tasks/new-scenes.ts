@@ -8,6 +8,8 @@ import { folded } from '../store/tables/table.js';
 import type { Dataset } from '../store/types.js';
 import { fieldsOf, newFieldsOf } from '../trace/content.js';
 import { endOf, type Scene, type Turn } from '../trace/event.js';
+import { ownChoices } from '../trace/questions/choice.js';
+import { idOf, optionsOf } from '../trace/questions/options.js';
 import { appliesTo } from '../trace/scene.js';
 import { questionsIn, type Scenario, scenarioOf, type Taxonomy } from '../trace/taxonomy.js';
 import { plainTime } from '../trace/time-text.js';
@@ -38,6 +40,22 @@ function scenarioNamed(name: string | undefined, { scenarios }: Taxonomy, place:
   if (matches.length === 1 && matches[0]) return matches[0];
   const fault = name === undefined ? 'the scene has no "scenario"' : `the scenario "${name}" is unknown`;
   throw new InputError(`${place}: ${fault}. Use one of: ${scenarios.map(({ key }) => key).join(', ')}.`);
+}
+
+function slateIn(value: Json | undefined, place: string): Json {
+  const options = optionsOf({ slate: 'slate' }, { context: { slate: value } });
+  const ids = new Set(options.map(idOf));
+  if (ids.size > 1 && ids.size === options.length && !ids.has('undefined')) return [...options];
+  throw new InputError(
+    `${place} is no slate. Give a JSON list of two or more different ids, or of objects that each have an "id".`,
+  );
+}
+
+export function withSlatesRead(context: JsonObject, scenario: Scenario, place: string): JsonObject {
+  const slates = ownChoices(scenario).flatMap(({ slate }) =>
+    slate && slate in context ? [[slate, slateIn(nested(context[slate]), `${place}: "${slate}"`)] as const] : [],
+  );
+  return { ...context, ...Object.fromEntries(slates) };
 }
 
 function turnsIn(value: Json | undefined): Turn[] | undefined {
@@ -77,7 +95,8 @@ export async function readScenes(file: string, taxonomy: Taxonomy, { onNotice }:
       const given: JsonObject = isObject(object) ? { ...columns, ...object } : { ...columns, context: inner };
       const fresh = newFieldsOf(given, scenario).map(({ key }) => key);
       const outcomes = fresh.filter((key) => isOutcome(key, taxonomy));
-      const context = contextOf({ ...given, ...Object.fromEntries(outcomes.map((key) => [key, null])) }, scenario);
+      const seen = contextOf({ ...given, ...Object.fromEntries(outcomes.map((key) => [key, null])) }, scenario);
+      const context = withSlatesRead(seen, scenario, place);
       const turns = turnsIn(nested(dialogue));
       const item = cells.item ?? ((scenario.item && textIn(given[scenario.item])) || undefined);
       const name = cells.id ?? String(order + 1);

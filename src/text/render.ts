@@ -10,6 +10,7 @@ import { kindOf, type Scenario, scenarioOf, type Taxonomy, wordsIn } from '../tr
 import { plainTime } from '../trace/time-text.js';
 import { turnsOf } from '../trace/values.js';
 import { clipped, compacted, compactFields, EXACT_COUNTS, isCount, isProse } from './compact.js';
+import { withOptions, withoutSlates, withSlatesOf } from './options.js';
 import type { Templates } from './templates.js';
 
 export const RENDERINGS = ['compact', 'full'] as const;
@@ -42,11 +43,12 @@ function valueText(value: Json): string {
 }
 
 export function createRenderer(
-  taxonomy: Taxonomy,
+  declared: Taxonomy,
   language: Language,
   templates: Templates,
   rendering: Rendering = 'full',
 ): Renderer {
+  const taxonomy = withoutSlates(declared);
   const isCompact = rendering === 'compact';
   const actionKinds = new Map(taxonomy.actions.map((kind) => [kind.key, kind]));
   const labels = new Map<string, string>();
@@ -147,14 +149,20 @@ export function createRenderer(
 
   function sceneView(scene: Scene) {
     const scenario = scenarioOf(taxonomy, scene.scenario);
-    const fields = [...fieldsOf(scene.context, scenario), ...newFieldsOf(scene.context, scenario)];
+    const fields = [
+      ...fieldsOf(scene.context, scenario),
+      ...newFieldsOf(scene.context, scenarioOf(declared, scene.scenario)),
+    ];
     return viewOf(scene, scenario, fields, scene.turns ?? []);
   }
 
   return {
     deeds: (event) => deeds(event),
     day: (event) => (isBrief(event.scenario) ? templates.render('day', { date: plainTime(event).slice(0, 10) }) : ''),
-    asShown: (event) => (isBrief(event.scenario) ? compacted(event, scenarioOf(taxonomy, event.scenario)) : event),
+    asShown: (event) =>
+      isBrief(event.scenario)
+        ? withSlatesOf(event, compacted(event, scenarioOf(taxonomy, event.scenario)), taxonomy)
+        : event,
     event(event) {
       const scenario = scenarioOf(taxonomy, event.scenario);
       const turns = scenario.questions.flatMap((question) =>
@@ -165,7 +173,8 @@ export function createRenderer(
       const view = viewOf(event, scenario, seenFields(event, scenario), turns, deeds(event));
       return templates.render('event', view, scenario.key);
     },
-    scene: (scene) => templates.render('scene', sceneView(scene), scene.scenario),
+    scene: (scene) =>
+      withOptions(templates.render('scene', sceneView(scene), scene.scenario), scene, taxonomy, language),
     example(scene, event) {
       const view = sceneView(scene);
       const answers = scenarioOf(taxonomy, event.scenario).questions.flatMap((question) => {

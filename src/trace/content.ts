@@ -1,6 +1,8 @@
 import { at, remembered } from '../base/collections.js';
 import type { Json, JsonObject } from '../base/json.js';
 import type { Event, Scene, Turn } from './event.js';
+import { choice, ownChoices } from './questions/choice.js';
+import { fieldIn, optionsNamed, optionsOf, picksIn } from './questions/options.js';
 import { type Field, polarityOf, type Question, type Scenario } from './taxonomy.js';
 import { textIn, turnsOf, utteranceOf } from './values.js';
 
@@ -54,9 +56,22 @@ export function newFieldsOf(context: JsonObject, scenario: Scenario): FieldValue
   );
 }
 
+/** The fields of the options that a user took in an event, or of all that a scene offers. */
+function optionFields(shown: Event | Scene, scenario: Scenario): FieldValue[] {
+  return ownChoices(scenario).flatMap((question) => {
+    const options =
+      'actions' in shown
+        ? optionsNamed(question, shown, choice.truth(question, shown) ?? '')
+        : optionsOf(question, shown);
+    return options.flatMap((option) =>
+      question.fields.map((field) => ({ key: field.key, field, value: fieldIn(option, field.key) ?? null })),
+    );
+  });
+}
+
 /** The categories of what was shown, broadest first. */
 export function categoriesOf(shown: Event | Scene, scenario: Scenario): string[] {
-  return fieldsOf(shown.context, scenario)
+  return [...fieldsOf(shown.context, scenario), ...('actions' in shown ? optionFields(shown, scenario) : [])]
     .filter(({ field }) => field.role === 'category')
     .flatMap(({ field, value }) => (field.separator ? textIn(value).split(field.separator) : [textIn(value)]))
     .map((category) => category.trim())
@@ -65,7 +80,7 @@ export function categoriesOf(shown: Event | Scene, scenario: Scenario): string[]
 
 /** What an event or a scene is about: its text fields (of some roles only, if given) and the user's own words. */
 export function contentOf(shown: Event | Scene, scenario: Scenario, roles?: readonly Field['role'][]): string {
-  const parts = fieldsOf(shown.context, scenario)
+  const parts = [...fieldsOf(shown.context, scenario), ...optionFields(shown, scenario)]
     .filter(({ field }) => field.role !== undefined && (!roles || roles.includes(field.role)))
     .map(({ value }) => textIn(value));
   const own = (turns: readonly Turn[]): string[] => turns.filter(({ role }) => role === 'user').map(({ text }) => text);
@@ -83,8 +98,9 @@ export function writtenIn(event: Event, question: Question): string | undefined 
   return question.kind === 'text' ? utteranceOf(event, question.truth)?.text : undefined;
 }
 
-/** The user did something that shows liking, or wrote something. */
+/** The user did something that shows liking, wrote something, or took an option. */
 export function isEngaged(event: Event, { questions }: Scenario): boolean {
+  if (ownChoices({ questions }).some((each) => picksIn(choice.truth(each, event) ?? '').length > 0)) return true;
   return questions.some((each) =>
     polarityOf(each) === 'positive' ? event.outcomes[each.key] === 1 : writtenIn(event, each) !== undefined,
   );

@@ -1,4 +1,5 @@
 import { appendFile, writeFile } from 'node:fs/promises';
+import { at } from '../../src/base/collections.js';
 import { InputError } from '../../src/base/errors.js';
 import { jsonLines } from '../../src/base/json.js';
 import { counted } from '../../src/base/strings.js';
@@ -6,12 +7,14 @@ import { textOf } from '../../src/models/identity.js';
 import { withDataset } from '../../src/runs/with-dataset.js';
 import type { Prompt } from '../../src/simulators/language/prompt.js';
 import { planCases } from '../../src/tasks/plan.js';
-import type { Answers } from '../../src/tasks/target.js';
+import type { Case } from '../../src/tasks/target.js';
+import { isChoice } from '../../src/trace/questions/choice.js';
+import { idsOf, placesOf } from '../../src/trace/questions/options.js';
 import { eachPrompt } from './prompt.js';
 import { type SimulationOptions, setUp } from './setup.js';
 
 /** The reply that the prompt asks for, or undefined where one of its answers is unknown. */
-function replyTo({ questions, form, asJson }: Prompt, truth: Answers): string | undefined {
+function replyTo({ questions, form, asJson }: Prompt, { truth, scene }: Case): string | undefined {
   if (form.chances || form.first.length > 0) {
     throw new InputError(
       'A log holds answers, but no chances and no reasoning to train on. Leave out --reply chances and --reason-first, or use a template that asks for plain answers.',
@@ -19,8 +22,23 @@ function replyTo({ questions, form, asJson }: Prompt, truth: Answers): string | 
   }
   const answers = questions.map(({ key }) => [key, truth[key] ?? ''] as const);
   if (answers.some(([, answer]) => answer === '')) return undefined;
-  if (asJson) return JSON.stringify(Object.fromEntries(answers));
-  return answers.map(([, answer]) => (typeof answer === 'boolean' ? (answer ? 'Yes' : 'No') : answer)).join('');
+  const said = answers.map(([key, answer], place) => {
+    const question = at(questions, place);
+    const places = isChoice(question) && placesOf(String(answer), idsOf(question, scene));
+    return [key, places ? places.map((each) => each + 1).sort((a, b) => a - b) : answer] as const;
+  });
+  if (asJson) return JSON.stringify(Object.fromEntries(said));
+  return said
+    .map(([, answer]) =>
+      typeof answer === 'boolean'
+        ? answer
+          ? 'Yes'
+          : 'No'
+        : Array.isArray(answer)
+          ? answer.join(', ') || 'None'
+          : answer,
+    )
+    .join('');
 }
 
 /** Writes chat examples from history periods: the messages that an evaluation would send, then the true answers. */
@@ -34,14 +52,14 @@ export function writeExamples(path: string, options: SimulationOptions): Promise
     await eachPrompt(
       setup,
       training,
-      async ({ case: { truth }, recall, prompts }) => {
+      async ({ case: example, recall, prompts }) => {
         if (recall.provisional !== undefined) {
           throw new InputError(
             'These prompts need summaries or embeddings that are not in the cache, and an export calls no model. Use a memory that needs none.',
           );
         }
         const examples = prompts.flatMap((prompt) => {
-          const content = replyTo(prompt, truth);
+          const content = replyTo(prompt, example);
           const messages = prompt.request.messages.map((message) => ({
             role: message.role,
             content: textOf(message.content),

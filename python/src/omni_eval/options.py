@@ -18,6 +18,12 @@ class ImportOptions(TypedDict, total=False):
     amounts: Names
     texts: Names
     action: str
+    choice: str
+    slate: str
+    position: str
+    slate_order: Literal["shown", "shuffled"]
+    past: str
+    candidates: int
     session: str
     session_gap: str
     hide: Names
@@ -55,6 +61,8 @@ class AuditOptions(_Output, total=False):
     question: Names
     arm: str
     item: str
+    slate: str
+    position: str
     details: bool
 
 

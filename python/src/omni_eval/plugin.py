@@ -57,6 +57,11 @@ def _event(given: Message) -> Event:
     return Event(item=given.get("item"), **{name: given[name] for name in names})
 
 
+def _question(given: Message) -> Question:
+    names = ("key", "kind", "text", "min", "max", "options", "several", "none")
+    return Question(**{name: given[name] for name in names if name in given})
+
+
 @dataclass(frozen=True)
 class Plugin:
     role: Literal["simulator", "memory"]
@@ -127,9 +132,7 @@ class Session:
                 scene.get("turns", ()),
                 scene["text"],
             ),
-            "questions": [
-                Question(q["key"], q["kind"], q["text"], q.get("min"), q.get("max")) for q in target["questions"]
-            ],
+            "questions": [_question(each) for each in target["questions"]],
             "crowd": _tallies(message["crowd"]["rates"]),
             "options": self._hello["options"],
             "seed": self._hello["seed"],
@@ -148,6 +151,7 @@ def _situation(session: Session, message: Message) -> Situation:
         item_crowd=_tallies(message["crowd"]["item"]),
         repeat=message["repeat"],
         examples=[known[index] for index in recall.get("examples", ())],
+        popularity=message["crowd"].get("options", {}),
     )
 
 

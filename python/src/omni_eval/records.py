@@ -48,10 +48,15 @@ class Scene:
 @dataclass(frozen=True)
 class Question:
     key: str
-    kind: Literal["binary", "number", "text"]
+    kind: Literal["binary", "number", "text", "choice"]
     text: str
     min: float | None = None
     max: float | None = None
+    options: Sequence[str] = ()
+    """For a choice: the ids, in the order shown. A slate's fields are in the scene's context."""
+    several: bool = False
+    none: bool = False
+    """Whether more than one option may be taken, and whether none may be."""
 
 
 @dataclass(frozen=True)
@@ -108,6 +113,8 @@ class Situation(_Asked):
     repeat: int
     examples: Sequence[Event] = ()
     """Those of `events` that a prompt shows as worked examples."""
+    popularity: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    """By choice: how often other users had taken each option."""
 
     def read(self, *replies: str) -> "Prediction":
         """What a model's replies answer, one for each of `prompts()` and in their order."""
@@ -130,7 +137,7 @@ class Cue(_Asked):
 class Prediction:
     """By question. A chance with no answer is a yes from one half up, and a question with neither is unanswered."""
 
-    answers: Mapping[str, Answer | None] = field(default_factory=dict)
+    answers: Mapping[str, Answer | Sequence[str] | None] = field(default_factory=dict)
     probabilities: Mapping[str, float] = field(default_factory=dict)
     usage: Mapping[Literal["input", "output", "cost"], float] | None = None
     """Tokens, and US dollars."""
@@ -140,6 +147,8 @@ class Prediction:
     """An amount's 10%, 50% and 90% quantiles."""
     reasoning: str | None = None
     """The run keeps it, and `omni show` prints it."""
+    chances: Mapping[str, Mapping[str, float] | Sequence[float]] = field(default_factory=dict)
+    """By choice: the chance of each option, by its id or in their order."""
 
 
 @dataclass(frozen=True)

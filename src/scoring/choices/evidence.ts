@@ -8,7 +8,8 @@ import { idOf, type Option, optionsNamed, optionsOf } from '../../trace/question
 
 /** One of the user's own earlier choices. */
 export interface Earlier {
-  offered: readonly Option[];
+  /** False for what they took before the log began. */
+  wasOffered: boolean;
   taken: readonly Option[];
 }
 
@@ -37,7 +38,7 @@ export function earlierOf(question: Choice, event: Event): Earlier | null {
       const truth = choice.truth(question, event);
       return truth === undefined
         ? null
-        : { offered: optionsOf(question, event), taken: optionsNamed(question, event, truth) };
+        : { wasOffered: optionsOf(question, event).length > 0, taken: optionsNamed(question, event, truth) };
     },
   );
 }
@@ -68,7 +69,7 @@ export function evidenceOf(
 
 /** How many options the user is expected to take. */
 export function expectedPicks({ question, crowd: { picks }, own }: Evidence): number {
-  const offers = own.filter(({ offered }) => offered.length > 0);
+  const offers = own.filter(({ wasOffered }) => wasOffered);
   const usual = (picks.sum + 1) / (picks.count + 1);
   const mean = (sumBy(offers, ({ taken }) => taken.length) + COUNT_DOUBT * usual) / (offers.length + COUNT_DOUBT);
   return allowed(question, mean);

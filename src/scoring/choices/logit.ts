@@ -30,6 +30,12 @@ function sharesOf(features: readonly Feature[], weights: ArrayLike<number> | und
   return odds.map((each) => each / total);
 }
 
+function dot(a: Float64Array, b: Float64Array): number {
+  let sum = 0;
+  for (let place = 0; place < a.length; place++) sum += (a[place] as number) * (b[place] as number);
+  return sum;
+}
+
 /** Meets each choice once, and takes a Newton step. Gives the weights after it. */
 function createLogit(): (features: readonly Feature[], picks: readonly number[]) => Float64Array {
   let [weights, curvature] = [new Float64Array(0), new Float64Array(0)];
@@ -40,21 +46,24 @@ function createLogit(): (features: readonly Feature[], picks: readonly number[])
       curvature = new Float64Array(width * width).map((_, cell) => (cell % (width + 1) ? 0 : 1 / FIRST_VARIANCE));
     }
     const shares = sharesOf(features, weights, size);
-    const centred = features.map((feature) => {
-      const mean = shares.reduce((sum, share, place) => sum + share * (feature[place] as number), 0);
-      return shares.map((_, place) => (feature[place] as number) - mean);
-    });
-    for (const [i, first] of centred.entries()) {
-      if (first.every((value) => value === 0)) continue;
-      for (let j = 0; j <= i; j++) {
-        const second = at(centred, j);
-        let sum = 0;
-        for (let place = 0; place < size; place++)
-          sum += (shares[place] as number) * (first[place] as number) * (second[place] as number);
-        (curvature[i * width + j] as number) += picks.length * sum;
+    const roots = shares.map(Math.sqrt);
+    const pull = new Float64Array(width);
+    // A figure that is the same for every option says nothing, and many are.
+    const varying: [index: number, centred: Float64Array][] = [];
+    for (const [i, feature] of features.entries()) {
+      const centred = new Float64Array(feature);
+      let [mean, varies] = [0, false];
+      for (let place = 0; place < size; place++) {
+        mean += (shares[place] as number) * (centred[place] as number);
+        varies ||= centred[place] !== centred[0];
       }
+      if (!varies) continue;
+      for (const place of picks) (pull[i] as number) += at(centred, place) - mean;
+      for (let place = 0; place < size; place++)
+        centred[place] = ((centred[place] as number) - mean) * (roots[place] as number);
+      varying.push([i, centred]);
+      for (const [j, other] of varying) (curvature[i * width + j] as number) += picks.length * dot(centred, other);
     }
-    const pull = Float64Array.from(centred, (feature) => picks.reduce((sum, place) => sum + at(feature, place), 0));
     const step = solved(curvature, pull);
     const scale = Math.min(1, LONGEST_STEP / Math.hypot(...step));
     weights = weights.map((weight, index) => weight + scale * at(step, index));

@@ -1,7 +1,7 @@
 // From what a simulator says to what the simulated user does.
 
 import { remembered } from '../../base/collections.js';
-import { withoutFlags } from '../../tasks/choices.js';
+import { withChoicesSettled, withoutFlags, withPicksSetAside } from '../../tasks/choices.js';
 import type { Answers, Prediction, Target } from '../../tasks/target.js';
 import type { Event } from '../../trace/event.js';
 import type { Question } from '../../trace/taxonomy.js';
@@ -68,8 +68,14 @@ export function createActor({
   takesLikelier,
 }: Acting): <Said extends Prediction>(said: Said, place: Place) => Promise<Said> {
   const dependenceAt = createLearner();
-  return async (said, place) => {
+  return async (given, place) => {
     const { target, repeat } = place;
+    const said = withChoicesSettled(
+      target,
+      action === 'drawn' ? withPicksSetAside(target, given) : given,
+      seed,
+      repeat,
+    );
     const { answers, probabilities, quantiles } = said;
     // A choice among actions has drawn its own yes-or-no answers.
     const mayGo = (key: string): boolean =>
@@ -83,7 +89,7 @@ export function createActor({
     const standing = Object.fromEntries(Object.entries(answers).filter(([key]) => !isOpen(key)));
     const dependence = await dependenceAt(place, questions);
     const drawn = drawAction(dependence, target, { ...said, answers: standing }, { seed, repeat });
-    const own = inOrder({ ...target, questions }, answers);
+    const own = { ...inOrder({ ...target, questions }, given.answers), ...said.own };
     const isReplaced = Object.keys(own).some(isOpen);
     return { ...said, answers: inOrder(target, drawn), ...(isReplaced && { own }) };
   };

@@ -6,12 +6,11 @@ import { floorFeatures } from '../../scoring/choices/floor.js';
 import type { Feature } from '../../scoring/choices/logit.js';
 import type { OptionCounts } from '../../trace/crowd.js';
 import type { Choice } from '../../trace/questions/choice.js';
-import { fieldIn, idOf, type Option } from '../../trace/questions/options.js';
+import { fieldIn, type Option } from '../../trace/questions/options.js';
 import { textIn } from '../../trace/values.js';
 
 /** In picks' worth: how far an item is taken to be as good as its rivals. */
 const LIFT_DOUBT = 2;
-const PASSED_SLATES = 5;
 const MOST_FIELDS = 4;
 /** The weight that each of the user's choices keeps, of the one after it. */
 const FADE = 0.97;
@@ -19,25 +18,13 @@ const FADE = 0.97;
 type Field = Choice['fields'][number];
 
 function crowdFeatures({ taken, won, due }: OptionCounts): Feature[] {
+  const each = (value: (place: number) => number): Feature =>
+    new Array(taken.length).fill(0).map((_, place) => value(place));
   return [
-    Float32Array.from(taken, Math.log1p),
-    Float32Array.from(won, (count, place) => Math.log((count + LIFT_DOUBT) / (at(due, place) + LIFT_DOUBT))),
-    Float32Array.from(due, Math.log1p),
+    each((place) => Math.log1p(at(taken, place))),
+    each((place) => Math.log((at(won, place) + LIFT_DOUBT) / (at(due, place) + LIFT_DOUBT))),
+    each((place) => Math.log1p(at(due, place))),
   ];
-}
-
-/** How often the user has just passed an option over. */
-function passedOver({ options, own }: Evidence): Feature {
-  const counts = new Map(options.map((option) => [idOf(option), 0]));
-  const move = (option: Option, by: number): void => {
-    const count = counts.get(idOf(option));
-    if (count !== undefined) counts.set(idOf(option), count + by);
-  };
-  for (const { offered, taken } of own.filter((each) => each.offered.length > 0).slice(0, PASSED_SLATES)) {
-    for (const option of offered) move(option, 1);
-    for (const option of taken) move(option, -1);
-  }
-  return options.map((option) => Math.log1p(Math.max(0, counts.get(idOf(option)) ?? 0)));
 }
 
 const knownTerms = new Map<string, readonly string[]>();
@@ -101,7 +88,6 @@ export function choiceFeatures(evidence: Evidence): Feature[] {
     ages.map((_, place) => Number(question.order === 'shown' && place === ages.length - 1)),
     ages.map((age) => Number(age === 0)),
     ages.map((age) => 1 / Math.sqrt(1 + age)),
-    passedOver(evidence),
     ...fields.map((field) => likeness(evidence, field)),
     ...fields.flatMap((field) => (field.role ? [] : quantity(evidence, field))),
   ];

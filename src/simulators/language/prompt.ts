@@ -5,6 +5,7 @@ import type { Part, Request } from '../../models/types.js';
 import type { Target } from '../../tasks/target.js';
 import { fitsTokens } from '../../text/tokenizer.js';
 import type { Event, Person } from '../../trace/event.js';
+import { isChoice } from '../../trace/questions/choice.js';
 import { isRate } from '../../trace/taxonomy.js';
 import type { Recall } from '../types.js';
 import type { ReplyOptions } from './form.js';
@@ -91,6 +92,10 @@ export function createPrompter(renderCache: RenderCache, style: PromptStyle): Pr
     const most = profile.block.tokens + scene.block.tokens <= room ? room : Math.max(LEAST_KEPT, Math.floor(room / 3));
     const within = ({ source, block }: Whole): CountedText =>
       block.tokens <= most ? block : shortenedBlock(source, most, renderCache);
+    const withEveryOption = ({ source, block }: Whole, left: number): CountedText =>
+      block.tokens <= left
+        ? block
+        : shortenedBlock(source, Math.max(LEAST_KEPT, Math.floor(left * 0.8)), renderCache, true);
     const given = {
       person,
       profile: remembered(
@@ -98,7 +103,9 @@ export function createPrompter(renderCache: RenderCache, style: PromptStyle): Pr
         most,
         () => within(profile),
       ),
-      scene: within(scene),
+      scene: target.questions.some(isChoice)
+        ? withEveryOption(scene, room - Math.min(profile.block.tokens, most))
+        : within(scene),
       isShortened: Math.max(profile.block.tokens, scene.block.tokens) > most,
     };
     givens.set(target, given);

@@ -4,6 +4,8 @@ import type { JsonObject } from '../../base/json.js';
 import { oneLine } from '../../base/strings.js';
 import { objectSchema } from '../../models/json-reply.js';
 import type { Request } from '../../models/types.js';
+import { withoutFlags } from '../../tasks/choices.js';
+import { isChoice } from '../../trace/questions/choice.js';
 import { isAmount, isRate, kindOf, type Question, wordsIn } from '../../trace/taxonomy.js';
 import { formOf, REASONING, type ReplyForm, type ReplyOptions } from './form.js';
 import type { CountedText, Wording } from './render-cache.js';
@@ -26,7 +28,16 @@ export interface Ask {
 const SPARE_REPLY_TOKENS = 32;
 /** For each field of free text, and for the prose of a reply with no schema. */
 const THOUGHT_TOKENS = 800;
-const NO_VIEW = { binary: false, free: false, number: false, seconds: false, range: false };
+const NO_VIEW = {
+  binary: false,
+  free: false,
+  choice: false,
+  several: false,
+  none: false,
+  number: false,
+  seconds: false,
+  range: false,
+};
 
 function replyTo(question: Question, { chances }: ReplyForm): { schema: JsonObject; tokens: number } {
   const kind = kindOf(question);
@@ -68,7 +79,11 @@ export function createAsker(
     const views = questions.map(valuesOf);
     const shared = {
       ...{ chances, reasoning: form.first.includes(REASONING), json: asJson },
-      ...{ anyBinary: questions.some(isRate), anyNumber: questions.some(isAmount) },
+      ...{
+        anyBinary: questions.some(isRate),
+        anyNumber: questions.some(isAmount),
+        anyChoice: questions.some(isChoice),
+      },
     };
     const text = templates.render(
       name,
@@ -90,7 +105,7 @@ export function createAsker(
   const known = new Map<string, Ask[]>();
   return (questions) =>
     remembered(known, questions.map(({ key }) => key).join('\0'), () => {
-      if (style.ask === 'each') return questions.map((each) => askOf([each], each.key));
-      return questions.length === 0 ? [] : [askOf(questions)];
+      if (style.ask === 'each') return withoutFlags(questions).map((each) => askOf([each], each.key));
+      return questions.length === 0 ? [] : [askOf(withoutFlags(questions))];
     });
 }

@@ -5,7 +5,9 @@ import { splitThoughts } from '../../models/thoughts.js';
 import { decoded } from '../../models/token-text.js';
 import type { Reply, TokenChoice } from '../../models/types.js';
 import type { Prediction } from '../../tasks/target.js';
+import type { Scene } from '../../trace/event.js';
 import { chancePart } from '../../trace/questions/binary.js';
+import { isChoice } from '../../trace/questions/choice.js';
 import type { Answer, Stated } from '../../trace/questions/kind.js';
 import { areInPercent, readYesNo } from '../../trace/questions/reading.js';
 import { isRate, kindOf, type Question } from '../../trace/taxonomy.js';
@@ -60,9 +62,15 @@ export function readAnswer(value: unknown, question: Question): Answer | undefin
 }
 
 /** In a plain reply a lone number is no chance, since none was asked for. */
-function statedIn(value: Json, question: Question, form: Partial<ReplyForm>, inPercent: boolean): Stated {
+function statedIn(
+  value: Json,
+  question: Question,
+  form: Partial<ReplyForm>,
+  reply: { inPercent: boolean; scene: Scene | undefined },
+): Stated {
   const { stating } = kindOf(question);
-  if (stating && (form.chances || typeof value === 'object')) return stating.read(question, value, { inPercent });
+  if (stating && (form.chances || typeof value === 'object' || isChoice(question)))
+    return stating.read(question, value, reply);
   const answer = readAnswer(value, question);
   return typeof answer === 'string' && DECLINES.test(answer) ? {} : { answer };
 }
@@ -87,6 +95,7 @@ export function readReply(
   questions: readonly Question[],
   asJson: boolean,
   form: Partial<ReplyForm> = {},
+  scene?: Scene,
 ): Prediction & { reasoning?: string } {
   const { text, logprobs } = reply;
   const isLone = questions.length === 1;
@@ -112,7 +121,7 @@ export function readReply(
   const places = questions.map((question) => ({ question, ...placeOf(question) }));
   const inPercent = areInPercent(places.map(({ question, value }) => isRate(question) && chancePart(value ?? null)));
   const all = places.map(({ question, value, field }): [string, Stated] => {
-    const stated = value === undefined ? {} : statedIn(value, question, form, inPercent);
+    const stated = value === undefined ? {} : statedIn(value, question, form, { inPercent, scene });
     const { answer, chance } = stated;
     const isHard = typeof answer === 'boolean' && chance === undefined && logprobs;
     return [question.key, isHard ? { answer, chance: chanceOfYes(decoded(logprobs), answer, field) } : stated];
@@ -125,6 +134,7 @@ export function readReply(
     answers: each('answer'),
     probabilities: each('chance'),
     ...(Object.keys(quantiles).length > 0 && { quantiles }),
+    ...(all.some(([, { chances }]) => chances) && { chances: each('chances') }),
     ...(reasoning && { reasoning }),
   };
 }

@@ -41,9 +41,11 @@ export function languageSimulator({ model, prompter, renderCache, warn }: Parts)
     for (let prompt = first; ; ) {
       try {
         const reply = await model.send(prompt.request);
-        const prediction = readReply(reply, prompt.questions, prompt.asJson, prompt.form);
-        const { answers, probabilities = {} } = prediction;
-        const open = prompt.questions.map(({ key }) => key).filter((key) => !(key in answers || key in probabilities));
+        const prediction = readReply(reply, prompt.questions, prompt.asJson, prompt.form, situation.target.scene);
+        const { answers, probabilities = {}, chances = {} } = prediction;
+        const open = prompt.questions
+          .map(({ key }) => key)
+          .filter((key) => !(key in answers || key in probabilities || key in chances));
         const lack = open.length > 0 ? `It holds no answer of the right form to ${open.join(', ')}.` : undefined;
         const failure = failureOf(reply, lack)?.message;
         const isHard = ([key, answer]: [string, unknown]): boolean =>
@@ -81,6 +83,7 @@ export function languageSimulator({ model, prompter, renderCache, warn }: Parts)
       return {
         answers: joined(responses.map(({ answers }) => answers)),
         probabilities: joined(responses.map(({ probabilities }) => probabilities)),
+        ...(responses.some(({ chances }) => chances) && { chances: joined(responses.map(({ chances }) => chances)) }),
         quantiles: joined(responses.map(({ quantiles }) => quantiles)),
         reasoning: thoughts.join('\n\n') || undefined,
         sent: responses.map(({ sent }) => sent).sort((a, b) => (b?.tokens ?? 0) - (a?.tokens ?? 0))[0],

@@ -1,9 +1,7 @@
 // A chance for each option of a choice: that it is taken. They are kept in the order of the options.
 import { at, sumBy } from '../../base/collections.js';
 import { drawn, type Random } from '../../base/random.js';
-import type { Choice } from './choice.js';
-
-type Count = Pick<Choice, 'several' | 'none'>;
+import type { Count } from './options.js';
 
 const DIGITS = 4;
 

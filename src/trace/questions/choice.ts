@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { sumBy } from '../../base/collections.js';
 import { oneLine } from '../../base/strings.js';
 import { textIn } from '../values.js';
+import { readChoice } from './choice-reading.js';
 import { COMMON_FIELDS, FIELD, Key } from './fields.js';
 import type { QuestionKind } from './kind.js';
 import { answerOf, fieldIn, idsOf, type Option, optionsNamed, optionsOf, picksIn } from './options.js';
@@ -52,8 +53,9 @@ export function optionText({ fields }: Choice, option: Option): string {
   return oneLine([option.id, ...parts].join(' | '));
 }
 
-/** The schema is the same for every slate, so that a provider's prefix cache holds. */
-const REPLY = {
+// A reply names options by number, so its schema is the same for every slate, and a provider's prefix cache holds.
+const PICKS = { type: 'array', items: { type: 'integer' } };
+const CHANCES = {
   type: 'array',
   items: {
     type: 'object',
@@ -62,9 +64,9 @@ const REPLY = {
     additionalProperties: false,
   },
 };
-/** A model is asked for the chances of this many options at most. */
-export const MOST_STATED = 20;
-const TOKENS_AN_OPTION = 24;
+/** The templates ask for the chances of this many options at most. */
+const MOST_STATED = 20;
+const TOKENS = { pick: 4, chance: 32 };
 
 export const choice: QuestionKind<Choice, string> = {
   label: 'choice',
@@ -91,11 +93,21 @@ export const choice: QuestionKind<Choice, string> = {
     const taken = optionsNamed(question, event, truth).map((option) => optionText(question, option));
     return `${label}${offered > 0 ? ` (${taken.length}/${offered})` : ''}: ${taken.join(' + ') || '-'}`;
   },
-  reply: ({ options, several, none }) => ({
-    schema: REPLY,
-    tokens: TOKENS_AN_OPTION * Math.min(MOST_STATED, options?.length ?? MOST_STATED) + 16,
-    view: { choice: true, several, none, most: MOST_STATED },
+  reply: ({ several, none }) => ({
+    schema: PICKS,
+    tokens: 32 + (several ? TOKENS.pick * MOST_STATED : 0),
+    view: { choice: true, several, none },
   }),
+  stating: {
+    schema: {
+      type: 'object',
+      properties: { answer: PICKS, chances: CHANCES },
+      required: ['answer', 'chances'],
+      additionalProperties: false,
+    },
+    tokens: 32 + (TOKENS.pick + TOKENS.chance) * MOST_STATED,
+    read: (question, value, { scene }) => readChoice(value, question, idsOf(question, scene ?? { context: {} })),
+  },
   read: (_, value) => (typeof value === 'boolean' ? undefined : answerOf(picksIn(String(value).trim()))),
   expected: "an option's id, or a list of ids",
   is: (value) => typeof value === 'string',

@@ -18,6 +18,8 @@ export interface Stated<A extends Answer = Answer> {
   answer?: A;
   chance?: number;
   quantiles?: Quantiles;
+  /** Of a choice's options, in their order. */
+  chances?: number[];
 }
 
 /** All that the engine knows of one kind of question. `Q` is its entry in a taxonomy, and `A` is its answer. */
@@ -45,7 +47,7 @@ export interface QuestionKind<Q, A extends Answer> {
     schema: JsonObject;
     tokens: number;
     /** `inPercent`: the reply's other chances show that its bare numbers run to 100. */
-    read(question: Q, value: Json, reply: { inPercent: boolean }): Stated<A>;
+    read(question: Q, value: Json, reply: { inPercent: boolean; scene?: Scene | undefined }): Stated<A>;
   };
   /** What a model or a plug-in gave as an answer, where it clearly is one. */
   read(question: Q, value: Answer): A | undefined;

@@ -11,6 +11,12 @@ export interface Offer {
   slate?: string | undefined;
 }
 
+/** Whether users may take more than one option, and whether they may take none. */
+export interface Count {
+  several: boolean;
+  none: boolean;
+}
+
 export const idOf = (option: Option): string => (typeof option === 'string' ? option : option.id);
 
 export const fieldIn = (option: Option, key: string): Json | undefined =>

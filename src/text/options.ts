@@ -1,0 +1,40 @@
+// A slate is no field to print or to shorten: a scene lists its options, and a past event tells its picks.
+import { oneLine } from '../base/strings.js';
+import type { Event, Language, Scene } from '../trace/event.js';
+import { isChoice, optionText, ownChoices } from '../trace/questions/choice.js';
+import { optionsOf, takenField } from '../trace/questions/options.js';
+import { appliesTo } from '../trace/scene.js';
+import { scenarioOf, type Taxonomy, wordsIn } from '../trace/taxonomy.js';
+
+const HEADING = { en: 'Options for', zh: '选项，用于' };
+
+export function withoutSlates(taxonomy: Taxonomy): Taxonomy {
+  const scenarios = taxonomy.scenarios.map((scenario) => {
+    const slates = ownChoices(scenario).map(({ slate }) => slate);
+    return slates.length > 0
+      ? { ...scenario, fields: scenario.fields.filter(({ key }) => !slates.includes(key)) }
+      : scenario;
+  });
+  return { ...taxonomy, scenarios };
+}
+
+/** A scene's text, and then a line for each option of its choices, with the number that a reply gives. */
+export function withOptions(text: string, scene: Scene, taxonomy: Taxonomy, language: Language): string {
+  const asked = scenarioOf(taxonomy, scene.scenario)
+    .questions.filter(isChoice)
+    .filter((question) => appliesTo(question, scene.context));
+  const lines = asked.flatMap((question) => [
+    `${wordsIn(HEADING, language)} ${oneLine(question.key)}:`,
+    ...optionsOf(question, scene).map((option, place) => `[${place + 1}] ${optionText(question, option)}`),
+  ]);
+  return [text, ...lines].join('\n');
+}
+
+/** A shortened event with the slates of the whole one, by which its picks are told. */
+export function withSlatesOf(whole: Event, short: Event, taxonomy: Taxonomy): Event {
+  const keys = ownChoices(scenarioOf(taxonomy, whole.scenario)).flatMap(({ slate }) =>
+    slate ? [slate, takenField(slate)] : [],
+  );
+  const kept = Object.entries(whole.context).filter(([key]) => keys.includes(key));
+  return kept.length > 0 ? { ...short, context: { ...short.context, ...Object.fromEntries(kept) } } : short;
+}
