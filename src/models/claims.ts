@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname } from 'node:path';
 import { codeOf } from '../base/errors.js';
@@ -23,10 +23,10 @@ function isAbandoned(file: string): boolean {
 
 function remove(file: string): boolean {
   try {
-    rmSync(file, { force: true });
+    unlinkSync(file);
     return true;
-  } catch {
-    return false;
+  } catch (error) {
+    return codeOf(error) === 'ENOENT';
   }
 }
 

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { messageOf } from '../base/errors.js';
@@ -19,12 +19,14 @@ export interface ReplyStore<T = SentReply> {
 const fileFor = (folder: string, key: string): string => join(folder, key.slice(0, 2), `${key}.jsonl`);
 
 function readEntry<T>(file: string, key: string): T | undefined {
+  // Most are missing, and an error is dear to make.
+  if (!existsSync(file)) return undefined;
   try {
     const [head = '', body = ''] = readFileSync(file, 'utf8').split('\n');
     const { version, key: owner, crc } = JSON.parse(head);
     return version === VERSION && owner === key && crc === crc32(body) ? JSON.parse(body) : undefined;
   } catch {
-    // Missing or damaged: either is a miss.
+    // A damaged entry is a miss.
     return undefined;
   }
 }

@@ -1,5 +1,6 @@
 import { remembered } from '../base/collections.js';
 import { messageOf } from '../base/errors.js';
+import type { JsonObject } from '../base/json.js';
 import type { Sent } from './call.js';
 import { BadReply, responseBehind } from './errors.js';
 import type { FailedTry } from './types.js';
@@ -10,12 +11,14 @@ interface Tried {
   sent?: Sent;
   /** How long the live try that succeeded took. */
   seconds?: number;
+  /** What it sent. */
+  body?: JsonObject;
 }
 
 /** The tries of each open request, by its key, since a batch's results come when no call is waiting for them. */
 export interface Tries {
   /** Makes one live try, and notes how it went. */
-  make<T>(key: string, sent: Sent, attempt: () => Promise<T>): Promise<T>;
+  make<T>(key: string, sent: Sent, attempt: () => Promise<T>, body?: JsonObject): Promise<T>;
   fail(key: string, sent: Sent, error: unknown, origin: Pick<FailedTry, 'time' | 'batch'>): void;
   take(key: string): Tried;
 }
@@ -39,11 +42,11 @@ export function openTries(): Tries {
 
   return {
     fail,
-    async make(key, sent, attempt) {
+    async make(key, sent, attempt, body) {
       const start = Date.now();
       try {
         const result = await attempt();
-        triesOf(key).seconds = (Date.now() - start) / 1000;
+        Object.assign(triesOf(key), { seconds: (Date.now() - start) / 1000, body });
         return result;
       } catch (error) {
         fail(key, sent, error, { time: new Date(start).toISOString() });

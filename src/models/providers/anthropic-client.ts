@@ -1,11 +1,17 @@
 import { readFile } from 'node:fs/promises';
-import Anthropic from '@anthropic-ai/sdk';
+import { createRequire } from 'node:module';
 import { sumBy } from '../../base/collections.js';
+import { posted } from '../body-bytes.js';
 import { BadReply } from '../errors.js';
 import { BULK_TIMEOUT_MS, LISTING_TIMEOUT_MS } from '../limits.js';
 import { resultLine } from './anthropic-wire.js';
 import { resultsIn } from './result-lines.js';
 import type { BatchResult, Client, Connection } from './types.js';
+
+// Its hundreds of files load faster as CommonJS.
+const { Anthropic } = createRequire(import.meta.url)(
+  '@anthropic-ai/sdk/client',
+) as typeof import('@anthropic-ai/sdk/client');
 
 export function connect({ address, key, timeoutMs, signal, fetch, bulkFetch }: Connection): Client {
   const live = new Anthropic({
@@ -30,7 +36,7 @@ export function connect({ address, key, timeoutMs, signal, fetch, bulkFetch }: C
 
   return {
     // `messages.create` would print to the console for each request to an older model.
-    chat: (body) => live.post('/v1/messages', { body, signal }),
+    chat: (body) => live.post('/v1/messages', { ...posted(body), signal }),
     models: () => live.get('/v1/models', { signal, timeout: LISTING_TIMEOUT_MS }),
     async submit(path) {
       const requests = (await readFile(path, 'utf8'))

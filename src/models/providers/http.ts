@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { Readable } from 'node:stream';
+import type * as Undici from 'undici';
 import type { Dispatcher } from 'undici';
 import { isObject, isTooDeep, jsonOrNothing, MAX_JSON_DEPTH, MAX_MESSAGE_SIZE } from '../../base/json.js';
 import type { Address } from '../address.js';
@@ -7,10 +8,21 @@ import { BadReply } from '../errors.js';
 import { jsonIn } from '../json-reply.js';
 import { cameOf } from './faults.js';
 
-// Importing it would parse its files twice.
-const { Agent, EnvHttpProxyAgent, request } = createRequire(import.meta.url)('undici') as typeof import('undici');
+const require = createRequire(import.meta.url);
+// Its index loads WebSocket, fetch, caches and mocks too, in three times as long.
+const Agent: typeof Undici.Agent = require('undici/lib/dispatcher/agent.js');
+const requestBy: (
+  this: Dispatcher,
+  options: Dispatcher.RequestOptions,
+) => Promise<Dispatcher.ResponseData> = require('undici/lib/api/api-request.js');
 
-export { request };
+export function request(
+  url: URL | string,
+  { dispatcher, ...options }: Omit<Dispatcher.RequestOptions, 'origin' | 'path'> & { dispatcher: Dispatcher },
+): Promise<Dispatcher.ResponseData> {
+  const { origin, pathname, search } = new URL(url);
+  return requestBy.call(dispatcher, { ...options, origin, path: pathname + search });
+}
 
 const BULK_SILENCE_MS = 300_000;
 
@@ -28,7 +40,9 @@ export function dispatcherFor(url: URL): Dispatcher {
   const options = { headersTimeout: 0, bodyTimeout: 0 };
   const loopback = /^(?:localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\])$/.test(url.hostname);
   const proxied = Object.keys(process.env).some((name) => /^https?_proxy$/i.test(name));
-  return proxied && !loopback ? new EnvHttpProxyAgent(options) : new Agent(options);
+  return proxied && !loopback
+    ? new (require('undici') as typeof Undici).EnvHttpProxyAgent(options)
+    : new Agent(options);
 }
 
 export async function readWhole(body: Dispatcher.ResponseData['body']): Promise<string> {
@@ -69,7 +83,7 @@ export function openTransport(address: Address, key: string | undefined): Transp
       headers.authorization = `Bearer ${key}`;
       if (address.provider === 'anthropic') headers['x-api-key'] = key;
     }
-    let body: string | Buffer | undefined = typeof init.body === 'string' ? init.body : undefined;
+    let body = typeof init.body === 'string' || init.body instanceof Uint8Array ? init.body : undefined;
     if (init.body && body === undefined) {
       const encoded = new Response(init.body);
       headers['content-type'] = encoded.headers.get('content-type') ?? headers['content-type'] ?? '';

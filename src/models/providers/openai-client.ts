@@ -1,9 +1,14 @@
 import { openAsBlob } from 'node:fs';
-import OpenAI from 'openai';
+import { createRequire } from 'node:module';
+import type { JsonObject } from '../../base/json.js';
+import { posted } from '../body-bytes.js';
 import { BULK_TIMEOUT_MS, LISTING_TIMEOUT_MS } from '../limits.js';
 import { pathFor, resultLine } from './openai-wire.js';
 import { resultsIn } from './result-lines.js';
 import type { BatchResult, Client, Connection } from './types.js';
+
+// Its hundred and fifty files load faster as CommonJS.
+const { OpenAI } = createRequire(import.meta.url)('openai/client') as typeof import('openai/client');
 
 export function connect({ address, key, timeoutMs, signal, fetch, bulkFetch }: Connection): Client {
   const live = new OpenAI({
@@ -19,12 +24,16 @@ export function connect({ address, key, timeoutMs, signal, fetch, bulkFetch }: C
   });
   const bulk = live.withOptions({ fetch: bulkFetch, timeout: BULK_TIMEOUT_MS });
 
+  const open = new Set<AbortController>();
+  signal.addEventListener('abort', () => {
+    for (const call of open) call.abort();
+  });
+
   /** The SDK never takes its listener off a signal, so each call gets one of its own. */
-  async function post(path: string, body: unknown): Promise<unknown> {
+  async function post(path: string, body: JsonObject): Promise<unknown> {
     const own = new AbortController();
-    const abort = (): void => own.abort();
-    signal.addEventListener('abort', abort);
-    return live.post(path, { body, signal: own.signal }).finally(() => signal.removeEventListener('abort', abort));
+    open.add(own);
+    return live.post(path, { ...posted(body), signal: own.signal }).finally(() => open.delete(own));
   }
 
   async function* results(files: readonly (string | null | undefined)[]): AsyncIterable<BatchResult> {

@@ -15,11 +15,15 @@ export function keeping<C extends Call, R extends Partial<SentReply> & { sent: S
   { role, address, tries, options }: Route,
   bodyOf: (call: C, sent: Sent) => JsonObject,
 ): Send<C, Omit<R, 'sent' | 'response' | 'by' | 'doubt'>> {
-  const asked = (call: C, sent: Sent): Pick<Exchange, 'role' | 'model' | 'key' | 'request'> => ({
+  const asked = (
+    call: C,
+    sent: Sent,
+    body = bodyOf(call, sent),
+  ): Pick<Exchange, 'role' | 'model' | 'key' | 'request'> => ({
     role,
     model: address.model,
     key: call.key,
-    request: bodyOf(call, sent),
+    request: body,
   });
 
   return async (call) => {
@@ -35,11 +39,11 @@ export function keeping<C extends Call, R extends Partial<SentReply> & { sent: S
       if (sent) options.keep?.({ ...asked(call, sent), failedTries: failed, error: why });
       throw error;
     });
-    const { failed, seconds } = tries.take(call.key);
+    const { failed, seconds, body } = tries.take(call.key);
     if (!options.keep) return reply;
     const { text, reasoning, toolCalls, usage, cached } = reply;
     const given = withoutKey({ text, reasoning, toolCalls, usage, cached }, address);
-    const exchange: Exchange = { ...asked(call, sent), response, ...given, seconds, failedTries: failed };
+    const exchange: Exchange = { ...asked(call, sent, body), response, ...given, seconds, failedTries: failed };
     linkReply(reply, exchange);
     options.keep(exchange);
     return reply;

@@ -14,7 +14,7 @@ export function liveSender(channel: Channel): Send {
   const once = async (call: ChatCall): ReturnType<Send> => {
     // Built last of all, so that it is in the form that the server is by now known to take.
     const { body, sent } = shaper.build(call);
-    return tries.make(call.key, sent, async () => {
+    const attempt = async (): ReturnType<Send> => {
       const response = await link
         .use((client) => client.chat(body))
         .catch((error: unknown) => {
@@ -23,11 +23,12 @@ export function liveSender(channel: Channel): Send {
         });
       const reading = { ...readingOf(call.request), wholeEnding: shaper.form().wholeEnding };
       return { ...readReply(address, wire, response, reading), sent };
-    });
+    };
+    return tries.make(call.key, sent, attempt, body);
   };
-  const attempt = adapting(prefixesFirst(limit(spending(once, account)), shaper.quirks.leastPrefix, halt), channel);
+  const adapted = adapting(prefixesFirst(limit(spending(once, account)), shaper.quirks.leastPrefix, halt), channel);
   return async (call) => {
-    const reply = await retry(() => attempt(call), call.key);
+    const reply = await retry(() => adapted(call), call.key);
     await probes.confirm(reply.response);
     return cuts.doubts(call.inputTokens, reply.usage, true) ? { ...reply, doubt: 'unchecked' } : reply;
   };

@@ -20,7 +20,7 @@ export function slots(most: number, halt: Halt): Limiter {
 
   function resize(size: number): void {
     allowed = Math.min(most, Math.max(1, size));
-    limit.concurrency = Math.floor(allowed);
+    if (limit.concurrency !== Math.floor(allowed)) limit.concurrency = Math.floor(allowed);
   }
 
   return (next) => (call) =>

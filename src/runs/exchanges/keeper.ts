@@ -2,7 +2,8 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '../../base/errors.js';
 import { hashOf } from '../../base/hash.js';
-import { withoutSecrets } from '../../base/secrets.js';
+import { holdsSecret, withoutSecrets } from '../../base/secrets.js';
+import { bytesOf } from '../../models/body-bytes.js';
 import type { Exchange } from '../../models/types.js';
 import { type IndexEntry, indexOf, type KeptExchange, partsOf } from './format.js';
 import { openPart, type PartWriter } from './part-writer.js';
@@ -35,11 +36,20 @@ function idOf({ role, key, error, failedTries }: Exchange, { target, repeat }: S
   return hashOf([role, key, owner, error === undefined ? [] : failedTries]).slice(0, 12);
 }
 
-function lineOf(exchange: KeptExchange): string {
-  const line = JSON.stringify(exchange);
-  if (withoutSecrets(line) === line) return `${line}\n`;
+const LINE_END = Buffer.from('}\n');
+
+function linesOf(exchanges: readonly KeptExchange[]): Buffer {
+  const lines = Buffer.concat(
+    exchanges.flatMap(({ request, ...rest }) => [
+      Buffer.from(`${JSON.stringify(rest).slice(0, -1)},"request":`),
+      bytesOf(request),
+      LINE_END,
+    ]),
+  );
+  if (!holdsSecret(lines)) return lines;
   // String by string, since a secret may look like a number or hold a piece of JSON.
-  return `${JSON.stringify(exchange, (_, value) => (typeof value === 'string' ? withoutSecrets(value) : value))}\n`;
+  const hide = (_: string, value: unknown): unknown => (typeof value === 'string' ? withoutSecrets(value) : value);
+  return Buffer.from(exchanges.map((exchange) => `${JSON.stringify(exchange, hide)}\n`).join(''));
 }
 
 export function openKeeper(folder: string, notice: (message: string) => void): Keeper {
@@ -55,18 +65,18 @@ export function openKeeper(folder: string, notice: (message: string) => void): K
     await nextTurn();
     ids ??= new Set(partsOf(folder).flatMap((path) => indexOf(path)?.map(([id]) => id) ?? []));
     const index: IndexEntry[] = [];
-    let lines = '';
+    const kept: KeptExchange[] = [];
     for (const { exchange, stamp } of due.splice(0)) {
       const id = idOf(exchange, stamp);
       // Work that runs again meets its replies again. Only one that was waited for is sure to be new.
       if (ids.has(id) && exchange.seconds === undefined) continue;
       ids.add(id);
       index.push([id, stamp.target ?? null]);
-      lines += lineOf({ ...stamp, ...exchange });
+      kept.push({ ...stamp, ...exchange });
     }
-    if (!lines) return;
+    if (kept.length === 0) return;
     part ??= openPart(folder);
-    await part.append(lines, index);
+    await part.append(linesOf(kept), index);
     if (part.isFull()) await endPart();
   }
 

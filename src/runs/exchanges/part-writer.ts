@@ -8,8 +8,8 @@ import { EXCHANGES_FOLDER, type IndexEntry, indexPath, PART_HEADER, PART_SUFFIX 
 /** A reader unpacks a whole part to find one case, and a new part has nothing to refer back to. */
 const PART_BYTES = 32 * 2 ** 20;
 const PACKING = {
-  // Higher qualities take twice the time, for about the same size.
-  [constants.BROTLI_PARAM_QUALITY]: 4,
+  // The lowest that finds what an earlier line held. Quality 4 takes twice the time, and saves under a tenth.
+  [constants.BROTLI_PARAM_QUALITY]: 2,
   // 16 MB, which reaches back past other users' prompts to this user's last.
   [constants.BROTLI_PARAM_LGWIN]: 24,
   [constants.BROTLI_PARAM_SIZE_HINT]: PART_BYTES,
@@ -18,7 +18,7 @@ const PACKING = {
 export interface PartWriter {
   isFull(): boolean;
   /** Once it resolves, the lines outlive a kill. Calls must not overlap. */
-  append(lines: string, index: readonly IndexEntry[]): Promise<void>;
+  append(lines: Buffer, index: readonly IndexEntry[]): Promise<void>;
   end(): Promise<void>;
 }
 
@@ -26,7 +26,7 @@ export function openPart(folder: string): PartWriter {
   const name = `${new Date().toISOString().replace(/\W/g, '')}-${randomBytes(4).toString('hex')}`;
   const path = join(folder, EXCHANGES_FOLDER, name + PART_SUFFIX);
   mkdirSync(join(folder, EXCHANGES_FOLDER), { recursive: true });
-  const packer = createBrotliCompress({ params: PACKING, flush: constants.BROTLI_OPERATION_FLUSH });
+  const packer = createBrotliCompress({ params: PACKING, chunkSize: 2 ** 18, flush: constants.BROTLI_OPERATION_FLUSH });
   const packed: Buffer[] = [];
   packer.on('data', (chunk: Buffer) => packed.push(chunk));
   let size = 0;
@@ -44,7 +44,7 @@ export function openPart(folder: string): PartWriter {
   return {
     isFull: () => size >= PART_BYTES,
     async append(lines, index) {
-      const bytes = Buffer.from(size === 0 ? jsonLines([PART_HEADER]) + lines : lines);
+      const bytes = size === 0 ? Buffer.concat([Buffer.from(jsonLines([PART_HEADER])), lines]) : lines;
       size += bytes.length;
       await pack((done) => packer.write(bytes, done));
       // Last, so that an index never names what its part lacks.
