@@ -80,6 +80,7 @@ export function addSpendingFlags(command: Command): Command {
     .optionsGroup('Cost and speed:')
     .option('--dry-run', 'send nothing; print the requests, tokens and cost')
     .option('--max-cost <dollars>', 'stop, resumable, before the whole run passes this', amount)
+    .option('--share-limit', '--max-cost also covers the other runs beside --out')
     .option('--prices <file>', 'prices that override the built-in ones')
     .option('--concurrency <count>', 'requests in flight (default: 8)', positiveInteger)
     .option('--rpm <count>', 'requests a minute, for each server', positiveNumber)

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from omni_eval import OmniError
-from omni_eval.allowance import Allowance
+from omni_eval.command import check_omni
 from omni_eval.launcher import launch
 
 
@@ -118,23 +118,38 @@ def test_a_shard_goes_only_to_the_drivers_server(data, plugin, server, monkeypat
     assert set(server.paths) == {"/driver/chat/completions"}
 
 
-def test_what_one_shard_leaves_goes_to_another(data, plugin, tmp_path):
-    # The first shard costs 6 and the second 0.6, so an even split of 8 cannot finish the first.
+def test_shards_share_one_limit_however_unevenly_they_spend(data, plugin, tmp_path):
+    # The first shard costs 6 and the second 0.6, so an even split of 8 could not finish the first.
     cost = "0.01 if s.user.id in ('u1', 'u3', 'u5') else 0.1"
     model = plugin(f"serve_simulator(lambda s: Prediction(dict(clicked=True), usage=dict(cost={cost})))")
-    flags = [data, "--model", model, "--concurrency", "1"]
-    with pytest.raises(OmniError, match=r"Unfinished shards: 1\. .*--max-cost"):
-        launch(flags, shards=2, out=tmp_path / "run", max_cost=3)
-    assert launch(flags, shards=2, out=tmp_path / "run", max_cost=8)["usage"]["cost"] == pytest.approx(6.6)
+    flags, out = [data, "--model", model, "--concurrency", "1"], tmp_path / "run"
+    with pytest.raises(OmniError, match=r"Unfinished shards: 1.*--max-cost"):
+        launch(flags, shards=2, out=out, max_cost=3)
+    spent = sum(json.loads(file.read_text())["usage"]["cost"] for file in out.glob("shards/*/scores.json"))
+    # A plug-in's first answer goes out before anything says what one costs.
+    assert 2.85 < spent < 3.02
+    with pytest.raises(OmniError, match="begun with --shards 2"):
+        launch(flags, shards=3, out=out, max_cost=8)
+    assert launch(flags, shards=2, out=out, max_cost=8)["usage"]["cost"] == pytest.approx(6.6)
 
 
-def test_shares_never_pass_the_limit_across_launches(tmp_path):
-    first = Allowance(tmp_path / "limits.json", 9, 3)
-    first.share_out([1, 2, 3])
-    first.settle(1, 1)
-    again = Allowance(tmp_path / "limits.json", 9, 3)
-    assert again.share_out([2])
-    assert [again.of(shard) for shard in (1, 2, 3)] == [1, 5, 3]
-    assert not again.share_out([3])
-    with pytest.raises(OmniError, match="cannot be lower"):
-        Allowance(tmp_path / "limits.json", 8, 3)
+def test_any_benchmark_runs_on_the_cores_that_it_reserved(tmp_path):
+    command = ["agent", "eval", "--model", "baseline:oracle", "--limit", "12", "--no-report"]
+    scores = launch(command, shards=2, out=tmp_path / "run", cpus=0.5)
+    assert scores == json.loads(check_omni([*command, "--out", str(tmp_path / "whole"), "--json"]))
+    assert "--workers 1" in json.loads((tmp_path / "run/shards/1/run.json").read_text())["command"]
+    assert not (tmp_path / "run/report.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["sql", "SELECT 1"], "omni sql takes no --shard"),
+        (["persona"], "omni persona takes no --shard"),
+        (["--workers=4"], "Give the launcher --cpus"),
+        (["predict", "--dry-run"], "for one whole run"),
+    ],
+)
+def test_what_cannot_be_sharded_is_refused(arguments, message, tmp_path):
+    with pytest.raises(OmniError, match=message):
+        launch(arguments, shards=2, out=tmp_path / "run")

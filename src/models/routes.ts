@@ -48,7 +48,7 @@ export function openRoutes(options: GatewayOptions, halt: Halt): Routes {
   const { log, maxCost, dryRun, notice, concurrency = DEFAULT_CONCURRENCY, retries = DEFAULT_RETRIES } = options;
   const timeoutMs = timerMs(options.timeout ?? DEFAULT_TIMEOUT_SECONDS);
   const priceOf = priceBook(options.prices);
-  const bill = openBill(log, options, halt);
+  const bill = openBill(options, halt);
   const limiters = new Map<string, Limiter>();
   const links: Link[] = [];
   let unpriced = false;

@@ -12,6 +12,7 @@ import {
   Texts,
   wholeNumber,
 } from '../base/options.js';
+import type { Others } from './money/limit.js';
 
 export interface Part {
   text: string;
@@ -168,6 +169,8 @@ export const Spending = optional({
   dryRun: Flag,
   /** US dollars for the whole run, resumes included. */
   maxCost: Amount,
+  /** Counts the other runs in the folder that holds this one toward `maxCost`, also those that are at work. */
+  shareLimit: Flag,
   /** A file of prices that override the built-in ones. */
   prices: Text,
   concurrency: Count,
@@ -196,8 +199,8 @@ export type Spending = z.infer<typeof Spending>;
 export interface Sharing {
   /** For dry runs that share a cache: what an earlier one counted is cached for a later one. */
   counted?: Set<string>;
-  /** US dollars of the spending limit that the other runs have used. */
-  spentElsewhere?: number;
+  /** The others may use models, so a limit has something to hold even if this run reports no cost. */
+  inSweep?: boolean;
   /** In place of the user's cache. */
   cacheFolder?: string;
   /** Only these clusters' cases are asked for now, and the run is left unfinished. */
@@ -273,6 +276,8 @@ export interface GatewayOptions extends Spending, Sharing {
   log: Log;
   /** The job's folder. A rehearsal has none, and reads the shared cache alone. */
   folder: string | undefined;
+  /** The other runs under `maxCost`. */
+  others?: Others | undefined;
   /** A warning for the user and the run's report. Repeats are dropped. */
   warn(message: string): void;
   /** A passing word for the user, such as a batch's state. */

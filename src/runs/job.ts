@@ -13,6 +13,8 @@ import { claimFolder, FAILED, type JobSpec } from './claim.js';
 import { type CaseMark, KEEPS_NONE, openKeeper } from './exchanges/keeper.js';
 import { memoryJournal } from './journal.js';
 import { createPool, type Pool } from './pool.js';
+import { shareLimit } from './shared-limit.js';
+import { pluginCost } from './usage.js';
 
 export const JobOptions = optional({
   ...Spending.shape,
@@ -35,8 +37,8 @@ export interface Job {
   readonly bill?: Bill;
   readonly dryRun: boolean;
   readonly concurrency: number;
-  /** The spending limit, and what the job's models and any other runs under it have used. */
-  limit(): { maxCost: number; spent: number; isShared: boolean } | undefined;
+  /** Defined under a spending limit. `isShared`: models spend under it too. */
+  limit(): { isShared: boolean } | undefined;
   /** Aborted when the job is stopping. */
   readonly signal: AbortSignal;
   /** Ends the job with an error, once the work in flight is in. */
@@ -161,7 +163,9 @@ async function fill(
   work: (job: Job) => Promise<void>,
 ): Promise<Omit<JobResult, 'folder'>> {
   const { onNotice, onProgress, signal: interrupt, ...spending } = options;
-  const { dryRun = false, concurrency = DEFAULT_CONCURRENCY } = spending;
+  const { dryRun = false, concurrency = DEFAULT_CONCURRENCY, maxCost } = spending;
+  if (spending.shareLimit && maxCost === undefined)
+    throw new InputError('--share-limit has no limit to share. Add --max-cost, or leave it out.');
   // A stop lets requests in flight finish, since they are paid for. Only the user's interrupt reaches the gateway.
   const halt = new AbortController();
   const stop = (error: unknown): void => halt.abort(error);
@@ -182,8 +186,10 @@ async function fill(
   const notice = (message: string): void => onNotice?.(message);
   const keeper =
     dryRun || folder === undefined || spending.exchanges === false ? KEEPS_NONE : openKeeper(folder, notice);
+  const others = spending.shareLimit && folder && !dryRun ? shareLimit(folder, maxCost ?? 0) : undefined;
   const models = openGateway({
     ...spending,
+    others,
     concurrency,
     folder,
     log: journal,
@@ -193,6 +199,7 @@ async function fill(
     countTokens: tokenizer.count,
     signal: interrupt ?? new AbortController().signal,
   });
+  if (maxCost !== undefined) models.bill.limit.add(pluginCost(journal));
 
   let usesModels = false;
   const noted = <Open extends (...values: never[]) => unknown>(open: Open): Open =>
@@ -208,13 +215,7 @@ async function fill(
     bill: models.bill,
     dryRun,
     concurrency,
-    limit() {
-      const { maxCost, spentElsewhere } = spending;
-      const isShared = spentElsewhere !== undefined || usesModels;
-      return maxCost === undefined
-        ? undefined
-        : { maxCost, isShared, spent: (spentElsewhere ?? 0) + (models.spent() ?? 0) };
-    },
+    limit: () => (maxCost === undefined ? undefined : { isShared: Boolean(spending.inSweep) || usesModels }),
     signal: halt.signal,
     stop,
     warn,
@@ -265,6 +266,6 @@ async function fill(
     return { state: error.exitCode === 130 ? 'interrupted' : 'stopped', reason: error.message };
   } finally {
     interrupt?.removeEventListener('abort', onInterrupt);
-    await models.close().finally(keeper.close);
+    await models.close().finally(keeper.close).finally(others?.close);
   }
 }

@@ -7,17 +7,19 @@ import { codeOf, InputError } from '../base/errors.js';
 import { writeAtomic } from '../base/files.js';
 
 const CLAIM = /^\.lock-[0-9a-f]+$/;
-const HEARTBEAT_MS = 10_000;
+export const HEARTBEAT_MS = 10_000;
 /** A process on another machine cannot be asked whether it lives, so its claim lapses when left untouched. */
 const LAPSE_MS = 60_000;
 const TRIES = 4;
 
-interface Holder {
+export interface Holder {
   pid: number;
   host: string;
   /** Tells the process from a later one with its id. */
   started?: string;
 }
+
+export const thisProcess = (): Holder => ({ pid: process.pid, host: hostname(), started: startOf(process.pid) });
 
 /**
  * Takes a folder for this process, and returns how to let it go. Each process writes a claim of its own and then looks
@@ -25,9 +27,8 @@ interface Holder {
  */
 export async function lockFolder(folder: string): Promise<() => void> {
   const claim = join(folder, `.lock-${randomBytes(8).toString('hex')}`);
-  const self: Holder = { pid: process.pid, host: hostname(), started: startOf(process.pid) };
   for (let attempt = 1; ; attempt++) {
-    writeAtomic(claim, JSON.stringify(self));
+    writeAtomic(claim, JSON.stringify(thisProcess()));
     const rival = liveRival(folder, claim);
     if (!rival) break;
     rmSync(claim, { force: true });
@@ -59,9 +60,10 @@ function liveRival(folder: string, own: string): Holder | undefined {
   return undefined;
 }
 
-function holderOf(claim: string): Holder | undefined {
+/** What a claim says, if the process that wrote it still lives. */
+export function holderOf<Claim extends Holder>(claim: string): Claim | undefined {
   try {
-    const holder = JSON.parse(readFileSync(claim, 'utf8')) as Holder;
+    const holder = JSON.parse(readFileSync(claim, 'utf8')) as Claim;
     const lives = holder.host === hostname() ? isRunning(holder) : Date.now() - statSync(claim).mtimeMs < LAPSE_MS;
     return lives ? holder : undefined;
   } catch {

@@ -1,6 +1,6 @@
 import { knownSum, sumBy } from '../base/collections.js';
 import type { Log, RoleUsage } from '../models/types.js';
-import { usageOf } from '../models/usage.js';
+import { CHARGE, type Charge, usageOf } from '../models/usage.js';
 import type { Response } from '../simulators/types.js';
 import type { RunUsage } from './benchmark-run.js';
 
@@ -25,4 +25,23 @@ export function runUsage(journal: Log, plugin?: RoleUsage): RunUsage {
     cost: knownSum(all.map((role) => role.cost)),
     roles,
   };
+}
+
+/** The log's type of record that names a type whose records hold what a plug-in spent, where that is not its answers. */
+export const COSTS_IN = 'costs-in';
+
+/** US dollars that a job's plug-in said that it spent by itself. */
+export function pluginCost(journal: Log): number {
+  const named = [...journal.all(COSTS_IN).keys()];
+  return sumBy(named.length > 0 ? named : ['answer'], (type) =>
+    sumBy(journal.all<Pick<Response, 'usage'>>(type).values(), ({ usage }) => usage?.cost ?? 0),
+  );
+}
+
+/** US dollars that a job has spent, or may yet be billed. */
+export function committedIn(journal: Log): number {
+  const charges = journal.all<Charge>(CHARGE).values();
+  return (
+    pluginCost(journal) + sumBy(charges, ({ state, cost = 0, held = 0 }) => (state === 'cached' ? 0 : cost + held))
+  );
 }

@@ -85,7 +85,7 @@ describe.each(Object.keys(api))('%s', (name) => {
 
   test('refuses unknown, internal, ill-typed and missing options', async () => {
     const refused = (options: unknown) => refusal(name, ...positional, options);
-    for (const key of ['dryrun', 'counted', 'cacheFolder', 'spentElsewhere'])
+    for (const key of ['dryrun', 'counted', 'cacheFolder', 'inSweep'])
       expect(await refused({ ...required, [key]: true })).toContain(`${name}: the option ${key} is unknown.`);
     for (const options of [null, 'runs/a', 1, [], new Map(), Promise.resolve({})])
       expect(await refused(options)).toContain(`${name}: the options cannot be`);

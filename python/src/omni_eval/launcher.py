@@ -1,6 +1,7 @@
-"""Runs the shards of one evaluation as tasks on Ray, and merges them."""
+"""Runs the shards of one run, of any benchmark, as tasks on Ray, and merges them."""
 
 import argparse
+import itertools
 import json
 import os
 import re
@@ -11,12 +12,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from unittest import mock
 
-from .allowance import Allowance
 from .command import OmniError, check_omni, complaint, run_omni
 
 # A lost worker's lock on its folder lapses after a minute.
 _LOCK_WAIT_SECONDS = 90
-_OWN_FLAGS = ("--shard", "--out", "--max-cost", "--dry-run", "--json")
+_OWN_FLAGS = {
+    "--shard": "Give the launcher --shards.",
+    "--out": "Give it to the launcher.",
+    "--max-cost": "Give it to the launcher.",
+    "--workers": "Give the launcher --cpus.",
+    "--share-limit": "Leave it out.",
+    "--json": "Leave it out.",
+}
+_ONE_RUN_FLAGS = ("--dry-run", "--requests-out")
 # The variables that say where requests go: the engine's own, and those of the clients that plug-ins use.
 _NAMES_A_SERVER = re.compile(r".+_(BASE_URL|API_BASE)|(HF|AZURE_OPENAI)_ENDPOINT|OLLAMA_HOST")
 
@@ -24,7 +32,6 @@ _NAMES_A_SERVER = re.compile(r".+_(BASE_URL|API_BASE)|(HF|AZURE_OPENAI)_ENDPOINT
 class _Outcome(NamedTuple):
     code: int
     message: str = ""
-    spent: float | None = None
 
 
 def _run_shard(arguments: list[str], cwd: str, servers: dict[str, str]) -> _Outcome:
@@ -34,9 +41,7 @@ def _run_shard(arguments: list[str], cwd: str, servers: dict[str, str]) -> _Outc
     while True:
         done = run_omni(arguments, cwd=cwd, env=env, tied=True)
         if done.returncode == 0:
-            usage = json.loads(done.stdout)["usage"]
-            unsettled = sum(role.get("unsettled", 0) for role in usage["roles"].values())
-            return _Outcome(0, spent=None if usage["cost"] is None else usage["cost"] + unsettled)
+            return _Outcome(0)
         if "is in use by process" not in done.stderr or time.monotonic() > deadline:
             return _Outcome(done.returncode, complaint(done))
         time.sleep(1)
@@ -62,6 +67,35 @@ def _start_ray(address: str | None) -> None:
         ray.init(address=address, log_to_driver=False)
 
 
+def _whole_command(arguments: Sequence[str]) -> list[str]:
+    """The arguments behind the name of a command that takes --shard. If they name none, it is `eval`."""
+    words = list(itertools.takewhile(lambda word: not word.startswith("-"), arguments[:2]))
+    usage = check_omni([*words, "--help"])
+    name = re.split(r" [\[<]", usage, maxsplit=1)[0].removeprefix("Usage: ")
+    if name == "omni":
+        return ["eval", *arguments]
+    if not re.search(r"^ +--shard ", usage, re.MULTILINE):
+        raise OmniError(f"{name} takes no --shard. Name a command that does, such as eval or persona eval.", 2)
+    return list(arguments)
+
+
+def _flags_to_merge(arguments: Sequence[str]) -> list[str]:
+    """Those that shape the whole run's scores and report."""
+    return [
+        word
+        for before, word in itertools.pairwise(["", *arguments])
+        if word.split("=")[0] in ("--metric", "--no-report") or before == "--metric"
+    ]
+
+
+def _check_count(home: Path, shards: int) -> None:
+    """Shards that were not begun would be asked, and paid for, before the others had refused the new count."""
+    for header in home.glob("*/run.json"):
+        count = json.loads(header.read_text(encoding="utf-8"))["settings"].get("shard", {}).get("count", shards)
+        if count != shards and (header.parent / "journal.jsonl").exists():
+            raise OmniError(f"{home.parent} was begun with --shards {count}. Use that, or another --out.", 2)
+
+
 def launch(
     arguments: Sequence[str],
     *,
@@ -73,31 +107,36 @@ def launch(
     address: str | None = None,
 ) -> dict[str, Any]:
     """
-    Runs `omni eval ARGUMENTS` in shards, and gives the merged scores. Every node must see the same data, working
-    folder and `out`. Called again with the same values, it resumes.
+    Runs `omni ARGUMENTS` in shards, and gives the merged scores. The arguments begin with any command that takes
+    --shard, and `eval` may be left out. Every node must see the same data, working folder and `out`. Called again with
+    the same values, it resumes.
     """
-    if taken := next((word for word in arguments if word.split("=")[0] in _OWN_FLAGS), None):
-        raise OmniError(f"The launcher sets {taken} for each shard. Leave it out of the evaluation's flags.", 2)
-    if any(word.split("=")[0] == "--requests-out" for word in arguments):
-        raise OmniError("Every shard would write the same --requests-out file. Use omni eval for that.", 2)
+    for flag in (word.split("=")[0] for word in arguments):
+        if flag in _OWN_FLAGS:
+            raise OmniError(f"The launcher sets {flag} for each shard. {_OWN_FLAGS[flag]}", 2)
+        if flag in _ONE_RUN_FLAGS:
+            raise OmniError(f"{flag} is for one whole run. Give it to omni itself, without the launcher.", 2)
     if shards < 1:
         raise OmniError("--shards must be 1 or more.", 2)
+    command = [word for word in _whole_command(arguments) if word != "--no-report"]
+    home = Path(out).resolve() / "shards"
+    _check_count(home, shards)
     try:
         import ray
     except ImportError as error:
         raise OmniError("The launcher needs Ray. Install it with: pip install ray", 2) from error
 
-    home = Path(out).resolve() / "shards"
-    allowance = None if max_cost is None else Allowance(home / "limits.json", max_cost, shards)
     if not ray.is_initialized():
         _start_ray(address)
     servers = {name: value for name, value in os.environ.items() if _NAMES_A_SERVER.fullmatch(name)}
     task = ray.remote(num_cpus=cpus, max_retries=0)(_run_shard)
+    limit = [] if max_cost is None else ["--max-cost", str(max_cost), "--share-limit"]
+    # Left alone, each shard would take all the cores of its node.
+    alike = [*command, *limit, "--workers", str(max(1, int(cpus))), "--no-report", "--json"]
 
     def start(shard: int) -> Any:
-        limit = ["--max-cost", repr(allowance.of(shard))] if allowance else []
-        own = ["--shard", f"{shard}/{shards}", "--out", str(home / str(shard)), "--no-report", "--json", *limit]
-        return task.remote(["eval", *arguments, *own], os.getcwd(), servers)
+        own = ["--shard", f"{shard}/{shards}", "--out", str(home / str(shard))]
+        return task.remote([*alike, *own], os.getcwd(), servers)
 
     def outcome_of(reference: Any) -> _Outcome:
         try:
@@ -106,38 +145,25 @@ def launch(
         except ray.exceptions.RayError as error:
             return _Outcome(1, f"Its task was lost ({type(error).__name__}).")
 
-    def run_round(open_shards: list[int]) -> dict[int, _Outcome]:
-        """Runs shards until each is done, has reached its limit, or has no try left. Gives those not done."""
-        running = {start(shard): (shard, retries) for shard in open_shards}
-        unfinished: dict[int, _Outcome] = {}
-        while running:
-            [reference], _ = ray.wait(list(running))
-            shard, tries_left = running.pop(reference)
-            outcome = outcome_of(reference)
-            _say(f"Shard {shard}/{shards}: {outcome.message or 'done.'}")
-            if outcome.code == 0:
-                if allowance and outcome.spent is not None:
-                    allowance.settle(shard, outcome.spent)
-            elif outcome.code != 2 and tries_left > 0 and "--max-cost" not in outcome.message:
-                running[start(shard)] = (shard, tries_left - 1)
-            else:
-                unfinished[shard] = outcome
-        return unfinished
-
-    everyone = list(range(1, shards + 1))
-    if allowance:
-        allowance.share_out(everyone)
-    unfinished = run_round(everyone)
-    while allowance and allowance.share_out(
-        limited := [shard for shard, each in unfinished.items() if "--max-cost" in each.message]
-    ):
-        unfinished = {shard: each for shard, each in unfinished.items() if shard not in limited} | run_round(limited)
+    everyone = range(1, shards + 1)
+    running = {start(shard): (shard, retries) for shard in everyone}
+    unfinished: dict[int, _Outcome] = {}
+    while running:
+        [reference], _ = ray.wait(list(running))
+        shard, tries_left = running.pop(reference)
+        outcome = outcome_of(reference)
+        _say(f"Shard {shard}/{shards}: {outcome.message or 'done.'}")
+        if outcome.code not in (0, 2) and tries_left > 0 and "--max-cost" not in outcome.message:
+            running[start(shard)] = (shard, tries_left - 1)
+        elif outcome.code != 0:
+            unfinished[shard] = outcome
     if unfinished:
         shard, outcome = max(unfinished.items(), key=lambda entry: entry[1].code == 2)
         names = ", ".join(map(str, sorted(unfinished)))
         raise OmniError(f"Unfinished shards: {names}. Shard {shard}: {outcome.message}", 2 if outcome.code == 2 else 1)
+    parts = [str(home / str(shard)) for shard in everyone]
     merged: dict[str, Any] = json.loads(
-        check_omni(["merge", *(str(home / str(shard)) for shard in everyone), "--out", str(out), "--json"])
+        check_omni(["merge", *parts, *_flags_to_merge(arguments), "--out", str(out), "--json"])
     )
     return merged
 
@@ -148,9 +174,9 @@ def main() -> None:
     parser.add_argument("--out", required=True, help="the whole run's folder, which every node can write")
     parser.add_argument("--max-cost", type=float, help="US dollars for all the shards together")
     parser.add_argument("--retries", type=int, default=3, help="further tries of a lost or failed shard (default: 3)")
-    parser.add_argument("--cpus", type=float, default=1, help="that Ray sets aside for each shard (default: 1)")
+    parser.add_argument("--cpus", type=float, default=1, help="cores for each shard, and so its --workers (default: 1)")
     parser.add_argument("--address", help="the cluster (default: RAY_ADDRESS, or a local one)")
-    parser.add_argument("arguments", nargs="*", help="after --: the data and flags of omni eval")
+    parser.add_argument("arguments", nargs="*", help="after --: any command that takes --shard (default: eval)")
     options = vars(parser.parse_args())
     try:
         launch(options.pop("arguments"), **options)

@@ -98,6 +98,7 @@ class _Asking(_Output, total=False):
     shard: str
     dry_run: bool
     max_cost: float
+    share_limit: bool
     prices: FilePath
     concurrency: int
     rpm: float

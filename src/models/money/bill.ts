@@ -1,11 +1,13 @@
 import { Deferred, Stop } from '../../base/errors.js';
 import { costText } from '../../base/strings.js';
 import { type Halt, latch } from '../halt.js';
-import type { Log, Sharing, Spending } from '../types.js';
+import type { GatewayOptions } from '../types.js';
 import { CHARGE, type Charge } from '../usage.js';
+import { askAgainMs, CRUMB, type Limit, openLimit } from './limit.js';
 
 /** A run's money, over all its sittings. A charge's id is its request's key, a slash and a mark of the try. */
 export interface Bill {
+  limit: Limit;
   put(id: string, charge: Charge): void;
   /** An id for the next try of a request. */
   nextId(key: string): string;
@@ -24,7 +26,8 @@ export interface Bill {
 
 const keyOf = (id: string): string => id.slice(0, id.indexOf('/'));
 
-export function openBill(log: Log, { maxCost: limit, spentElsewhere = 0 }: Spending & Sharing, halt: Halt): Bill {
+export function openBill({ log, maxCost, others }: GatewayOptions, halt: Halt): Bill {
+  const limit = openLimit(maxCost, others);
   const paid = new Set<string>();
   const totals = { cost: 0, held: 0, unknown: 0, batches: 0 };
   let aside = 0;
@@ -36,6 +39,7 @@ export function openBill(log: Log, { maxCost: limit, spentElsewhere = 0 }: Spend
     if (!charge || charge.state === 'cached') return;
     totals.cost += sign * (charge.cost ?? 0);
     totals.held += sign * (charge.held ?? 0);
+    limit.add(sign * ((charge.cost ?? 0) + (charge.held ?? 0)));
     if (charge.state === 'held' && charge.batch) totals.batches += sign;
     if (charge.state === 'paid' && charge.cost === undefined) totals.unknown += sign;
     if (charge.state === 'paid') paid.add(keyOf(id));
@@ -48,13 +52,11 @@ export function openBill(log: Log, { maxCost: limit, spentElsewhere = 0 }: Spend
     count(id, earlier, -1);
     count(id, charge, 1);
   }
-  const fits = (amount: number): boolean =>
-    limit === undefined || amount <= 0 || spentElsewhere + totals.cost + totals.held + aside + amount <= limit;
-
   function limitReached(): Stop {
-    const unsure = totals.held > 1e-9 ? `, and up to ${costText(totals.held)} more on requests with no known bill` : '';
+    const unsure =
+      totals.held > CRUMB ? `, and up to ${costText(totals.held)} more on requests with no known bill` : '';
     return new Stop(
-      `The next request could pass the spending limit of ${costText(limit ?? 0)}: ${costText(spentElsewhere + totals.cost)} is spent${unsure}. Raise --max-cost to go on.`,
+      `The next request could pass the spending limit of ${costText(limit.dollars)}: ${costText(Math.max(0, limit.settled() - totals.held - aside))} is spent${unsure}. Raise --max-cost to go on.`,
     );
   }
 
@@ -64,6 +66,7 @@ export function openBill(log: Log, { maxCost: limit, spentElsewhere = 0 }: Spend
   }
 
   return {
+    limit,
     put,
     holdBack,
     takeHeldBack() {
@@ -79,23 +82,28 @@ export function openBill(log: Log, { maxCost: limit, spentElsewhere = 0 }: Spend
       return `${key}/${attempt}`;
     },
     async reserve(id, charge) {
+      const held = charge.held ?? 0;
       // Most requests cost less than was held for them, so room may open as they land.
-      while (!fits(charge.held ?? 0)) {
+      while (!limit.fits(held)) {
         if (inFlight > 0) await halt.until(landing.opened);
-        else if (aside > 1e-9 || totals.batches > 0) throw holdBack();
+        else if (aside > CRUMB || totals.batches > 0) throw holdBack();
+        else if (limit.isWorthWaiting('models', held)) await halt.pause(askAgainMs());
         else throw halt.stop(limitReached());
       }
       halt.check();
-      if (charge.held) put(id, charge);
+      if (held) put(id, charge);
+      limit.fly('models', held);
       inFlight++;
       return () => {
+        limit.fly('models', -held);
         inFlight--;
         landing.open();
         landing = latch();
       };
     },
     setAside(amount) {
-      if (!fits(amount)) return false;
+      if (!limit.fits(amount)) return false;
+      limit.add(amount);
       aside += amount;
       return true;
     },

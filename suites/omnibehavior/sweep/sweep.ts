@@ -8,6 +8,7 @@ import type { ModelRole } from '../../../memory-strategies/index.js';
 import { sweepReport } from '../../../reports/comparison/sweep.js';
 import { writeReport } from '../../../reports/render/write.js';
 import { at } from '../../../src/base/collections.js';
+import { InputError } from '../../../src/base/errors.js';
 import { Flag, optional } from '../../../src/base/options.js';
 import { claimFolder } from '../../../src/runs/claim.js';
 import type { RunSettings } from '../../../src/runs/eval-run.js';
@@ -53,6 +54,8 @@ interface SweepResult extends JobResult {
 
 /** Evaluates each setting of a grid on the same targets, one after another. The same options resume it. */
 export async function sweep(options: SweepOptions = {}): Promise<SweepResult> {
+  if (options.shareLimit)
+    throw new InputError("A sweep's settings share its --max-cost with each other alone. Leave out --share-limit.");
   const points = gridPoints(options);
   const told = new Set<string>();
   const onNotice = (message: string): unknown => told.size < told.add(message).size && options.onNotice?.(message);
@@ -184,7 +187,7 @@ async function sweepOn(
       run(some, stage) {
         // Results are read before a new setting can stop the sweep.
         const inTurn = byFile ? some.toSorted((a, b) => Number(isBegun(b)) - Number(isBegun(a))) : some;
-        return runGrid(inTurn, evaluate, folder, options, stage);
+        return runGrid(inTurn, evaluate, options, stage);
       },
       compare: (runs) => compareRuns(omniBehavior, runs, ranking),
     };

@@ -4,14 +4,11 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { isComparable, onUsers } from '../../../analyses/sweep.js';
 import type { VariedRun } from '../../../analyses/tradeoff.js';
-import { reportedCost } from '../../../engine/purse.js';
-import { OUTPUT } from '../../../engine/records.js';
 import type { RunResult } from '../../../engine/run.js';
-import type { Output } from '../../../engine/types.js';
 import { totalOf } from '../../../reports/dry-run.js';
-import { at, groupBy, sumBy } from '../../../src/base/collections.js';
+import { at, groupBy } from '../../../src/base/collections.js';
 import type { RoleEstimate, Sharing } from '../../../src/models/types.js';
-import { CHARGE, type Charge } from '../../../src/models/usage.js';
+import { CHARGE } from '../../../src/models/usage.js';
 import { isJobFolder, readJob } from '../../../src/runs/folder.js';
 import type { JobOptions, JobResult } from '../../../src/runs/job.js';
 import type { EvaluateOptions } from '../evaluate.js';
@@ -31,17 +28,6 @@ export function innerRuns(folder: string): string[] {
 
 export function chargesIn(folder: string): number {
   return isJobFolder(folder) ? readJob(folder).journal.all(CHARGE).size : 0;
-}
-
-/** US dollars that a run has spent, or may yet be billed. */
-function committed(folder: string): number {
-  if (!isJobFolder(folder)) return 0;
-  const { journal } = readJob(folder);
-  const charges = journal.all<Charge>(CHARGE).values();
-  return (
-    reportedCost(journal.all<Output>(OUTPUT).values()) +
-    sumBy(charges, ({ state, cost = 0, held = 0 }) => (state === 'cached' ? 0 : cost + held))
-  );
 }
 
 /** Names the setting in its progress. */
@@ -71,27 +57,21 @@ export type Outcome = Pick<JobResult, 'state' | 'reason'>;
 export async function runGrid(
   points: readonly GridPoint[],
   evaluate: Evaluate,
-  folder: string,
   options: JobOptions,
   stage?: Stage,
 ): Promise<Outcome & { runs: VariedRun[] }> {
-  const { maxCost } = options;
+  const sharing = { shareLimit: options.maxCost !== undefined, inSweep: true };
   const feedback = feedbackFor(options, points.length, stage?.name);
   const clusters = stage && new Set(stage.users);
-  const spent = new Map((maxCost === undefined ? [] : innerRuns(folder)).map((inner) => [inner, committed(inner)]));
   const runs: VariedRun[] = [];
   let outcome: Outcome = { state: 'done' };
   for (const [index, point] of points.entries()) {
-    const inner = join(folder, point.folder);
-    spent.delete(inner);
-    const spentElsewhere = sumBy(spent.values(), Number);
     const {
       state,
       reason = '',
       run: whole,
-    } = await evaluate(point, { ...feedback(point, index), spentElsewhere, clusters });
+    } = await evaluate(point, { ...feedback(point, index), ...sharing, clusters });
     const run = whole && stage ? onUsers(whole, stage.users, state === 'done') : whole;
-    if (maxCost !== undefined) spent.set(inner, committed(inner));
     if (run) runs.push({ ...run, name: point.name, varied: point.varied });
     if (state === 'done') continue;
     outcome = { state, reason: `In the setting ${point.name}: ${reason}` };
