@@ -9,8 +9,7 @@ import { readJob } from '../../src/runs/folder.js';
 import { shareLimit } from '../../src/runs/shared-limit.js';
 import { committedIn } from '../../src/runs/usage.js';
 import { readJson, scratch, startOmni } from '../support/omni.js';
-import { serve } from '../support/server.js';
-import { priceFile } from './harness.js';
+import { priceFile, serve } from './harness.js';
 
 function member(parent: string, name: string, dollars: number) {
   mkdirSync(join(parent, name));
