@@ -45,7 +45,7 @@ describe.each(PROVIDERS)('%s batches', (provider) => {
       3: { status: 400, error: 'prompt is too long: 9 tokens > 8 maximum' },
     };
     const run = await setUp((seen) => faults[echo(seen) as '1'] ?? 'ok', provider);
-    expect((await rounds(run, many(4))).texts).toEqual(['ok', 'ServerError', 'BadReply', 'PromptTooLong']);
+    expect((await rounds(run, many(4))).texts).toEqual(['ok', 'ServerError', 'EmptyReply', 'PromptTooLong']);
     run.server.script = () => 'later';
     expect((await rounds(run, many(4))).texts).toEqual(['ok', 'later', 'later', 'PromptTooLong']);
     expect(run.server.batches.map(({ items }) => items.length)).toEqual([4, 2]);

@@ -22,7 +22,7 @@ describe.each(PROVIDERS)('%s replies', (provider) => {
   ])('asks three times after %s, pays for each, and keeps none', async (_, bad) => {
     const { sit, server, log } = await setUp(() => bad, provider);
     const { sendAll } = await sit();
-    expect(await sendAll([ask('a')])).toEqual(['BadReply']);
+    expect(await sendAll([ask('a')])).toEqual([bad.text?.trim() ? 'BadReply' : 'EmptyReply']);
     expect(usageOf(log).simulator).toMatchObject({ requests: 4, probes: 1 });
     server.script = () => 'Yes?</think>\nNo';
     expect(await sendAll([ask('a')])).toEqual(['No']);
