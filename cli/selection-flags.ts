@@ -13,11 +13,12 @@ export function shardOption(clusters: string): Option {
   return new Option('--shard <i/n>', `take one part of the ${clusters}`).argParser(shard);
 }
 
-export function workersOption(): Option {
-  return new Option(
-    '--workers <count>',
-    "processes that answer (default: the machine's cores, where that gains time)",
-  ).argParser(positiveInteger);
+export const NEEDS_ONE = 'as for any run; answers that are already given need only one';
+
+export function workersOption(
+  help = "processes that answer (default: the machine's cores, where that gains time)",
+): Option {
+  return new Option('--workers <count>', help).argParser(positiveInteger);
 }
 
 function shard(text: string): { index: number; count: number } {

@@ -3,6 +3,7 @@ import { ownMetricOption } from '../model-flags.js';
 import { withOptions } from '../options.js';
 import { collectList } from '../parse.js';
 import { commandLine, printRun } from '../print.js';
+import { NEEDS_ONE, workersOption } from '../selection-flags.js';
 
 export function register(program: Command): void {
   program
@@ -19,6 +20,7 @@ export function register(program: Command): void {
     .option('--position <column>', 'the place of each row in its slate (default: detected, or the order of the rows)')
     .addOption(ownMetricOption())
     .option('--out <folder>', "the run's folder (default: in runs/, named from the table)")
+    .addOption(workersOption(NEEDS_ONE))
     .option('--no-report', 'write no report.html')
     .option('--details', 'also show each question')
     .option('--json', 'print scores.json')

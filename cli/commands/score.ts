@@ -5,7 +5,7 @@ import { addJudgeFlags, addSpendingFlags, ownMetricOption } from '../model-flags
 import { withOptions } from '../options.js';
 import { strayFlag } from '../parse.js';
 import { endJob, print, printEstimate, printScores, tellRun } from '../print.js';
-import { addSelectionFlags } from '../selection-flags.js';
+import { addSelectionFlags, NEEDS_ONE, workersOption } from '../selection-flags.js';
 
 async function view(scores: Scores, flags: OptionValues): Promise<Report> {
   return (await import('../../reports/run/scores.js')).scoresReport(scores, flags);
@@ -26,6 +26,7 @@ export function register(program: Command): void {
 
     .option('--prompts <folder>', "templates that override the judge's")
     .option('--out <folder>', 'with --predictions: write a whole run, which every command takes')
+    .addOption(workersOption(NEEDS_ONE))
     .option('--no-report', 'with --out: write no report.html');
   addSpendingFlags(addJudgeFlags(command)).action(async (path: string | undefined, flags: OptionValues) => {
     const { predictions, judge, out, dryRun, json } = flags;

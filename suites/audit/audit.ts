@@ -14,6 +14,7 @@ import { readAnswerRows } from './read.js';
 export const AuditOptions = RunOptions.pick({
   out: true,
   report: true,
+  workers: true,
   metric: true,
   command: true,
   onNotice: true,
@@ -55,5 +56,5 @@ export async function auditTable(file: string, options: AuditOptions): Promise<R
     answers: hashOf([...plan.given]).slice(0, 16),
     table,
   };
-  return runBenchmark(tableAudit, { settings, plan }, options);
+  return runBenchmark(tableAudit, { settings, plan }, { ...options, workers: 1 });
 }

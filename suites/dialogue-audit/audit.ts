@@ -147,6 +147,6 @@ export async function auditDialogues(
     cases: [...waiting.keys()].map((key) => ({ id: key })),
     judge: endpoint && { endpoint, prompts },
   };
-  const { run: _, ...result } = await runBenchmark(dialogueAudit, setup, options);
+  const { run: _, ...result } = await runBenchmark(dialogueAudit, setup, { ...options, workers: 1 });
   return result;
 }

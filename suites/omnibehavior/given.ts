@@ -70,6 +70,6 @@ export async function runGiven(
   return runBenchmark(
     benchmark,
     { ...setup, settings, judge: judgeIn(dataset, options), pluginOptions: options },
-    options,
+    { ...options, workers: 1 },
   );
 }

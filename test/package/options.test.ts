@@ -172,7 +172,12 @@ test('the command line names its own flag', async () => {
 });
 
 test('the help of every command loads no schema', async () => {
-  const hook = `export const resolve = (name, context, next) => name === 'zod' ? Promise.reject(Error(context.parentURL + ' loads zod')) : next(name);`;
+  // By its source, since the bundle holds zod in a file of another name.
+  const hook = `export async function load(url, context, next) {
+    const loaded = await next(url, context);
+    if (String(loaded.source).includes('$ZodType')) throw Error(url + ' loads zod');
+    return loaded;
+  }`;
   writeFileSync('hook.mjs', hook);
   writeFileSync('guard.mjs', `(await import('node:module')).register('./hook.mjs', import.meta.url);`);
   const guarded = { cwd: folder, env: { NODE_OPTIONS: '--import ./guard.mjs' } };

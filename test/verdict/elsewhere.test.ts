@@ -104,6 +104,8 @@ describe('omni audit', () => {
       'twin',
       '--out',
       scratch(),
+      '--workers',
+      '2',
       '--json',
     ]);
     expect([scores.acrossPeople.real, scores.meanSpreadRatio]).toEqual([
@@ -162,7 +164,18 @@ describe('omni score --predictions --out', async () => {
 
   it('gives the run that made those answers, with no judge', async () => {
     const out = scratch();
-    const { code, stdout } = await omni(['score', data, '--predictions', file, '--targets', '6', '--out', out]);
+    const { code, stdout } = await omni([
+      'score',
+      data,
+      '--predictions',
+      file,
+      '--targets',
+      '6',
+      '--workers',
+      '2',
+      '--out',
+      out,
+    ]);
     expect([code, stdout]).toEqual([0, expect.stringContaining('predictions.jsonl on')]);
     const { skill, verdict, components, floors } = made.scores!;
     expect(skill).not.toBeNull();

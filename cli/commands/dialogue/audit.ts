@@ -4,6 +4,7 @@ import { addJudgeFlags, addSpendingFlags, ownMetricOption } from '../../model-fl
 import { withOptions } from '../../options.js';
 import { collect, positiveInteger } from '../../parse.js';
 import { printRun } from '../../print.js';
+import { NEEDS_ONE, workersOption } from '../../selection-flags.js';
 
 export function addAudit(dialogue: Command): void {
   const command = dialogue
@@ -27,6 +28,7 @@ export function addAudit(dialogue: Command): void {
     .option('--prompts <folder>', PROMPTS_HELP)
     .addOption(ownMetricOption())
     .option('--out <folder>', "the run's folder (default: in runs/, named from the file)")
+    .addOption(workersOption(NEEDS_ONE))
     .option('--no-report', 'write no report.html')
     .option('--details', 'show every feature and every simulator')
     .option('--json', 'print scores.json')

@@ -4,7 +4,7 @@ import { partOf, type Scores, scoreAnswers } from '../../../analyses/scores.js';
 import { OUTPUT, outputKey } from '../../../engine/records.js';
 import { InputError } from '../../../src/base/errors.js';
 import { hashOf } from '../../../src/base/hash.js';
-import { Flag, optional, Text } from '../../../src/base/options.js';
+import { Count, Flag, optional, Text } from '../../../src/base/options.js';
 import type { Endpoint, Log } from '../../../src/models/types.js';
 import { endpointFrom, NamedModel } from '../../../src/runs/endpoint.js';
 import { defaultFolder, isJobFolder, readHeader } from '../../../src/runs/folder.js';
@@ -41,6 +41,7 @@ export const ScoreOptions = optional({
   out: Text,
   /** With false, that run gets no report.html. */
   report: Flag,
+  workers: Count,
 });
 type ScoreOptions = z.infer<typeof ScoreOptions>;
 
