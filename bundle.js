@@ -10,7 +10,12 @@ const JOINED = ['zod', '@exodus/bytes'];
 
 /** Each also takes all that its modules import. Left alone, every pair of commands would have a file for what they share. */
 const GROUPS = [
-  { name: 'start', test: /dist.cli.(program|options|feedback|runtime)\.js$/, priority: 3 },
+  // Help needs the scales and the errors of files, and would otherwise load all of the core for them.
+  {
+    name: 'start',
+    test: /dist.(cli.(program|options|feedback|runtime)|analyses.bias.scales|src.base.files)\.js$/,
+    priority: 3,
+  },
   { name: 'flags', test: /dist.cli.(\w+-flags|print|parse|help)\.js$/, priority: 2 },
   { name: 'core', test: /dist.api.evaluation\.js$/, priority: 1 },
 ];
