@@ -30,7 +30,7 @@ interface AnswerBias extends ActionBias {
 }
 
 interface ToneBias {
-  /** From -1 to 1. */
+  /** From -1 to 1. With no judge it is a count of listed words, and its finding is `untested`. */
   sentiment: (ToneGap & { note?: string }) | { real: null; simulated: null; note: string };
   /** By scale, from 0 to 4. Only a judge marks these. */
   politeness: Record<string, ToneGap>;
@@ -55,7 +55,7 @@ export interface RunBias extends Bias {
   calibrated?: AnswerBias;
 }
 
-/** The three biases of any answers. It calls no model: without a judge's marks, the lexicon gives the sentiment. */
+/** The three biases of any answers. It calls no model: without a judge's marks, words are counted and tone has no finding. */
 export function biasOf(answerSet: AnswerSet, options: { marks?: JudgeMarks; seed?: number } = {}): Bias {
   const tone = toneBias(messagesOf(answerSet), options.marks);
   const { pickedByOutcome = false } = answerSet;
@@ -108,6 +108,8 @@ function answerBias(answerSet: AnswerSet, seed: number): AnswerBias {
   };
 }
 
+export const isWordCount = ({ judge }: Pick<Bias, 'judge'>): boolean => judge?.model === LEXICON.model;
+
 function withoutFindings({ sentiment, politeness, ...rest }: ToneBias): ToneBias {
   const untested = <T extends ToneGap>(gap: T): T => ({ ...gap, finding: 'untested' });
   return {
@@ -138,14 +140,16 @@ function toneBias(pairs: readonly MessagePair[], marks: JudgeMarks | undefined):
   const notes = [
     ...(marks
       ? []
-      : ["A word list marked the messages, and it misses much of people's anger. Use omni bias --judge MODEL."]),
+      : [
+          "This counts listed words, which miss much of people's anger, so it decides nothing. Use omni bias --judge MODEL.",
+        ]),
     ...(unmarked > 0
       ? [`Left out for lack of a mark: ${unmarked} of ${counted(pairs.length, 'pair')} of messages.`]
       : []),
   ];
   return {
     sentiment: sentiment
-      ? { ...sentiment, note: notes.join(' ') || undefined }
+      ? { ...sentiment, finding: marks ? sentiment.finding : 'untested', note: notes.join(' ') || undefined }
       : unmeasured(`no pair of messages has marks from ${model}.`),
     politeness: politenessOf(pairs, mark),
     judge: { model, checks: checksOf(id).filter(({ scale }) => marks || scale === 'sentiment') },

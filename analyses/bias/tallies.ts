@@ -4,10 +4,8 @@ import type { EvalRun } from '../../src/runs/eval-run.js';
 import type { Difference } from '../../src/scoring/inference.js';
 import { differenceOf } from '../../src/scoring/resample.js';
 import { type Entry, pooledByUser } from './columns.js';
-import { lexiconMarker } from './lexicon.js';
 import { judgeMarker, readMarks } from './marks-file.js';
 import { messagesOf } from './messages.js';
-import type { Marker } from './tone.js';
 import { toneEntries } from './utopian.js';
 
 /** The checks cover the other biases. This one is in points: a percentage of the sentiment scale. */
@@ -31,25 +29,20 @@ interface BiasChange extends Difference {
   candidate: number;
 }
 
-/** Of `run.predictions`. */
+/** Of `run.predictions`. Only a judge's marks may fail a build: a count of words is no measure of sentiment. */
 export function biasTallies(run: Pick<EvalRun, 'folder' | 'questions' | 'cases' | 'predictions'>): BiasTallies {
-  const pairs = messagesOf(run);
   const marks = readMarks(run.folder);
-  const sentiment = (mark: Marker | undefined): Entry[] =>
-    mark ? pooledByUser(toneEntries(pairs, mark, 'sentiment')) : [];
-  const tallies: BiasTallies = [
-    { bias: UTOPIAN, judge: marks?.judge.id, users: sentiment(marks && judgeMarker(marks)) },
-    { bias: UTOPIAN, users: sentiment(lexiconMarker(pairs.map(({ real }) => real))) },
-  ];
-  return tallies.filter(({ users }) => users.length > 0);
+  if (!marks) return [];
+  const users = pooledByUser(toneEntries(messagesOf(run), judgeMarker(marks), 'sentiment'));
+  return users.length > 0 ? [{ bias: UTOPIAN, judge: marks.judge.id, users }] : [];
 }
 
-/** Each bias that both runs can show, over the users that they share. A judge's marks come before the lexicon's. */
+/** Each bias that both runs can show by one judge, over the users that they share. */
 export function biasChanges(reference: BiasTallies, candidate: BiasTallies): BiasChange[] {
   const changes = new Map<string, BiasChange>();
   for (const { bias, judge, users } of reference) {
     const later = candidate.find((tally) => tally.bias === bias && tally.judge === judge);
-    if (!later || changes.has(bias)) continue;
+    if (!later) continue;
     const earlier = new Map(users.map((entry) => [entry.user, entry]));
     const shared = new Map(
       later.users.flatMap((after) => {

@@ -10,7 +10,10 @@ export function register(program: Command): void {
     .command('bias')
     .description('measure hyperactivity, utopian bias and homogenization')
     .argument('<runs...>', "the runs' folders")
-    .option('--judge <model>', "marks the tone of messages (default: a run's last judge, else lexicon)")
+    .option(
+      '--judge <model>',
+      "marks tone: a model, or local:CLASSIFIER (default: a run's last judge; with none, words are counted)",
+    )
     .option('--prompts <folder>', PROMPTS_HELP)
     .option('--out <file>', 'the report: .html, .md or .tex (default: bias.html in the run)')
     .option('--no-report', 'write no report')

@@ -19,7 +19,7 @@ export function register(program: Command): void {
     .command('check')
     .description('score a judge on messages that people labelled')
     .argument('<file>', 'CSV, TSV, JSON Lines or Parquet, with a message and a label in each row')
-    .option('--judge <model>', 'a model, or lexicon', 'lexicon')
+    .option('--judge <model>', 'a model, local:CLASSIFIER, or lexicon', 'lexicon')
     .option('--text <column>', 'the column of messages')
     .option('--label <column>', 'the column of labels')
     .addOption(new Option('--scale <name>', 'what the labels measure (default: told from them)').choices(LABEL_SCALES))

@@ -1,4 +1,4 @@
-import type { RunBias } from '../../analyses/bias/study.js';
+import { isWordCount, type RunBias } from '../../analyses/bias/study.js';
 import { counted } from '../../src/base/strings.js';
 import { SYNTHETIC_NOTICE } from '../blocks.js';
 import { intervalChart } from '../charts.js';
@@ -36,7 +36,7 @@ export function biasReport(runs: readonly RunBias[]): Report {
       sections: biasSections(first),
     };
   }
-  if (new Set(runs.flatMap(({ judge }) => judge?.model ?? [])).size > 1) {
+  if (new Set(runs.flatMap((run) => (isWordCount(run) ? [] : (run.judge?.model ?? [])))).size > 1) {
     notices.push(
       "Different judges marked these runs' messages, so their sentiments do not compare. Name one with --judge.",
     );
@@ -123,7 +123,7 @@ function sideBySide(runs: readonly RunBias[]): Section {
             value: rates?.ratio ?? null,
             interval: rates?.interval,
           })),
-          view === bias && bias.sentiment.real !== null
+          view === bias && bias.sentiment.real !== null && !isWordCount(bias)
             ? { value: bias.sentiment.difference, interval: bias.sentiment.differenceInterval, style: 'signed' }
             : null,
           percentOf(view.homogenization.spreadKept, 0, view.homogenization.spreadKeptInterval),

@@ -1,5 +1,5 @@
 import type { JudgeCheck } from '../../analyses/bias/checks.js';
-import type { Bias } from '../../analyses/bias/study.js';
+import { type Bias, isWordCount } from '../../analyses/bias/study.js';
 import type { ToneGap } from '../../analyses/bias/utopian.js';
 import type { DistinctiveWord } from '../../analyses/bias/words.js';
 import { shorten, withCommas } from '../../src/base/strings.js';
@@ -93,11 +93,12 @@ function wordBlocks({ words }: Bias): Block[] {
 export function toneSection(bias: Bias): Section {
   const { sentiment, politeness } = bias;
   const scales = Object.entries({ ...(sentiment.real !== null && { sentiment }), ...politeness });
+  const isCount = isWordCount(bias);
   const table: Table = {
     kind: 'table',
     columns: ['Scale', 'People', 'Simulated', 'Difference', 'Finding', 'Messages', 'Users'],
     rows: scales.map(([scale, gap]) => [
-      spaced(scale),
+      isCount ? 'count of words' : spaced(scale),
       { value: gap.real },
       { value: gap.simulated },
       { value: gap.difference, interval: gap.differenceInterval, style: 'signed' },
@@ -105,10 +106,11 @@ export function toneSection(bias: Bias): Section {
       gap.messages,
       gap.users,
     ]),
-    note:
-      Object.keys(politeness).length > 0
+    note: isCount
+      ? 'A message counts 1 if its positive words outweigh its negative ones, and -1 if the reverse. Sentiment and politeness need a judge.'
+      : Object.keys(politeness).length > 0
         ? 'Sentiment runs from -1 to 1, and the others from 0 to 4.'
-        : 'Sentiment runs from -1 to 1. Politeness was not measured: it needs a judge.',
+        : 'Sentiment runs from -1 to 1. Politeness was not measured: it needs a language model as the judge.',
   };
   return {
     title: 'Utopian bias',
@@ -116,7 +118,7 @@ export function toneSection(bias: Bias): Section {
       ...(scales.length > 0 ? [table] : []),
       ...(sentiment.note ? [text(sentiment.real === null ? `Sentiment was ${sentiment.note}` : sentiment.note)] : []),
       ...judgeBlocks(bias),
-      ...(sentiment.real === null ? [] : sentimentCharts(sentiment)),
+      ...(sentiment.real === null || isCount ? [] : sentimentCharts(sentiment)),
       ...politenessCharts(politeness),
       ...wordBlocks(bias),
     ],

@@ -1,7 +1,7 @@
 import type { JudgeCheck } from '../../analyses/bias/checks.js';
 import type { Homogenization } from '../../analyses/bias/homogenization.js';
 import type { Rates } from '../../analyses/bias/rates.js';
-import type { Bias, RunBias } from '../../analyses/bias/study.js';
+import { type Bias, isWordCount, type RunBias } from '../../analyses/bias/study.js';
 import { counted } from '../../src/base/strings.js';
 import { formatFigure, formatNumber, listed, percentOf } from '../format.js';
 import type { Statistic } from '../report.js';
@@ -10,6 +10,8 @@ import type { Statistic } from '../report.js';
 export function rateOf(share: number): Statistic {
   return percentOf(share, share > 0 && share < 0.01 ? 2 : 1);
 }
+
+const SIGNED = { style: 'signed' } as const;
 
 export const NO_FINDING =
   'No finding about bias is drawn: the official protocol favours events on which users acted, so even a perfect simulator looks too inactive there. Run it with --protocol strict.';
@@ -70,6 +72,8 @@ function toneSentence({ sentiment, politeness, judge, words }: Bias): string {
     const wrote = judge !== null || words.real.length + words.simulated.length > 0;
     return wrote ? `Utopian bias was ${sentiment.note}` : '';
   }
+  if (isWordCount({ judge }))
+    return `Utopian bias was not tested: that takes a judge. By a count of listed words, its messages lean ${formatNumber(sentiment.simulated, SIGNED)} against people's ${formatNumber(sentiment.real, SIGNED)}.`;
   const lead = {
     higher: 'Its messages show utopian bias',
     lower: "Its messages are more negative than people's",
@@ -78,12 +82,7 @@ function toneSentence({ sentiment, politeness, judge, words }: Bias): string {
     untested: 'There are too few users to test for utopian bias',
   }[sentiment.finding];
   const checked = judge?.checks.some(({ scale }) => scale === 'sentiment');
-  const marker =
-    judge?.model === 'lexicon'
-      ? "a word list that misses much of people's anger"
-      : checked
-        ? judge?.model
-        : `${judge?.model}, which is unchecked`;
+  const marker = checked ? judge?.model : `${judge?.model}, which is unchecked`;
   const politer = Object.values(politeness).filter(({ finding }) => finding === 'higher').length;
   const manners =
     politer > 0 ? ` It is more polite on ${politer} of ${counted(Object.keys(politeness).length, 'scale')}.` : '';

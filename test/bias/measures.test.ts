@@ -5,6 +5,7 @@ import { agreementOf } from '../../analyses/bias/agreement.js';
 import { columnsOf } from '../../analyses/bias/columns.js';
 import { homogenizationOf } from '../../analyses/bias/homogenization.js';
 import { lexiconMarker } from '../../analyses/bias/lexicon.js';
+import { writeMarks } from '../../analyses/bias/marks-file.js';
 import { activityOf } from '../../analyses/bias/rates.js';
 import { biasOf } from '../../analyses/bias/study.js';
 import { BiasTallies, biasChanges, biasTallies } from '../../analyses/bias/tallies.js';
@@ -13,7 +14,7 @@ import { distinctiveWords } from '../../analyses/bias/words.js';
 import type { AnswerSet } from '../../src/scoring/answer-set.js';
 import { isRate } from '../../src/trace/taxonomy.js';
 import { scratch } from '../support/omni.js';
-import { caseOf, casesOf, copyOf, REMARKS, sheetOf } from './sheets.js';
+import { caseOf, casesOf, copyOf, marksFor, REMARKS, sheetOf } from './sheets.js';
 
 const cases = casesOf(60, 100);
 const spreadOf = (sheet: AnswerSet) => homogenizationOf(columnsOf(sheet, isRate));
@@ -190,8 +191,12 @@ test('agreement equals that of scipy and scikit-learn', () => {
 });
 
 test('tallies hold no text, and show in pairs which bias grew', () => {
-  const tally = (sheet: AnswerSet) =>
-    BiasTallies.parse(JSON.parse(JSON.stringify(biasTallies({ ...sheet, folder: scratch() }))));
+  const tally = (sheet: AnswerSet) => {
+    const folder = scratch();
+    expect(biasTallies({ ...sheet, folder })).toEqual([]);
+    writeMarks(folder, marksFor(sheet));
+    return BiasTallies.parse(JSON.parse(JSON.stringify(biasTallies({ ...sheet, folder }))));
+  };
   const reference = tally(copyOf(cases));
   expect(JSON.stringify(reference)).not.toMatch(/terrible|Thanks/);
   const changes = biasChanges(reference, tally(copyOf(cases, () => ({ hid: false, remark: REMARKS[2]! }))));

@@ -12,7 +12,7 @@ import { writeSample } from '../../src/trace/sample/index.js';
 import { evaluate } from '../../suites/omnibehavior/evaluate.js';
 import { omni, omniJson, scratch } from '../support/omni.js';
 import { startServer } from '../support/server.js';
-import { copyOf } from './sheets.js';
+import { copyOf, marksFor } from './sheets.js';
 
 let run: EvalRun;
 let cases: Case[];
@@ -38,8 +38,11 @@ const simulate = (change?: Parameters<typeof copyOf>[1]) => ({
   predictions: copyOf(cases, change).predictions,
 });
 const flagsOf = ({ questions, truth }: Case) => questions.filter((one) => one.kind === 'binary' && one.key in truth);
-const found = ({ overall, sentiment, homogenization, amounts }: Bias) => {
-  const tested = { ...overall, sentiment, homogenization, ...amounts } as Record<string, { finding?: string }>;
+const found = ({ overall, sentiment, judge, homogenization, amounts }: Bias) => {
+  const tested = { ...overall, ...(judge?.model !== 'lexicon' && { sentiment }), homogenization, ...amounts } as Record<
+    string,
+    { finding?: string }
+  >;
   return Object.entries(tested).flatMap(([name, { finding }]) =>
     finding === 'none' || finding === 'unclear' ? [] : [`${name} ${finding}`],
   );
@@ -95,10 +98,12 @@ describe('planted biases are found, and only those', () => {
     expect(bias.homogenization.simulated).toBeGreaterThan(bias.homogenization.real! + 0.1);
   });
 
-  test('softened messages show utopian bias', () => {
-    const bias = biasOf(simulate(soften));
-    expect(found(bias)).toEqual(['sentiment higher']);
-    expect(bias.sentiment.note).toMatch(/misses much of people's anger/);
+  test('softened messages show utopian bias to a judge, and a count of words decides nothing', () => {
+    const softened = simulate(soften);
+    expect(found(biasOf(softened, { marks: marksFor(softened) }))).toEqual(['sentiment higher']);
+    const bias = biasOf(softened);
+    expect(bias.sentiment).toMatchObject({ finding: 'untested', note: expect.stringMatching(/counts listed words/) });
+    expect(bias.sentiment.simulated).toBeGreaterThan(bias.sentiment.real!);
     expect(bias.words.simulated.map(({ word }) => word)).toContain('kind');
   });
 });
@@ -117,7 +122,7 @@ test("a report shows raw beside calibrated, and keeps users' words out of the ve
   expect([bias.overall.positive?.ratio, bias.calibrated?.overall.positive?.ratio]).toEqual([0, 1]);
   const report = biasReport([bias]);
   expect(report.verdict.join(' ')).toMatch(
-    /too inactive.*After calibration, the ratio is 1.00.*utopian bias.*too alike/,
+    /too inactive.*After calibration, the ratio is 1.00.*Utopian bias was not tested.*count of listed words.*too alike/,
   );
   expect(JSON.stringify(report)).toContain('trouble');
   expect(JSON.stringify(withoutText(report))).not.toContain('trouble');

@@ -1,3 +1,6 @@
+import { lexiconMarker } from '../../analyses/bias/lexicon.js';
+import { messagesOf } from '../../analyses/bias/messages.js';
+import { toneKey } from '../../analyses/bias/tone.js';
 import { pick, type Random, seeded } from '../../src/base/random.js';
 import type { AnswerSet } from '../../src/scoring/answer-set.js';
 import type { Case, Prediction } from '../../src/tasks/target.js';
@@ -69,3 +72,13 @@ export function sheetOf(cases: Case[], answer: (target: Case, random: Random) =>
 /** A simulator that copies the truth, but for the answers that `change` gives. */
 export const copyOf = (cases: Case[], change: (target: Case, random: Random) => Case['truth'] = () => ({}), seed = 0) =>
   sheetOf(cases, (target, random) => ({ answers: { ...target.truth, ...change(target, random) } }), seed);
+
+/** The marks of a judge that goes by the words, which the planted messages make plain. */
+export function marksFor(sheet: AnswerSet) {
+  const texts = messagesOf(sheet).flatMap(({ real, simulated }) => [real, simulated]);
+  const mark = lexiconMarker(texts)!;
+  return {
+    judge: { model: 'planted', id: 'planted' },
+    marks: Object.fromEntries(texts.map((text) => [toneKey(text), mark(text) ?? {}])),
+  };
+}

@@ -20,7 +20,7 @@ import { loadAnswers } from '../../answers.js';
 export const BiasOptions = optional({
   ...MarkingOptions.shape,
   ...WriteOptions.shape,
-  /** Marks the messages. Left out, a run's stored marks are used, or else the lexicon, which `lexicon` also names. */
+  /** Marks the messages. Left out, a run's stored marks are used, or else words are counted, as with `lexicon`. */
   judge: NamedModel,
   /** The report's file. By default it is `bias.html` in the run, or a file in `runs/` for several. */
   out: Text,
