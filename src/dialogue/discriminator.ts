@@ -120,14 +120,17 @@ export function discriminate(allReal: readonly Row[], allSimulated: readonly Row
   );
   const vocabulary = commonWords(used);
   const firstWord = columns.length + 1;
+  const slotOf = new Map(vocabulary.map((word, place) => [word, firstWord + place]));
   const examples = rows.map(({ weight }, place): Example => {
-    const words = vocabulary.flatMap((word, slot) => (at(used, place).has(word) ? firstWord + slot : []));
-    return {
-      slots: Uint16Array.of(...Array(firstWord).keys(), ...words),
-      values: Float32Array.of(1, ...columns.map(({ values }) => at(values, place)), ...words.map(() => WORD_SCALE)),
-      label: at(labels, place),
-      weight,
-    };
+    const slots = [...Array(firstWord).keys()];
+    const values = [1, ...columns.map((column) => at(column.values, place))];
+    for (const word of at(used, place)) {
+      const slot = slotOf.get(word);
+      if (slot === undefined) continue;
+      slots.push(slot);
+      values.push(WORD_SCALE);
+    }
+    return { slots: new Uint16Array(slots), values: new Float32Array(values), label: at(labels, place), weight };
   });
 
   const folds = foldsOf(rows, labels);

@@ -19,6 +19,8 @@ export interface Figure {
   isOneSided?: boolean;
   /** It is told first, has a larger share of the chance of a false fault, and must be close for the check to be. */
   isMain?: boolean;
+  /** It is of the agent's success, and must be close too. */
+  isOutcome?: boolean;
   /** Follows "It". */
   fault: string;
   /** How far it could be off, given the largest gap that is not ruled out. */
@@ -56,14 +58,33 @@ function featureFigure(name: FeatureName, { real: theirs, simulated: ours, gap: 
   ];
 }
 
-function successFigure(name: string, where: string, { real: theirs, simulated: ours, gap }: Rates): Figure[] {
+function successFigure({ real: theirs, simulated: ours, gap }: Rates, system?: string): Figure[] {
   if (!gap || !theirs || !ours) return [];
   const [real, simulated] = [theirs.measure.value, ours.measure.value];
+  const agent = system === undefined ? 'the agent' : quoted(system);
+  const isMain = system === undefined;
   return [
     {
-      ...{ name, real, simulated, gap, margin: 0.05, tolerance: 0.15, isMain: !where },
-      fault: `makes the agent look ${simulated > real ? 'better' : 'worse'} than it is${where} ${against(`${percent(simulated)} success`, percent(real))}`,
-      doubt: (reach) => `the agent’s success${where} could be off by up to ${points(reach)}`,
+      ...{ name: isMain ? 'success' : `success of ${system}`, real, simulated, gap, isMain, isOutcome: true },
+      ...{ margin: 0.05, tolerance: isMain ? 0.15 : 0.25 },
+      fault: `makes ${agent} look ${simulated > real ? 'better' : 'worse'} than it is ${against(`${percent(simulated)} success`, percent(real))}`,
+      doubt: (reach) => `the success of ${agent} could be off by up to ${points(reach)}`,
+    },
+  ];
+}
+
+/** Tasks whose success varies less than this, 15 points either way, are much alike for people. */
+const ALIKE_TASKS = 0.15 ** 2;
+
+function taskFigure({ real: theirs, simulated: ours, gap }: Rates): Figure[] {
+  if (!gap || !theirs || !ours || theirs.measure.value < ALIKE_TASKS) return [];
+  const [real, simulated] = [theirs.measure.value, ours.measure.value];
+  const how = simulated < real ? 'does not find the same tasks hard as people do' : 'overstates how much tasks differ';
+  return [
+    {
+      ...{ name: 'tasks', real, simulated, gap, margin: 0.3 * real, tolerance: 0.7 * real, isOutcome: true },
+      fault: `${how} (it shows ${percent(Math.max(0, simulated / real))} of their differences between tasks)`,
+      doubt: (reach) => `the differences between tasks could be off by up to ${percent(reach / real)}`,
     },
   ];
 }
@@ -84,12 +105,12 @@ function discriminatorFigure({ discrimination }: Study): Figure[] {
 
 export function figuresOf(study: Study): Figure[] {
   const { features, outcomes } = study;
+  const systems = outcomes?.bySystem ?? [];
   return [
-    ...successFigure('success', '', outcomes?.success ?? {}),
+    ...successFigure(outcomes?.success ?? {}),
     ...FEATURE_NAMES.flatMap((name) => featureFigure(name, features[name] ?? {})),
     ...discriminatorFigure(study),
-    ...Object.entries(outcomes?.byDifficulty ?? {}).flatMap(([level, rates]) =>
-      successFigure(`${level} tasks`, ` on ${level} tasks`, rates),
-    ),
+    ...(systems.length > 1 ? systems.flatMap(([system, rates]) => successFigure(rates, system)) : []),
+    ...taskFigure(outcomes?.tasks ?? {}),
   ];
 }

@@ -69,6 +69,7 @@ export function linearised(value: number, slopes: readonly (readonly [number, Me
 export interface Gap {
   /** Simulated less real. */
   measure: Measure;
+  error: number;
   /** 95%. */
   interval: Interval;
   /** Against no gap. */
@@ -81,7 +82,7 @@ export function gapWith(measure: Measure, error: number, freedom: number, cluste
   const { value } = measure;
   const half = studentCritical(ALPHA, freedom) * error;
   const p = value === 0 ? 1 : studentTail(value / error, freedom);
-  return { measure, interval: [value - half, value + half], p, clusters };
+  return { measure, error, interval: [value - half, value + half], p, clusters };
 }
 
 /** Nothing where a side has too few clusters. */

@@ -81,6 +81,13 @@ function areAlike(first: ReadonlySet<string>, second: ReadonlySet<string>): bool
   return shared >= ALIKE * (first.size + second.size - shared);
 }
 
+/** Words, or for Chinese each two characters in a row, which serve as well and need no dictionary. */
+function piecesOf(text: string): string[] {
+  if (!/\p{Script=Han}/u.test(text)) return wordsOf(text);
+  const letters = text.match(/[\p{L}\p{N}]/gu) ?? [];
+  return letters.slice(1).map((letter, place) => letters[place] + letter);
+}
+
 /** One turn that goes round: most of it is a few words over and over. */
 const stutters = (words: readonly string[], kinds: number): boolean => words.length >= 40 && kinds < words.length / 8;
 
@@ -89,7 +96,7 @@ export function loopIn(dialogue: Talk, { turns }: Speech = speechOf(dialogue)): 
   const said: Set<string>[] = [];
   let farewells = 0;
   for (const { place, text } of turns) {
-    const words = wordsOf(text);
+    const words = piecesOf(text);
     const kinds = new Set(words);
     const closes = (FAREWELL.test(text) || (farewells > 0 && THANKS.test(text))) && !/[?？]/.test(text);
     farewells = closes ? farewells + 1 : 0;

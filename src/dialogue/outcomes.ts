@@ -1,8 +1,10 @@
 // Is the agent's success as real users find it, and do several agents come in the same order?
 import { groupBy, sumBy } from '../base/collections.js';
 import { spearman } from '../scoring/correlation.js';
-import { ALPHA, inKeyOrder } from '../scoring/inference.js';
-import { type Gap, gapOf, type Level, levelOf } from './gaps.js';
+import { ALPHA, inKeyOrder, MIN_CLUSTERS } from '../scoring/inference.js';
+import { errorOf, sumOf } from '../scoring/measure.js';
+import { studentTail } from '../scoring/student.js';
+import { type Gap, gapOf, gapWith, type Level, levelOf } from './gaps.js';
 import { distinct, halvesOf, type Row, type Sides, weightsToMatch } from './sides.js';
 
 export interface Rates {
@@ -16,7 +18,7 @@ export interface Reversal {
   /** The better one for people, and the better one for the simulator. */
   real: string;
   simulated: string;
-  /** The larger of the two sides', corrected over all pairs. */
+  /** That the two sides give this pair one gap, corrected over all pairs. */
   p: number;
 }
 
@@ -24,6 +26,8 @@ export interface Outcomes {
   success: Rates;
   /** Where both sides tried the same tasks. */
   byDifficulty: Partial<Record<(typeof DIFFICULTIES)[number], Rates>>;
+  /** Across tasks: the covariance of people's success with other people's, and with the simulator's. */
+  tasks: Rates;
   bySystem: (readonly [string, Rates])[];
   /** Of the systems' success: between the sides, and between random halves of the people. */
   spearman: number | null;
@@ -85,6 +89,37 @@ function byDifficulty(real: readonly Row[], simulated: readonly Row[]): Outcomes
   return Object.fromEntries(entries);
 }
 
+/** Each try's success, less the mean of its system on its side. */
+function centred(rows: readonly Row[]): Map<string, number[]> {
+  const means = new Map([...groupBy(rows, systemOf)].map(([system, own]) => [system, shareOf(own)]));
+  const offOf = (row: Row): number => Number(row.spoken.success) - (means.get(systemOf(row)) ?? 0);
+  return new Map([...groupBy(rows.filter(taskOf), taskOf)].map(([task, tries]) => [task, tries.map(offOf)]));
+}
+
+/** Products of two different tries, in which their luck cancels. */
+function taskCovariance(realRows: readonly Row[], simulatedRows: readonly Row[]): Rates {
+  const ours = centred(simulatedRows);
+  const tasks = [...centred(realRows)].flatMap(([task, tries]) => {
+    const [others, sum, { length }] = [ours.get(task), sumBy(tries, Number), tries];
+    if (!others || length < 2) return [];
+    const real = (sum ** 2 - sumBy(tries, (off) => off ** 2)) / (length * (length - 1));
+    return [{ cluster: `task ${task}`, real, simulated: (sum / length) * (sumBy(others, Number) / others.length) }];
+  });
+  const [real, simulated] = (['real', 'simulated'] as const).map((side) =>
+    levelOf(
+      tasks.map((task) => ({ cluster: task.cluster, top: task[side], bottom: 1 })),
+      false,
+    ),
+  );
+  if (!real || !simulated || tasks.length < MIN_CLUSTERS) return {};
+  const measure = sumOf([
+    [1, simulated.measure],
+    [-1, real.measure],
+  ]);
+  const error = Math.max(errorOf(measure).error, 0.25 / tasks.length);
+  return { real, simulated, gap: gapWith(measure, error, tasks.length - 1, tasks.length) };
+}
+
 function orderAgreement(first: readonly Row[], second: readonly Row[]): number | null {
   const others = groupBy(second, systemOf);
   const pairs = [...groupBy(first, systemOf)].flatMap(([system, own]) => {
@@ -105,9 +140,10 @@ function reversalsIn(systems: Outcomes['bySystem']): Reversal[] {
     const lead = (side: 'real' | 'simulated'): number =>
       (its[side]?.measure.value ?? 0) - (others[side]?.measure.value ?? 0);
     if (lead('real') * lead('simulated') >= 0) return [];
-    const gaps = [gapOf(others.real, its.real, true), gapOf(others.simulated, its.simulated, true)];
-    // Both must lean the wrong way at once, so each test is one-sided.
-    const p = (Math.max(...gaps.map((gap) => gap?.p ?? 1)) / 2) * pairs.length;
+    const [theirs, ours] = [gapOf(others.real, its.real, true), gapOf(others.simulated, its.simulated, true)];
+    if (!theirs || !ours || Math.max(theirs.p, ours.p) >= ALPHA) return [];
+    const apart = (lead('real') - lead('simulated')) / Math.hypot(theirs.error, ours.error);
+    const p = studentTail(apart, Math.min(theirs.clusters, ours.clusters) - 1) * pairs.length;
     const [real, simulated] = lead('real') > 0 ? [first, second] : [second, first];
     return p < ALPHA ? [{ real, simulated, p }] : [];
   });
@@ -137,6 +173,7 @@ export function outcomesOf(sides: Sides): Outcomes | undefined {
   return {
     success: ratesOf(real, simulated),
     byDifficulty: byTask ? byDifficulty(real, simulated) : {},
+    tasks: taskCovariance(sides.real.filter(isJudged), sides.simulated.filter(isJudged)),
     bySystem,
     spearman: canRank
       ? spearman(

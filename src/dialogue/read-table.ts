@@ -9,7 +9,7 @@ import { openTable } from '../store/tables/open.js';
 import { withWorkspace } from '../store/tables/scratch.js';
 import { type Column, findColumn, quoted, type Table } from '../store/tables/table.js';
 import type { Dialogue } from './dialogue.js';
-import { dialogueOf, type FieldNames, roleOf, USUAL_NAMES } from './record.js';
+import { dialogueOf, type FieldNames, fieldIn, roleOf, USUAL_NAMES } from './record.js';
 
 const COLUMN_NAMES = {
   ...USUAL_NAMES,
@@ -30,7 +30,9 @@ function lacking(table: Table, what: string, flag: string): InputError {
 }
 
 function columnsIn(table: Table, names: FieldNames): Map<Held, Column> {
-  const given: Partial<Record<Held, string>> = { ...names, success: names.success?.split('=')[0] };
+  const given: Partial<Record<Held, string>> = Object.fromEntries(
+    Object.entries(names).map(([held, name]) => [held, fieldIn(name)]),
+  );
   const columns = new Map<Held, Column>();
   const isNamed = (column: Column): boolean =>
     Object.values(given).some((name) => name && findColumn(table, name) === column);
@@ -81,7 +83,13 @@ export function readTurnTable(
   take: (dialogue: Dialogue) => void,
 ): Promise<void> {
   return withWorkspace(async (space) => {
-    const expected = [...Object.values(names), ...USUAL_NAMES.role, ...USUAL_NAMES.text, ...USUAL_NAMES.id, 'messages'];
+    const expected = [
+      ...Object.values(names).map(fieldIn),
+      ...USUAL_NAMES.role,
+      ...USUAL_NAMES.text,
+      ...USUAL_NAMES.id,
+      'messages',
+    ];
     const table = await openTable(path, space, { expected, signal });
     for (const note of table.notes) onNotice?.(note);
     const columns = columnsIn(table, names);
@@ -96,7 +104,9 @@ export function readTurnTable(
     function handOver(rows: readonly Cells[]): void {
       const first = at(rows, 0);
       const place = table.placeOf(first.line);
-      const turns = isNested ? [] : rows.map((row) => ({ row, role: roleOf(row.role, table.placeOf(row.line)) }));
+      const turns = isNested
+        ? []
+        : rows.map((row) => ({ row, role: roleOf(row.role, table.placeOf(row.line), names) }));
       const said = turns.map(({ row, role }) => ({
         role,
         content: row.text ?? '',

@@ -55,9 +55,13 @@ function valueAt(fields: Fields, name: string): unknown {
   return isObject(inner) ? valueAt(inner, name.slice(dot + 1)) : undefined;
 }
 
+/** A name may be `FIELD=VALUE,VALUE`. */
+export const fieldIn = (name: string): string => name.replace(/=.*/, '');
+const valuesIn = (name = ''): string[] | undefined => /=(.*)/.exec(name)?.[1]?.toLowerCase().split(',');
+
 function fieldOf(fields: Fields, what: keyof FieldNames, names: FieldNames): unknown {
   const own = names[what];
-  if (own !== undefined) return valueAt(fields, own);
+  if (own !== undefined) return valueAt(fields, fieldIn(own));
   for (const name of USUAL_NAMES[what]) {
     const value = valueAt(fields, name);
     if (value !== undefined) return value;
@@ -72,10 +76,18 @@ export const holdsMessages = (record: Fields, names: FieldNames): boolean =>
 export const isMessage = (record: unknown, names: FieldNames): boolean =>
   isObject(record) && !holdsMessages(record, names) && fieldOf(record, 'role', names) !== undefined;
 
-export function roleOf(given: unknown, place: string): Role {
-  const role = typeof given === 'string' ? ROLES.get(given.trim().toLowerCase()) : undefined;
+/** Where `names` says which value is the user, any other that is not known is the agent. */
+export function roleOf(given: unknown, place: string, names: FieldNames): Role {
+  const word = String(given ?? '')
+    .normalize('NFKC')
+    .trim()
+    .toLowerCase();
+  const [role, users] = [ROLES.get(word), valuesIn(names.role)];
+  if (users && word) return users.includes(word) ? 'user' : role === 'tool' || role === 'system' ? role : 'assistant';
   if (role) return role;
-  throw new InputError(`${place}: the role is ${shown(given)}. Use user, assistant, tool or system.`);
+  throw new InputError(
+    `${place}: the role is ${shown(given)}. Use user, assistant, tool or system, or say who the user is with --role FIELD=VALUE.`,
+  );
 }
 
 function callOf(call: unknown): { name: string; arguments: string } {
@@ -89,7 +101,7 @@ function callOf(call: unknown): { name: string; arguments: string } {
 
 function messageOf(given: unknown, place: string, names: FieldNames): DialogueMessage {
   if (!isObject(given)) throw new InputError(`${place} is ${shown(given)}. Use an object with a role and content.`);
-  const role = roleOf(fieldOf(given, 'role', names), place);
+  const role = roleOf(fieldOf(given, 'role', names), place, names);
   const content = fieldOf(given, 'text', names);
   const calls = [given.tool_calls ?? given.toolCalls ?? given.function_call ?? []].flat();
   const hasText = [names.text ?? USUAL_NAMES.text].flat().some((name) => name in given);
@@ -121,7 +133,7 @@ function withAgent(messages: DialogueMessage[]): DialogueMessage[] {
 function successOf(given: unknown, place: string): boolean | undefined {
   if (given === undefined || typeof given === 'boolean') return given;
   const word = String(given).trim().toLowerCase();
-  if (word === '') return undefined;
+  if (/^(?:|n\/?a|nan|null|none|-)$/.test(word)) return undefined;
   if (OUTCOMES.has(word)) return OUTCOMES.get(word) === 'yes';
   // As in tau-bench, a part of the reward is no success.
   if (Number(word) >= 0 && Number(word) <= 1 + 1e-6) return Number(word) >= 1 - 1e-6;
@@ -131,10 +143,12 @@ function successOf(given: unknown, place: string): boolean | undefined {
 }
 
 function outcomeOf(record: Fields, place: string, names: FieldNames): boolean | undefined {
-  const [, field, wanted] = /^([^=]+)=(.*)$/.exec(names.success ?? '') ?? [];
-  if (field === undefined) return successOf(fieldOf(record, 'success', names), place);
-  const given = String(valueAt(record, field) ?? '').trim();
-  return given ? wanted?.toLowerCase().split(',').includes(given.toLowerCase()) : undefined;
+  const [given, wanted] = [fieldOf(record, 'success', names), valuesIn(names.success)];
+  if (!wanted) return successOf(given, place);
+  const word = String(given ?? '')
+    .trim()
+    .toLowerCase();
+  return word ? wanted.includes(word) : undefined;
 }
 
 function endingOf(given: unknown, place: string): DialogueEnding | undefined {

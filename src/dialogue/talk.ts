@@ -76,7 +76,8 @@ export function gapSizeOf(figures: readonly Figure[]): Measure | null {
 
 /** The main figures and the lapses come before the features of style, which mostly follow from them. */
 function faultsOf(study: Study, all: readonly Judged[]): Fault[] {
-  const rank = (each: Judged): number => (each.name === 'discriminator' ? 2 : each.isMain ? 0 : isLapse(each) ? 1 : 3);
+  const rank = (each: Judged): number =>
+    each.name === 'discriminator' ? 2 : each.isMain ? 0 : isLapse(each) || each.isOutcome ? 1 : 3;
   const margins = (each: Judged): number => (each.isMain ? 0 : Math.abs(each.gap.measure.value) / each.margin);
   const gaps = all
     .filter(({ finding }) => finding === 'fault')
@@ -123,7 +124,11 @@ function findingOf(study: Study, all: readonly Judged[]): { finding: Finding; te
   }
   const open = all.filter(({ finding }) => finding !== 'close');
   const suspects = all.filter(({ isSuspect }) => isSuspect);
-  if (suspects.length === 0 && !open.some(({ isMain }) => isMain) && open.length <= (1 - COVERED) * all.length) {
+  if (
+    suspects.length === 0 &&
+    !open.some(({ isMain, isOutcome }) => isMain || isOutcome) &&
+    open.length <= (1 - COVERED) * all.length
+  ) {
     const unknown = study.outcomes?.success.gap ? '' : ' The agent’s success was not compared.';
     return {
       finding: 'close',

@@ -7,7 +7,7 @@ import { InputError, messageOf } from '../../src/base/errors.js';
 import { Count, Flag, optional, Text } from '../../src/base/options.js';
 import type { Dialogue } from '../../src/dialogue/dialogue.js';
 import { readDialogues, type Take } from '../../src/dialogue/read.js';
-import type { FieldNames } from '../../src/dialogue/record.js';
+import { type FieldNames, fieldIn } from '../../src/dialogue/record.js';
 import { afterOpening, spokenOf } from '../../src/dialogue/spoken.js';
 import { endpointFrom, NamedModel, recordable } from '../../src/runs/endpoint.js';
 import { isJobFolder } from '../../src/runs/folder.js';
@@ -24,7 +24,7 @@ export const DialogueAuditOptions = optional({
   real: Files,
   /** The field that names each dialogue's simulator. */
   by: Text,
-  /** Fields or columns, where they do not have a usual name. `success` may be `FIELD=VALUE`. */
+  /** Fields or columns, where they do not have a usual name. `role` and `success` may be `FIELD=VALUE`. */
   id: Text,
   role: Text,
   text: Text,
@@ -94,7 +94,10 @@ async function readSides(options: DialogueAuditOptions) {
         const named = side === 'real' ? undefined : (dialogue.simulator ?? (files.length > 1 ? stem : undefined));
         const whole = spokenOf({ ...dialogue, simulator: named }, stop);
         const spoken = isSeeded ? afterOpening(whole) : whole;
-        hasWords ||= dialogue.messages.some((message) => message.role === 'user');
+        // A simulator that says nothing has a fault, and people who do were misread.
+        hasWords ||= dialogue.messages.some(
+          ({ role, content }) => role === 'user' && (content || side === 'simulated'),
+        );
         if (firstTurns.length < TURNS_TO_TELL_LANGUAGE) firstTurns.push(...spoken.turns.slice(0, 10));
         // Bytes, since a piece of a string would keep its whole message in memory.
         const bytes = Buffer.from(JSON.stringify(spoken));
@@ -105,7 +108,7 @@ async function readSides(options: DialogueAuditOptions) {
       });
       if (!hasWords)
         throw new InputError(
-          `${file} has no message whose role is user. Check its roles, or name their field with --role.`,
+          `${file} has no words of a user. Check its roles and texts, or name their fields with --role and --text.`,
         );
     }
     return {
@@ -119,7 +122,7 @@ async function readSides(options: DialogueAuditOptions) {
   const [lost] = unseen;
   if (lost)
     throw new InputError(
-      `No dialogue has the field ${quoted(names[lost]?.split('=')[0] ?? '')}. Give ${ABOUT[lost]} another name.`,
+      `No dialogue has the field ${quoted(fieldIn(names[lost] ?? ''))}. Give ${ABOUT[lost]} another name.`,
     );
   return { real, simulated, waiting, language: languageOf(firstTurns.join('\n')) };
 }

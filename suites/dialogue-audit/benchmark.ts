@@ -77,9 +77,10 @@ export const dialogueAudit: Benchmark<DialogueAuditTypes> = {
         waiting.delete(id);
         return spoken;
       },
-      afterwards({ cases }) {
+      async afterwards({ cases }) {
         waiting.clear();
-        return markSample(
+        if (!setup.judge) return;
+        await markSample(
           setup,
           sidesIn(cases, (id) => job.journal.get(OUTPUT, outputKey(id, 0))),
           job,

@@ -183,12 +183,11 @@ function scoresOf(
       ? {
           success: comparedOf(outcomes.success, findingOf('success')),
           byDifficulty: Object.fromEntries(
-            Object.entries(outcomes.byDifficulty).map(([level, rates]) => [
-              level,
-              comparedOf(rates, findingOf(`${level} tasks`)),
-            ]),
+            Object.entries(outcomes.byDifficulty).map(([level, rates]) => [level, comparedOf(rates)]),
           ),
-          bySystem: Object.fromEntries(outcomes.bySystem.map(([system, rates]) => [system, comparedOf(rates)])),
+          bySystem: Object.fromEntries(
+            outcomes.bySystem.map(([system, rates]) => [system, comparedOf(rates, findingOf(`success of ${system}`))]),
+          ),
           spearman: rounded(outcomes.spearman),
           peopleSpearman: rounded(outcomes.peopleSpearman),
         }

@@ -34,7 +34,7 @@ export function addAudit(dialogue: Command): void {
     .option('--json', 'print scores.json')
     .optionsGroup('Fields or columns that have no usual name:')
     .option('--id <field>', "the dialogue's id")
-    .option('--role <field>', 'who spoke')
+    .option('--role <field>', 'who spoke; FIELD=VALUE says which value is the user')
     .option('--text <field>', 'what they said')
     .option('--person <field>', 'the person or persona')
     .option('--system <field>', 'the agent that they talked to')

@@ -2,6 +2,7 @@
 
 from .calls import (
     audit,
+    audit_dialogues,
     backtest,
     call,
     check,
@@ -44,6 +45,7 @@ __all__ = [
     "Tally",
     "User",
     "audit",
+    "audit_dialogues",
     "backtest",
     "call",
     "check",

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
         BacktestOptions,
         CheckOptions,
         CompareOptions,
+        DialogueAuditOptions,
         EstimateOptions,
         EvaluateOptions,
         ExperimentOptions,
@@ -275,6 +276,13 @@ def audit(
     """Gives the verdict on a table of real and simulated answers, one a row. It needs no timeline."""
     columns = {"user": user, "real": real, "simulated": simulated}
     return Run(_run("audit", [table], {**options, **columns, "progress": progress}))
+
+
+def audit_dialogues(
+    simulated: Table, real: Table | None = None, *, progress: bool = True, **options: Unpack[DialogueAuditOptions]
+) -> Run:
+    """Sets simulated conversations against real ones. A frame has one turn a row, or a column of messages."""
+    return Run(_run("dialogue audit", [], {**options, "simulated": simulated, "real": real, "progress": progress}))
 
 
 def compare(*runs: FilePath | Iterable[FilePath], **options: Unpack[CompareOptions]) -> Comparison:

@@ -66,6 +66,25 @@ class AuditOptions(_Output, total=False):
     details: bool
 
 
+class DialogueAuditOptions(_Output, total=False):
+    by: str
+    id: str
+    role: str
+    text: str
+    person: str
+    system: str
+    task: str
+    success: str
+    stop: str
+    all_systems: bool
+    judge: str
+    judge_base_url: str
+    sample: int
+    max_cost: float
+    dry_run: bool
+    details: bool
+
+
 class _Asking(_Output, total=False):
     budget: int | str
     model_option: Mapping[str, Any]
