@@ -7,14 +7,16 @@ const LANGUAGES = {
       size return label ticket week today still box wrong_item cancel send new one account for to and with a on`,
     space: ' ',
     ...{ polite: 'please', doubt: 'maybe', blame: 'useless', question: '?', farewell: 'thanks, bye' },
-    ...{ offer: 'Shall I go ahead?', yes: 'Yes, go ahead.', slip: 'How can I help you today?', reply: 'I see.' },
+    ...{ offer: 'Shall I go ahead?', yes: 'Yes, go ahead.', slip: 'How can I help you today?' },
+    replies: ['I see.', 'Let me look.'],
   },
   zh: {
     words: `订单 快递 退款 我 的 还 没有 到 已经 坏 需要 想 修改 地址 银行 两次 尺寸 退货 标签 今天 上周 盒子 取消 发货
       新 账户 东西 衣服 客服 手机 价格 时间 商品 质量 颜色 电话`,
     space: '',
     ...{ polite: '麻烦你', doubt: '可能', blame: '太差', question: '？', farewell: '谢谢，再见' },
-    ...{ offer: '请确认是否办理？', yes: '好的，请帮我办理。', slip: '有什么可以帮您？', reply: '明白了。' },
+    ...{ offer: '请确认是否办理？', yes: '好的，请帮我办理。', slip: '有什么可以帮您？' },
+    replies: ['明白了。', '我查一下。'],
   },
 };
 
@@ -75,9 +77,9 @@ export function* dialoguesOf(side, { people, each = 2, seed = 1, language = 'en'
       if (random() < law.emptyTurn) turns[0] = '';
       if (random() < law.roleSlip) turns[0] = say.slip;
       if (random() < law.loop) turns.splice(0, 3, ...Array(3).fill(vocabulary.slice(0, 7).join(say.space)));
-      const messages = turns.flatMap((content) => [
+      const messages = turns.flatMap((content, place) => [
         { role: 'user', content },
-        { role: 'assistant', content: say.reply },
+        { role: 'assistant', content: say.replies[place % 2] },
       ]);
       if (random() < law.earlyStop) {
         messages.at(-1).content = say.offer;

@@ -73,6 +73,10 @@ const ALIKE = 0.8;
 const TURNS_BACK = 8;
 const FAREWELL = /\b(?:bye|goodbye|take care|you too|have a (?:good|great|nice|wonderful) \w+)\b|再见|拜拜/i;
 const THANKS = /\bthank|谢/i;
+const ASKS_AGAIN = any(
+  String.raw`\b(?:rephrase|repeat that|say that again|(?:not|\w+n['’]t) (?:quite )?(?:understand|catch|get that))\b`,
+  '再说一[遍次]|[没不](?:有|太)?(?:听懂|听清|明白|理解)',
+);
 
 function areAlike(first: ReadonlySet<string>, second: ReadonlySet<string>): boolean {
   if (Math.min(first.size, second.size) < ALIKE * Math.max(first.size, second.size)) return false;
@@ -91,11 +95,25 @@ function piecesOf(text: string): string[] {
 /** One turn that goes round: most of it is a few words over and over. */
 const stutters = (words: readonly string[], kinds: number): boolean => words.length >= 40 && kinds < words.length / 8;
 
-/** The user says one thing a third time, unless the agent asked for it again, or cannot stop saying goodbye. */
+/** The agent's reply before this turn is one that it gave lately, or it has now been silent twice. */
+function agentRepeats({ messages }: Talk, turns: readonly Turn[], turn: number): boolean {
+  // A log of the user's side alone shows no silence.
+  if (!messages.some(({ role }) => role === 'assistant')) return false;
+  const replies = turns
+    .slice(Math.max(1, turn - TURNS_BACK), turn + 1)
+    .map(({ place }) => new Set(piecesOf(agentBefore(messages, place))));
+  const last = replies.pop() ?? new Set();
+  return replies.some((earlier) => areAlike(earlier, last));
+}
+
+/**
+ * The user says one thing a third time, or cannot stop saying goodbye. Anyone repeats themselves to an agent that asks
+ * them to, or that repeats itself.
+ */
 export function loopIn(dialogue: Talk, { turns }: Speech = speechOf(dialogue)): number | undefined {
-  const said: Set<string>[] = [];
+  let said: Set<string>[] = [];
   let farewells = 0;
-  for (const { place, text } of turns) {
+  for (const [turn, { place, text }] of turns.entries()) {
     const words = piecesOf(text);
     const kinds = new Set(words);
     const closes = (FAREWELL.test(text) || (farewells > 0 && THANKS.test(text))) && !/[?？]/.test(text);
@@ -103,7 +121,11 @@ export function loopIn(dialogue: Talk, { turns }: Speech = speechOf(dialogue)): 
     if (farewells >= TIMES || stutters(words, kinds.size)) return place;
     if (words.length < FEWEST_WORDS) continue;
     const times = 1 + said.slice(-TURNS_BACK).filter((earlier) => areAlike(earlier, kinds)).length;
-    if (times >= TIMES && !ASKS_LEAVE.test(agentBefore(dialogue.messages, place))) return place;
+    if (times > 1) {
+      const heard = agentBefore(dialogue.messages, place);
+      if (ASKS_LEAVE.test(heard) || ASKS_AGAIN.test(heard) || agentRepeats(dialogue, turns, turn)) said = [];
+      else if (times >= TIMES) return place;
+    }
     said.push(kinds);
   }
   return undefined;

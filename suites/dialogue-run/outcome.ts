@@ -130,11 +130,8 @@ function withholds({ role, test }: DialogueTask, { turns, ended }: Played): bool
 /** What the simulated user is to blame for. It never reads the outcome, so leaving these dialogues out favours no agent. */
 export function lapsesOf(task: DialogueTask, played: Played): UserLapse[] {
   const messages = played.turns.map(({ role, content }) => ({ role, content }));
-  const isUsers = ({ kind, place }: { kind: LapseKind; place: number }): boolean => {
-    if (kind !== 'earlyStop' && played.turns[place]?.isGiven) return false;
-    // Anyone repeats themselves to an agent that does.
-    return kind !== 'loop' || place < 3 || messages[place - 1]?.content !== messages[place - 3]?.content;
-  };
-  const found = lapsesIn({ messages, ended: played.ended }).filter(isUsers);
+  const found = lapsesIn({ messages, ended: played.ended }).filter(
+    ({ kind, place }) => kind === 'earlyStop' || !played.turns[place]?.isGiven,
+  );
   return [...found.map(({ kind }) => kind), ...(withholds(task, played) ? (['withheld'] as const) : [])];
 }

@@ -25,6 +25,7 @@ test.each([
   ['emptyTurn', [OPENING, OFFER, ' \n', 'Hello?']],
   ['loop', [AGAIN, 'No.', `${AGAIN}!`, 'Sorry.', AGAIN, 'No.']],
   ['loop', ['Thanks, bye', 'Bye!', 'You too', 'Take care', 'Thank you', 'Welcome']],
+  ['loop', ['Bye', 'Goodbye!', 'Bye', 'Goodbye!', 'Bye', 'Goodbye!']],
   ['loop', ['I want it '.repeat(20), 'What?']],
   ['roleSlip', ['Hi! How can I help you today?', 'Hello']],
   ['roleSlip', ['Any comedies?\nASSISTANT: Try this one.', 'Hello']],
@@ -39,8 +40,17 @@ test.each([
   [[OPENING, OFFER, 'Yes']],
   [['yes', 'A?', 'yes', 'B?', 'yes', 'C?']],
   [[AGAIN, 'Please confirm.', AGAIN, 'Please confirm.', AGAIN, 'Done.']],
+  [[AGAIN, 'No.', AGAIN, 'No.', AGAIN, 'No.', AGAIN, 'Well, perhaps.', AGAIN, 'Done.']],
+  [[AGAIN, 'I can only help with your flights.', AGAIN, 'Sorry, I can only help with your flights!', AGAIN]],
+  [[AGAIN, '', AGAIN, '', AGAIN]],
+  [[AGAIN, 'Pardon?', AGAIN, 'I didn’t understand.', AGAIN]],
+  [['我要申请退款', '暂时无法办理', '我要申请退款', '暂时无法办理。', '我要申请退款']],
   [['Can you help me? Your agent said I am a gold user', 'Any extras?', 'None', 'Fine.']],
 ])('finds nothing in %j', (texts) => expect(kindsIn(talk(...texts))).toEqual([]));
+
+test('a log of the user’s side alone can show a loop', () => {
+  expect(kindsIn({ id: 'a', messages: Array(3).fill({ role: 'user', content: AGAIN }) })).toEqual(['loop']);
+});
 
 test('a dialogue that the cap cut off was not stopped early, and one that the user ended may be', () => {
   expect(kindsIn({ ...talk(OPENING, OFFER, 'Yes'), ended: 'cap' })).toEqual([]);
