@@ -201,7 +201,7 @@ export function cueBlocks({ discriminator: { auc, interval, cues, words } }: Sim
 export function outcomeBlocks({ outcomes, passK, dialogues }: SimulatorScores): Block[] {
   const passes: Table = {
     ...{ kind: 'table', columns: ['k', 'pass^k'], note: 'The chance that k simulated tries of a task all succeed.' },
-    rows: passK.map(({ k, value, interval }) => [k, { value, interval, digits: 3 }]),
+    rows: passK.map(({ k, value, interval }) => [k, percentOf(value, 1, interval)]),
   };
   if (!outcomes) return passK.length > 0 ? [passes] : [];
   const { success, byDifficulty, bySystem, spearman, peopleSpearman } = outcomes;

@@ -1,6 +1,6 @@
 import { reproduceSection, SYNTHETIC_NOTICE } from '../../reports/blocks.js';
 import { intervalChart } from '../../reports/charts.js';
-import { formatFigure } from '../../reports/format.js';
+import { formatFigure, percentOf } from '../../reports/format.js';
 import type { Block, Folded, Report, Section, Statistic, Table } from '../../reports/report.js';
 import { counted, shorten } from '../../src/base/strings.js';
 import { type DialogueEnding, ENDINGS } from '../../src/dialogue/dialogue.js';
@@ -39,12 +39,7 @@ const ENDING_WORDS: Record<DialogueEnding, string> = {
   error: 'The agent crashed or ran into a limit',
 };
 
-const percent = (value: number | null, interval?: Interval | null): Statistic => ({
-  value: value === null ? null : 100 * value,
-  interval: interval && [100 * interval[0], 100 * interval[1]],
-  digits: 1,
-  style: 'percent',
-});
+const percent = (value: number | null, interval?: Interval | null): Statistic => percentOf(value, 1, interval);
 
 function verdictLines(run: DialogueRun, scores: DialogueScores): string[] {
   const { success, cleanSuccess, intervals, failures, decidedBy, coverage, verdict } = scores;
