@@ -182,9 +182,13 @@ export function verdictOfSeveral(verdicts: readonly (readonly [name: string, Tal
         'and',
       )}`,
   );
+  const unfit =
+    faulty.length === checks.length
+      ? `None of the ${all} is`
+      : `Of ${all}, ${faulty.length} ${faulty.length === 1 ? 'is' : 'are'} not`;
   const headline =
     faulty.length > 0
-      ? `Of ${all}, ${faulty.length} ${faulty.length === 1 ? 'is' : 'are'} not fit for ${USE}: ${told.join('; ')}.`
+      ? `${unfit} fit for ${USE}: ${told.join('; ')}.`
       : finding === 'close'
         ? `No fault was found: all ${all} talk like the people that they were set against.`
         : `No fault was shown in ${all}, but whether ${name} talks like a person could not be told.`;
