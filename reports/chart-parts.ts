@@ -27,10 +27,20 @@ export const distinct = <T>(items: readonly (T | undefined)[]): T[] =>
 
 export const isKnown = (value: number | null | undefined): value is number => Number.isFinite(value);
 
+/** Padding and round ends can lengthen an axis by this share of its span. */
+const OVERHANG = 0.4;
+
+/** Whether an axis of values that are never negative, such as ratios, would reach below 0. It starts at 0 instead. */
+export function nearsZero(values: readonly (number | null | undefined)[]): boolean {
+  const known = values.filter(isKnown);
+  const least = known.reduce((a, b) => Math.min(a, b), Infinity);
+  return least >= 0 && least <= OVERHANG * (known.reduce((a, b) => Math.max(a, b), least) - least);
+}
+
 export function position(field: string, { title, domain, log, format, ticks }: Axis, zero = false): Part {
   const scale = {
     ...(log ? { type: 'log', nice: false } : { zero }),
-    ...(domain ? { domain } : zero ? {} : { padding: 12 }),
+    ...(domain ? { domain } : zero && !log ? {} : { padding: 12 }),
   };
   return {
     field,
@@ -75,7 +85,10 @@ export function bySeries(rows: readonly Grouped[], ...channels: readonly ('color
   return Object.fromEntries(channels.map((channel) => [channel, field]));
 }
 
-export function tooltips(titles: Readonly<Record<string, string>>, rows: readonly object[]): Part[] {
+/** By field, what a reader is told that it holds. */
+type Titles = Readonly<Record<string, string>>;
+
+export function tooltips(titles: Titles, rows: readonly object[]): Part[] {
   return Object.entries(titles).flatMap(([field, title]) => {
     const sample = rows.map((row) => (row as Part)[field]).find((value) => value !== undefined);
     if (sample === undefined) return [];
@@ -92,12 +105,14 @@ export const HAS_INTERVAL = [{ filter: 'isValid(datum.low)' }];
 /** A layer's data where it draws one mark, whatever the rows. */
 export const ONCE = [{ aggregate: [{ op: 'count', as: 'rows' }] }];
 
-export function chartOf(head: ChartHead, rows: readonly Grouped[], view: Part, panelled: Part = {}): Chart {
+/** `titles` names the fields that a saved CSV file holds, after the panel. */
+export function chartOf(head: ChartHead, rows: readonly Grouped[], titles: Titles, view: Part): Chart {
   const panels = distinct(rows.map((row) => row.panel));
   const facet = { field: 'panel', type: 'nominal', sort: { field: 'order', op: 'min' }, title: null };
   const values = panels.length > 0 ? rows.map((row) => ({ ...row, order: panels.indexOf(row.panel ?? '') })) : rows;
   const columns = panels.length === 4 ? 2 : Math.min(3, panels.length);
-  const spec = { data: { values }, ...(panels.length > 0 ? { facet, columns, spec: view, ...panelled } : view) };
+  const usermeta = { columns: { panel: 'Panel', ...titles } };
+  const spec = { data: { values }, usermeta, ...(panels.length > 0 ? { facet, columns, spec: view } : view) };
   const { id, title, caption, private: isPrivate, detail } = head;
   return { kind: 'chart', id, title, caption, private: isPrivate, detail, spec: spec as unknown as TopLevelSpec };
 }

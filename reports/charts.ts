@@ -9,14 +9,17 @@ import {
   type Grouped,
   HAS_INTERVAL,
   isKnown,
+  nearsZero,
   ONCE,
   type Part,
   position,
   tooltips,
 } from './chart-parts.js';
+import { keptApart, NUDGED, STRIPED } from './overlap.js';
 import type { Chart, Statistic } from './report.js';
 
 const DASHED = { type: 'rule', strokeDash: [4, 3] };
+const INTERVAL_TITLES = { low: 'Interval from', high: 'Interval to' };
 
 export interface IntervalChart extends ChartHead {
   axis: Axis;
@@ -40,7 +43,11 @@ export function intervalChart(chart: IntervalChart): Chart {
   const series = distinct(rows.map((row) => row.series));
   const labels = distinct(rows.map((row) => row.label));
   const sharesRows = distinct(rows.map((row) => JSON.stringify([row.label, row.series]))).length > labels.length;
-  const x = position('value', axis, bars);
+  const x = position(
+    'value',
+    axis,
+    bars || nearsZero([reference, ...rows.flatMap((row) => [row.value, row.low, row.high])]),
+  );
   const place = {
     y: {
       field: 'label',
@@ -52,7 +59,8 @@ export function intervalChart(chart: IntervalChart): Chart {
       yOffset: { field: 'series', type: 'nominal', scale: { domain: series, ...(bars && { paddingInner: 0.15 }) } },
     }),
   };
-  const tooltip = tooltips({ label: 'Row', series: 'Series', value: axis.title, low: 'From', high: 'To' }, rows);
+  const titles = { label: 'Row', series: 'Series', value: axis.title, ...INTERVAL_TITLES };
+  const tooltip = tooltips(titles, rows);
   const value = bars
     ? { mark: 'bar', encoding: { ...place, x: { ...x, stack: null }, tooltip, ...bySeries(rows, 'color') } }
     : { mark: 'point', encoding: { ...place, x, tooltip, ...bySeries(rows, 'color', 'shape') } };
@@ -72,7 +80,7 @@ export function intervalChart(chart: IntervalChart): Chart {
     label: [panel, label, sharesRows && series].filter(Boolean).join(', '),
     figure,
   }));
-  return { ...chartOf(chart, rows, { height, layer }), ...(chart.terminal && { sketch }) };
+  return { ...chartOf(chart, rows, titles, { height, layer }), ...(chart.terminal && { sketch }) };
 }
 
 export interface LineChart extends ChartHead {
@@ -87,12 +95,15 @@ export interface LineChart extends ChartHead {
 }
 
 function plot(chart: LineChart, joined: boolean): Chart {
-  const shows = (value: number | null, axis: Axis): boolean => isKnown(value) && !(axis.log && value <= 0);
-  const rows = chart.points
-    .filter((point) => shows(point.x, chart.x) && shows(point.y, chart.y))
-    .map(({ x, y, interval, label, series, panel }) => ({ x, y, label, series, panel, ...ends(interval) }));
-  const [x, y, color] = [position('x', chart.x), position('y', chart.y), bySeries(rows, 'color')];
-  const titles = { label: 'Point', series: 'Series', x: chart.x.title, y: chart.y.title, low: 'From', high: 'To' };
+  const shows = (value: number | null, axis: Axis): value is number => isKnown(value) && !(axis.log && value <= 0);
+  const shown = chart.points.flatMap(({ x, y, interval, label, series, panel }) =>
+    shows(x, chart.x) && shows(y, chart.y) ? [{ x, y, label, series, panel, ...ends(interval) }] : [],
+  );
+  const rows = keptApart(shown, chart);
+  const x = position('x', chart.x, nearsZero(rows.map((row) => row.x)));
+  const y = position('y', chart.y, nearsZero([chart.reference, ...rows.flatMap((row) => [row.y, row.low, row.high])]));
+  const color = bySeries(rows, 'color');
+  const titles = { label: 'Point', series: 'Series', x: chart.x.title, y: chart.y.title, ...INTERVAL_TITLES };
   const [from, to] = chart.x.domain ?? [0, 1];
   const guides: Part[] = [
     ...(chart.diagonal ? [{ x: { datum: from }, y: { datum: from }, x2: { datum: to }, y2: { datum: to } }] : []),
@@ -104,7 +115,7 @@ function plot(chart: LineChart, joined: boolean): Chart {
     mark:
       joined && stops > 1
         ? { type: 'area', opacity: distinct(rows.map((row) => row.series)).length > 2 ? 0.07 : 0.13 }
-        : { type: 'rule', style: 'interval', strokeWidth: 1.5 },
+        : { type: 'rule', style: 'interval', strokeWidth: 1.5, ...NUDGED },
     encoding: { x, y: { ...y, field: 'low' }, y2: { field: 'high' }, ...color },
   };
   const lines = distinct(rows.map((row) => JSON.stringify([row.series, row.panel]))).length;
@@ -112,14 +123,14 @@ function plot(chart: LineChart, joined: boolean): Chart {
   const layer = [
     ...guides.map((encoding) => ({ transform: ONCE, mark: DASHED, encoding })),
     ...(rows.some((row) => row.low !== undefined) ? [spread] : []),
-    ...(joined ? [{ mark: 'line', encoding: { x, y, ...color } }] : []),
+    ...(joined ? [{ mark: { type: 'line', ...STRIPED }, encoding: { x, y, ...color } }] : []),
     {
-      mark: { type: 'point', size: crowded ? 10 : joined ? 40 : 64 },
+      mark: { type: 'point', size: crowded ? 10 : joined ? 40 : 64, ...(!crowded && NUDGED) },
       encoding: { x, y, tooltip: tooltips(titles, rows), ...bySeries(rows, 'color', 'shape') },
     },
   ];
   const whole = chart.diagonal ? { width: 460, height: 300 } : { height: 250 };
-  return chartOf(chart, rows, { ...(rows.some((row) => row.panel) ? { height: 150 } : whole), layer });
+  return chartOf(chart, rows, titles, { ...(rows.some((row) => row.panel) ? { height: 150 } : whole), layer });
 }
 
 /** Lines through points, with their intervals as bands. */
@@ -157,13 +168,27 @@ export function distributionChart(chart: DistributionChart): Chart {
     const total = sumBy(counts, Number);
     // The last count is repeated, to close its step.
     const steps = total > 0 ? [...counts, at(counts, bins - 1)] : [];
-    return steps.map((count, bin) => ({ x: back(start + bin * step), share: count / total, series, panel }));
+    return steps.map((count, bin) => ({
+      ...{ x: back(start + bin * step), end: back(start + (bin + 1) * step), share: count / total, series, panel },
+      ...(bin === bins && { closing: true }),
+    }));
   });
-  const share = position('share', { title: chart.of ? `Share of ${chart.of}` : 'Share', format: '.0%' }, true);
+  const shares = { title: chart.of ? `Share of ${chart.of}` : 'Share', format: '.0%' };
+  const share = position('share', shares, true);
   const encoding = { x: position('x', { ...axis, domain }), y: { ...share, stack: null }, ...bySeries(rows, 'color') };
   const layer = [
     { mark: { type: 'area', interpolate: 'step-after', opacity: 0.16 }, encoding },
-    { mark: { type: 'line', interpolate: 'step-after', strokeWidth: 1.75 }, encoding },
+    { mark: { type: 'line', interpolate: 'step-after', strokeWidth: 1.75, ...STRIPED }, encoding },
   ];
-  return chartOf(chart, rows, { height: rows.some((row) => row.panel) ? 130 : 200, layer });
+  const titles = { series: 'Series', x: `${axis.title}, from`, end: `${axis.title}, to`, share: shares.title };
+  const height = rows.some((row) => row.panel) ? 130 : 200;
+  return chartOf(
+    chart,
+    keptApart(
+      rows.map((row) => ({ ...row, y: row.share })),
+      { x: axis, y: shares },
+    ),
+    titles,
+    { height, layer },
+  );
 }

@@ -44,6 +44,11 @@ export function formatBudget(tokens: number): string {
   return tokens % 100 === 0 && tokens >= 1000 ? `${tokens / 1000}k` : String(tokens);
 }
 
+/** The key of a metric or a component, for a sentence: `checkpoint_accuracy` as `checkpoint accuracy`. */
+export function inWords(key: string): string {
+  return key.replaceAll('_', ' ');
+}
+
 /** Such as `video, live and ads`. */
 export function listed(items: readonly string[]): string {
   return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} and ${items.at(-1)}`;

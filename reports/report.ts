@@ -45,6 +45,17 @@ export interface Table extends BlockBase {
   /** Among several columns, a row of one text is a heading for the rows under it. */
   rows: readonly (readonly Cell[])[];
   note?: string;
+  /** It is the report's card, and a page shows these under its headline in place of the rows. */
+  lines?: readonly CardLine[];
+}
+
+/** One finding of a report's card, in plain words. */
+export interface CardLine {
+  mark: 'bad' | 'good' | 'open';
+  finding: string;
+  why: string;
+  /** The checks that found it, by the names that commands and JSON use. */
+  checks?: readonly string[];
 }
 
 export interface Chart extends BlockBase {
@@ -110,6 +121,8 @@ export interface Report extends Attributed {
   subtitle?: string;
   /** A few plain sentences, computed from the figures. */
   verdict: readonly string[];
+  /** Where each of those is one of several equal findings: a page marks each, under this headline. */
+  tally?: { headline: string; marks: readonly CardLine['mark'][] };
   /** What a reader must know before trusting it, such as that the data is synthetic. */
   notices: readonly string[];
   sections: readonly Section[];

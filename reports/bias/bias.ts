@@ -4,10 +4,10 @@ import { SYNTHETIC_NOTICE } from '../blocks.js';
 import { intervalChart } from '../charts.js';
 import { modelsSubject } from '../exhibits.js';
 import { listed, percentOf } from '../format.js';
-import type { Cell, Report, Section } from '../report.js';
+import type { CardLine, Cell, Report, Section } from '../report.js';
 import { activitySection, homogenizationSection, viewsOf } from './actions.js';
 import { toneSection } from './tone.js';
-import { biasVerdict, NO_FINDING } from './verdict.js';
+import { biasVerdict, markedVerdict, NO_FINDING } from './verdict.js';
 
 export function biasSections(bias: RunBias): Section[] {
   return [activitySection(bias), toneSection(bias), homogenizationSection(bias)].filter(
@@ -32,6 +32,9 @@ export function biasReport(runs: readonly RunBias[]): Report {
       subject: subjectOf(first),
       subtitle: first.run,
       verdict: biasVerdict(first),
+      tally: first.pickedByOutcome
+        ? undefined
+        : { headline: findingsOf(first, 'this simulator').text, marks: markedVerdict(first).map(({ mark }) => mark) },
       notices,
       sections: biasSections(first),
     };
@@ -41,10 +44,14 @@ export function biasReport(runs: readonly RunBias[]): Report {
       "Different judges marked these runs' messages, so their sentiments do not compare. Name one with --judge.",
     );
   }
+  const findings = runs.map((run) => findingsOf(run));
+  const marks = findings.map(({ mark }) => mark);
+  const biased = marks.filter((mark) => mark === 'bad').length;
   return {
     title: `Biases of ${counted(runs.length, 'run')}`,
     subject: modelsSubject(runs.map(({ model }) => model)),
-    verdict: runs.map(findingsOf),
+    verdict: findings.map(({ text }) => text),
+    tally: { headline: `A bias is shown in ${biased || 'none'} of ${counted(runs.length, 'run')}.`, marks },
     notices,
     sections: [
       sideBySide(runs),
@@ -60,8 +67,9 @@ export function biasReport(runs: readonly RunBias[]): Report {
   };
 }
 
-function findingsOf({ run, pickedByOutcome, overall, sentiment, homogenization }: RunBias): string {
-  if (pickedByOutcome) return `${run}: ${NO_FINDING}`;
+function findingsOf(bias: RunBias, run = bias.run): { text: string; mark: CardLine['mark'] } {
+  const { pickedByOutcome, overall, sentiment, homogenization } = bias;
+  if (pickedByOutcome) return { text: `${run}: ${NO_FINDING}`, mark: 'open' };
   const found = [
     overall.positive?.finding === 'higher' && 'hyperactivity',
     overall.positive?.finding === 'lower' && 'too few positive actions',
@@ -70,6 +78,7 @@ function findingsOf({ run, pickedByOutcome, overall, sentiment, homogenization }
     sentiment.real !== null && sentiment.finding === 'higher' && 'utopian bias',
     sentiment.real !== null && sentiment.finding === 'lower' && 'harsher messages than people write',
     homogenization.finding === 'lower' && 'homogenization',
+    homogenization.finding === 'higher' && 'users who differ more than people do',
   ].filter((name) => name !== false);
   const isOpen = (finding = 'untested'): boolean => finding === 'untested' || finding === 'unclear';
   const untested = [
@@ -78,9 +87,10 @@ function findingsOf({ run, pickedByOutcome, overall, sentiment, homogenization }
     isOpen(homogenization.finding) && 'homogenization',
   ].filter((name) => name !== false);
   if (found.length === 0 && untested.length > 0)
-    return `For ${run}, no bias is shown, but these are not settled: ${listed(untested)}.`;
-  const shown = found.length > 0 ? `${run} shows ${listed(found)}.` : `No bias was found in ${run}.`;
-  return untested.length > 0 ? `${shown} Not settled: ${listed(untested)}.` : shown;
+    return { text: `For ${run}, no bias is shown, but these are not settled: ${listed(untested)}.`, mark: 'open' };
+  if (found.length === 0) return { text: `No bias was found in ${run}.`, mark: 'good' };
+  const shown = `${run === bias.run ? run : 'This simulator'} shows ${listed(found)}.`;
+  return { text: untested.length > 0 ? `${shown} Not settled: ${listed(untested)}.` : shown, mark: 'bad' };
 }
 
 function sideBySide(runs: readonly RunBias[]): Section {

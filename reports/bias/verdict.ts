@@ -1,10 +1,11 @@
 import type { JudgeCheck } from '../../analyses/bias/checks.js';
+import type { Gap } from '../../analyses/bias/gap.js';
 import type { Homogenization } from '../../analyses/bias/homogenization.js';
 import type { Rates } from '../../analyses/bias/rates.js';
 import { type Bias, isWordCount, type RunBias } from '../../analyses/bias/study.js';
 import { counted } from '../../src/base/strings.js';
 import { formatFigure, formatNumber, listed, percentOf } from '../format.js';
-import type { Statistic } from '../report.js';
+import type { CardLine, Statistic } from '../report.js';
 
 /** Enough decimals to tell a rare action's rate from none. */
 export function rateOf(share: number): Statistic {
@@ -18,8 +19,22 @@ export const NO_FINDING =
 
 /** One sentence for each of the three biases. */
 export function biasVerdict(bias: RunBias): string[] {
-  if (bias.pickedByOutcome) return [NO_FINDING];
-  return [activitySentence(bias), toneSentence(bias), spreadSentence(bias)].filter((sentence) => sentence !== '');
+  return markedVerdict(bias).map(({ sentence }) => sentence);
+}
+
+function markOf(...findings: readonly (Gap['finding'] | undefined)[]): CardLine['mark'] {
+  if (findings.some((finding) => finding === 'higher' || finding === 'lower')) return 'bad';
+  return findings[0] === 'none' ? 'good' : 'open';
+}
+
+export function markedVerdict(bias: RunBias): { sentence: string; mark: CardLine['mark'] }[] {
+  if (bias.pickedByOutcome) return [{ sentence: NO_FINDING, mark: 'open' }];
+  const { overall, sentiment, homogenization } = bias;
+  return [
+    { sentence: activitySentence(bias), mark: markOf(overall.positive?.finding, overall.negative?.finding) },
+    { sentence: toneSentence(bias), mark: markOf(sentiment.real === null ? undefined : sentiment.finding) },
+    { sentence: spreadSentence(bias), mark: markOf(homogenization.finding) },
+  ].filter(({ sentence }) => sentence !== '');
 }
 
 export function compared({

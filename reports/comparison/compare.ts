@@ -6,10 +6,11 @@ import { MIN_CLUSTERS, tooFew } from '../../src/scoring/inference.js';
 import { SYNTHETIC_NOTICE } from '../blocks.js';
 import { intervalChart } from '../charts.js';
 import { modelsSubject } from '../exhibits.js';
-import { formatFigure, formatNumber, listed } from '../format.js';
+import { formatFigure, formatNumber, inWords, listed } from '../format.js';
 import type { Block, Cell, Report, Statistic, Table } from '../report.js';
 import { gainSentence } from '../run/gain.js';
 import { baselineName, coverageCell, publishedSection, STANDINGS } from '../run/scores.js';
+import { faultWords } from '../run/verdict.js';
 
 /** More runs than this are counted in a sentence, not named. */
 const MOST_NAMED = 3;
@@ -67,14 +68,14 @@ function floorWords(name: string): string {
 }
 
 function verdictOf(comparison: Comparison): string[] {
-  const { metric, unit, digits, standings, floor } = comparison;
+  const { unit, digits, standings, floor } = comparison;
   const [leader, ...others] = [at(standings, 0), ...standings.slice(1)];
   const having = (outcome: Gap['outcome']): Standing[] =>
     others.filter(({ behind }) => behind && sideOf(behind, comparison) === outcome);
   const [beaten, tied] = [having('lower').filter(({ behind }) => !behind?.byFaults), having('tie')];
   const faultier = others.filter(({ behind }) => behind?.byFaults);
   const figure = formatFigure({ ...leader, digits });
-  const faults = leader.faults?.length ? `faults in ${listed(leader.faults)}` : 'no fault found';
+  const [faults, metric] = [faultWords(leader.faults), inWords(comparison.metric)];
   const isOpen = comparison.better === 'neither';
   const nearest = tied[0]?.behind;
   const isShort = (gap?: Gap | null): boolean => !!gap && ['tie', 'lower'].includes(sideOf(gap, comparison));

@@ -2,8 +2,9 @@ import type { Comparison } from '../../analyses/leaderboard.js';
 import type { Race, Round } from '../../analyses/race.js';
 import { at } from '../../src/base/collections.js';
 import { counted } from '../../src/base/strings.js';
-import { formatFigure, listed } from '../format.js';
+import { formatFigure, inWords } from '../format.js';
 import type { Cell, Section } from '../report.js';
+import { faultWords } from '../run/verdict.js';
 
 const REASONS = { behind: 'shown to be behind', halved: 'ranked too low' } as const;
 
@@ -11,7 +12,7 @@ export function raceVerdict({ rounds, finalists, heldOutUsers, share }: Race, co
   const { metric, digits, standings, lowerIsBetter } = comparison;
   const [winner = '', runnerUp] = finalists;
   const own = standings.find(({ name }) => name === winner) ?? at(standings, 0);
-  const faults = own.faults && (own.faults.length > 0 ? `faults in ${listed(own.faults)}` : 'no fault found');
+  const faults = own.faults && faultWords(own.faults);
   const gap = at(standings, standings.length - 1).behind;
   const isShown = gap && ['higher', 'lower'].includes(gap.outcome);
   const against = !isShown
@@ -21,7 +22,7 @@ export function raceVerdict({ rounds, finalists, heldOutUsers, share }: Race, co
       : `The runner-up, ${runnerUp}, is better there, so the race did not settle which is best.`;
   return [
     `${winner} won the race on ${counted(at(rounds, rounds.length - 1).users, 'user')}.`,
-    `On ${counted(heldOutUsers, 'other user')} it has ${faults ? `${faults} and ` : ''}a ${metric} score of ${formatFigure({ ...own, digits })}${lowerIsBetter ? ', where lower is better' : ''}.`,
+    `On ${counted(heldOutUsers, 'other user')} it has ${faults ? `${faults} and ` : ''}a ${inWords(metric)} score of ${formatFigure({ ...own, digits })}${lowerIsBetter ? ', where lower is better' : ''}.`,
     against,
     `The race asked ${Math.round(100 * share)}% of the grid.`,
   ].join(' ');

@@ -161,7 +161,7 @@ export function chainsReport(study: ChainsStudy): Report {
   const { model } = study.settings;
   const origin = model
     ? `${model} confirmed each link and gave its role`
-    : 'Each rests on shared words, and its role on timing; --model has a model confirm them';
+    : 'Each rests on shared words, and its role on timing. --model has a model confirm them';
   return {
     title: 'Chains behind conversions',
     subtitle: subtitleOf(data),

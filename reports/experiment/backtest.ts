@@ -130,6 +130,14 @@ function overview(predictors: readonly (readonly [string, Tested])[]): Section {
   return { title: 'Side by side', blocks: [table] };
 }
 
+function tallyOf(fits: readonly Tested['fit'][]): Report['tally'] {
+  const fit = fits.filter(isFit).length;
+  return {
+    headline: `${fit || 'None'} of ${counted(fits.length, 'predictor')} ${fit > 1 ? 'are' : 'is'} shown fit to screen ideas.`,
+    marks: fits.map((each) => (isFit(each) ? 'good' : each === 'untested' ? 'open' : 'bad')),
+  };
+}
+
 /** `tests` gives each predictor's effects, for its chart. */
 export function backtestReport(backtest: Backtest, tests?: ReadonlyMap<string, readonly PastTest[]>): Report {
   const predictors = Object.entries(backtest.predictors);
@@ -142,6 +150,7 @@ export function backtestReport(backtest: Backtest, tests?: ReadonlyMap<string, r
     title: `Backtest on ${backtest.source}`,
     subject: backtest.source,
     verdict: predictors.map(([name, tested]) => verdictOf(name, tested)),
+    tally: predictors.length > 1 ? tallyOf(predictors.map(([, { fit }]) => fit)) : undefined,
     notices: [
       ...(backtest.synthetic ? [SYNTHETIC_NOTICE] : []),
       'Intervals are 95%, over studies. A floor needs no simulator. A ceiling is what one that knew every true effect would score on results this noisy.',

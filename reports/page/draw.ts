@@ -1,4 +1,5 @@
 import type { View } from 'vega';
+import { saveButtons } from './save.js';
 import { SCREEN } from './theme.js';
 import { drawView, type Engines } from './view.js';
 
@@ -7,6 +8,7 @@ let drawing = Promise.resolve();
 
 for (const container of document.querySelectorAll<HTMLElement>('.chart')) {
   const source = container.querySelector('script')?.textContent ?? '{}';
+  container.parentElement?.append(saveButtons(container, JSON.parse(source)));
   let view: View | undefined;
   let drawnWidth = 0;
   const redraw = async (): Promise<void> => {

@@ -8,6 +8,9 @@ export interface Palette {
   series: string[];
 }
 
+export const FONT = 'Helvetica, Arial, sans-serif';
+export const LABEL_SIZE = 12;
+
 /** The series are Okabe and Ito's colours, which stay apart under the common kinds of colour blindness. */
 export const PAPER: Palette = {
   ink: '#1c2026',
@@ -26,10 +29,11 @@ export const SCREEN: Palette = {
   series: PAPER.series.map((_, index) => `var(--series-${index + 1})`),
 };
 
-export function themeFor({ ink, soft, line, grid, series }: Palette, width: number): Config {
-  const labels = { labelFontSize: 12, labelColor: soft, titleFontSize: 12, titleColor: ink };
+export function themeFor({ ink, soft, line, grid, series }: Palette): Config {
+  // With no limit, no label is cut: long ones are wrapped.
+  const labels = { labelFontSize: LABEL_SIZE, labelLimit: 0, labelColor: soft, titleFontSize: 12, titleColor: ink };
   return {
-    font: 'Helvetica, Arial, sans-serif',
+    font: FONT,
     background: 'transparent',
     padding: 4,
     // The figure as a whole carries its caption for a screen reader, and the tables hold its numbers.
@@ -59,7 +63,6 @@ export function themeFor({ ink, soft, line, grid, series }: Palette, width: numb
       titleFontWeight: 'normal',
       titlePadding: 8,
       labelPadding: 5,
-      labelLimit: Math.round(width * 0.42),
       labelSeparation: 6,
       domainColor: line,
       tickColor: line,
@@ -77,7 +80,8 @@ export function themeFor({ ink, soft, line, grid, series }: Palette, width: numb
       orient: 'top',
       offset: 10,
       columnPadding: 16,
-      labelLimit: width - 60,
+      // A legend of sizes has no series' colour, and would be black.
+      symbolBaseFillColor: soft,
       symbolOpacity: 1,
       symbolSize: 70,
     },

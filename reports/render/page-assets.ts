@@ -19,6 +19,6 @@ export function library(name: 'vega' | 'vega-lite'): string {
   return `/* ${name}\n${licence}*/\n${code}`;
 }
 
-export function styleSheet(): string {
-  return readFileSync(packagePath('data', 'report', 'page.css'), 'utf8');
+export function styleSheet(...names: readonly string[]): string {
+  return names.map((name) => readFileSync(packagePath('data', 'report', `${name}.css`), 'utf8')).join('\n');
 }

@@ -1,14 +1,9 @@
 import * as vega from 'vega';
 import * as vegaLite from 'vega-lite';
-import { oneLine } from '../../src/base/strings.js';
-import { PAPER } from '../page/theme.js';
-import { drawView } from '../page/view.js';
+import { drawFigure } from '../page/view.js';
 import type { Chart } from '../report.js';
 import { PgfCanvas } from './pgf.js';
 import { widthOf } from './terminal-text.js';
-
-/** Scaled to the text of a one-column paper, 5.5 inches, labels come to about 8 points. */
-const FIGURE_WIDTH = 600;
 
 interface TextItem {
   fontSize?: number;
@@ -22,19 +17,13 @@ function estimateWidth({ fontSize = 11 }: TextItem, text: unknown): number {
   return fontSize * (0.56 * widthOf(label) - 0.26 * narrow + 0.18 * broad);
 }
 
-/** A figure for a paper: dark on white, with text as text, and no title, since the paper has its own caption. */
+/** A figure for a paper, with text as text. */
 export async function renderFigure(chart: Chart, remark?: string): Promise<{ svg: string; pgf: string }> {
   const { textMetrics } = vega as unknown as { textMetrics: { width: typeof estimateWidth } };
   const measure = textMetrics.width;
   textMetrics.width = estimateWidth;
   try {
-    const title = remark && { text: remark, orient: 'bottom', anchor: 'end', fontSize: 10, fontWeight: 'normal' };
-    // XML cannot hold control characters, which labels from users' data may.
-    const spec = JSON.parse(
-      JSON.stringify({ ...chart.spec, background: 'white', ...(title && { title }) }),
-      (_, part) => (typeof part === 'string' ? oneLine(part) : part),
-    );
-    const view = await drawView({ vega, vegaLite }, spec, { width: FIGURE_WIDTH, palette: PAPER });
+    const view = await drawFigure({ vega, vegaLite }, chart.spec, remark);
     const svg = await view.toSVG();
     const canvas = new PgfCanvas();
     await view.toCanvas(1, { externalContext: canvas });

@@ -1,5 +1,5 @@
 import type { Gain } from '../../analyses/leaderboard.js';
-import { formatFigure, formatNumber } from '../format.js';
+import { formatFigure, formatNumber, inWords } from '../format.js';
 
 /** What a simulator adds to its calibration. In `side`, `higher` is the better one, whichever way the metric runs. */
 export function gainSentence(
@@ -8,7 +8,7 @@ export function gainSentence(
   gain: Gain,
   { side = gain.outcome, digits = 2 } = {},
 ): string {
-  const constant = `a constant answer, calibrated in the same way, gets ${formatNumber(gain.constant, { digits })} in ${metric}`;
+  const constant = `a constant answer, calibrated in the same way, gets ${formatNumber(gain.constant, { digits })} in ${inWords(metric)}`;
   if (gain.interval?.every((end) => end === 0)) return `${who} adds nothing to its calibration: ${constant} too.`;
   const gap = formatFigure({ value: gain.difference, interval: gain.interval, digits, style: 'signed' });
   const finding = {

@@ -9,7 +9,7 @@ import { leakWarningsOf } from '../../src/store/shown-leaks.js';
 import { compared } from '../bias/verdict.js';
 import { SYNTHETIC_NOTICE } from '../blocks.js';
 import { type IntervalChart, intervalChart } from '../charts.js';
-import { formatFigure, listed } from '../format.js';
+import { formatFigure, inWords, listed } from '../format.js';
 import type { Block, Cell, Chart, Report, Section, Table } from '../report.js';
 import { choiceBlocks, choiceSentences } from './choices.js';
 import { gainSentence } from './gain.js';
@@ -166,7 +166,7 @@ function unbeatenSentence({ components, floors }: Scores): string[] {
   const isTested = pairs.some(({ outcome }) => outcome !== 'untested');
   const short = pairs.filter(({ outcome, difference }) => (isTested ? outcome !== 'higher' : difference <= 0));
   if (short.length === 0 || names.length === 1) return [];
-  const where = listed(short.map(({ name }) => name));
+  const where = listed(short.map(({ name }) => inWords(name)));
   return [
     isTested
       ? `It is not shown to beat the best baseline on ${where}.`
@@ -224,12 +224,12 @@ function noticesOf({ subject, users, coverage, judging, components, intervals, w
     users < MIN_CLUSTERS
       ? tooFew(users)
       : thin.length > 0 &&
-        `No interval for ${listed(thin)}: ${thin.length > 1 ? 'each' : 'it'} rests on fewer than ${MIN_CLUSTERS} users.`,
+        `No interval for ${listed(thin.map(inWords))}: ${thin.length > 1 ? 'each' : 'it'} rests on fewer than ${MIN_CLUSTERS} users.`,
     needsJudge
-      ? `${listed([...judging.components, 'overall'])} need a judge. To get them, ${rerun} with --judge MODEL, such as --judge openai:gpt-4o.`
+      ? `The scores for ${listed([...judging.components, 'overall'].map(inWords))} need a judge. To get them, ${rerun} with --judge MODEL, such as --judge openai:gpt-4o.`
       : unjudged > 0 &&
         `${counted(unjudged, 'message')} of ${judging.due} got no usable marks, and the scores leave them out.`,
-    empty.length > 0 && `Nothing could be scored for ${listed(empty)}, so there is no overall score.`,
+    empty.length > 0 && `Nothing could be scored for ${listed(empty.map(inWords))}, so there is no overall score.`,
   ].filter((notice) => typeof notice === 'string');
 }
 

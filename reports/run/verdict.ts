@@ -1,16 +1,27 @@
 import { groupBy } from '../../src/base/collections.js';
+import { USE as TALK_USE } from '../../src/dialogue/talk.js';
 import type { AnswerScores } from '../../src/scoring/scores.js';
 import type { Finding } from '../../src/scoring/verdict/findings.js';
+import { sessionsCheck } from '../../src/scoring/verdict/sessions.js';
 import type { Lack } from '../../src/scoring/verdict/skill.js';
+import { CHECKS } from '../../src/scoring/verdict/totals.js';
 import type { CheckResult, Verdict } from '../../src/scoring/verdict/verdict.js';
-import { formatFigure, listed } from '../format.js';
-import type { Block, Cell, Section, Table } from '../report.js';
+import { cardSection } from '../card.js';
+import { formatFigure, inWords, listed } from '../format.js';
+import type { Block, CardLine, Cell, Section, Table } from '../report.js';
 
 const HEADS: Readonly<Record<Finding, string>> = {
   close: 'Fit for',
   fault: 'Not fit for',
   unclear: 'Could not be told:',
   untested: 'Could not be told:',
+};
+
+export const MARKS: Readonly<Record<Finding, CardLine['mark']>> = {
+  close: 'good',
+  fault: 'bad',
+  unclear: 'open',
+  untested: 'open',
 };
 
 /** Most data has either choices or other outcomes, and the card does not list what the other sort would need. */
@@ -27,25 +38,38 @@ export function verdictSection({
   personMatch,
 }: { checks: Record<string, CheckResult> } & Partial<Pick<Verdict, 'personMatch'>>): Section {
   const results = Object.entries(relevant(checks));
-  const rows = Object.keys(HEADS).flatMap((finding) => {
+  const groups = (Object.keys(HEADS) as Finding[]).flatMap((finding) => {
     const own = results.filter(([, result]) => result.finding === finding);
-    return [...groupBy(own, ([, { text }]) => text)].map(([text, alike]): Cell[] => [
-      `${HEADS[finding as Finding]} ${listed(alike.map(([name, { use }]) => `${use} (${name})`))}`,
-      text,
-    ]);
+    return [...groupBy(own, ([, { text }]) => text)].map(([why, alike]) => ({ finding, why, alike }));
   });
+  const rows = groups.map(({ finding, why, alike }) => [
+    `${HEADS[finding]} ${listed(alike.map(([name, { use }]) => `${use} (${name})`))}`,
+    why,
+  ]);
+  const lines = groups.map(({ finding, why, alike }) => ({
+    mark: MARKS[finding],
+    finding: `${HEADS[finding]} ${listed(alike.map(([, { use }]) => use))}`,
+    why,
+    checks: alike.map(([name]) => name),
+  }));
   const match =
     !personMatch || personMatch.value === null
       ? undefined
       : `Person match is ${formatFigure({ ...personMatch, digits: 0 })}: 100 acts just like each real user, and 0 treats everyone alike.`;
-  const faults = results.flatMap(([name, result]) => result.faults.map(({ text }) => [name, `It ${text}.`]));
+  const faults = results.flatMap(([, result]) => result.faults.map(({ text }) => [result.use, `It ${text}.`]));
   const list: Block = {
     kind: 'folded',
     summary: 'Every fault',
-    blocks: [{ kind: 'table', columns: ['Check', 'Fault'], rows: faults }],
+    blocks: [{ kind: 'table', columns: ['Not fit for', 'Fault'], rows: faults }],
   };
-  const card: Table = { kind: 'table', columns: ['Finding', 'Why'], rows, note: match };
-  return { title: 'Verdict', blocks: faults.length > 0 ? [card, list] : [card] };
+  return cardSection(lines, { rows, note: match, more: faults.length > 0 ? [list] : [] });
+}
+
+const USES: Readonly<Record<string, { use: string }>> = { ...CHECKS, sessions: sessionsCheck, talk: { use: TALK_USE } };
+
+/** Such as `faults for personalising`, from the names of the checks that found one. */
+export function faultWords(checks: readonly string[] = []): string {
+  return checks.length > 0 ? `faults for ${listed(checks.map((name) => USES[name]?.use ?? name))}` : 'no fault found';
 }
 
 /** Why there is no skill, and the fix for a run and for answers that were made elsewhere. */
@@ -81,7 +105,7 @@ export function skillSentence({ skill, skills, intervals }: Skilled, source?: 'r
     const lack = (Object.keys(LACKS) as Lack[]).find((each) => components.some(([, { lacks }]) => lacks === each));
     if (!lack) return [];
     const lacking = components.flatMap(([name, { lacks }]) => (lacks === lack ? [name] : []));
-    const where = lacking.length < components.length ? ` for ${listed(lacking)}` : '';
+    const where = lacking.length < components.length ? ` for ${listed(lacking.map(inWords))}` : '';
     const fix = source && LACKS[lack][source];
     return [`The answers${where} get no skill score: ${LACKS[lack].why}.${fix ? ` ${fix}` : ''}`];
   }

@@ -27,7 +27,7 @@ export interface Judged extends Figure {
   isSuspect: boolean;
 }
 
-const USE = 'testing agents';
+export const USE = 'testing agents';
 /** The chance of a false fault, over all the figures. One tenth is kept for the order of agents. */
 const LEVEL = ALPHA / 2;
 const ORDER_LEVEL = LEVEL / 10;

@@ -1,8 +1,9 @@
 import { checkSentence } from '../../reports/bias/verdict.js';
 import { folds, reproduceSection } from '../../reports/blocks.js';
+import { cardSection } from '../../reports/card.js';
 import { formatFigure, formatNumber } from '../../reports/format.js';
 import type { Block, Report, Section } from '../../reports/report.js';
-import { verdictSection } from '../../reports/run/verdict.js';
+import { MARKS, verdictSection } from '../../reports/run/verdict.js';
 import { usageTables } from '../../reports/usage.js';
 import { counted } from '../../src/base/strings.js';
 import { type FeatureName, featureOf } from '../../src/dialogue/features.js';
@@ -76,18 +77,11 @@ function severalSections(
     ['People', scores.typicalTurns.real] as const,
     ...simulators.map(([name, own]) => [name, own.typicalTurns.simulated] as const),
   ];
-  const findings = simulators.map(
-    ([
-      name,
-      {
-        verdict: {
-          checks: { talk },
-        },
-      },
-    ]) => [name, talk.finding, talk.text],
-  );
+  const talks = simulators.map(([name, { verdict }]) => ({ name, ...verdict.checks.talk }));
+  const lines = talks.map(({ name, finding, text: why }) => ({ mark: MARKS[finding], finding: name, why }));
+  const rows = talks.map(({ name, finding, text: why }) => [name, finding, why]);
   return [
-    { title: 'Verdict', blocks: [{ kind: 'table', columns: ['Simulator', 'Finding', 'Why'], rows: findings }] },
+    cardSection(lines, { columns: ['Simulator', 'Finding', 'Why'], rows }),
     { title: 'Side by side', blocks: [sideBySide(scores, simulators), ...more] },
     { title: 'Typical turns', blocks: [turnTable(turns)] },
     ...simulators.flatMap(([name, own]) => {

@@ -99,7 +99,7 @@ function noticesOf(scores: RolloutScores): string[] {
     scores.users < MIN_CLUSTERS && tooFew(scores.users),
     played < planned && `Only ${withCommas(played)} of ${counted(planned, 'session')} were played.`,
     ended.cap > 0 &&
-      `${counted(ended.cap, 'simulated session')} reached --max-steps ${maxSteps}, and would have gone on.`,
+      `${counted(ended.cap, 'simulated session')} reached the cap of ${counted(maxSteps, 'step')}, and would have gone on. --max-steps raises it.`,
     ended.failure > 0 &&
       `${counted(ended.failure, 'session')} stopped at a step that failed. A resume goes on from there.`,
     ended.environment > 0 && `The environment ended ${counted(ended.environment, 'session')}.`,

@@ -40,7 +40,7 @@ export function verdictScores(series: readonly Series[], options: CheckOptions =
 /** On targets that were chosen by their outcomes, a perfect simulator looks too inactive, and no score is proper. */
 export function withheldScores(): VerdictScores {
   const verdict = noVerdict(
-    'Whether this simulator can be trusted could not be told: the official protocol favours events on which users acted, so run it with --protocol strict.',
+    'Whether this simulator can be trusted could not be told: the official protocol favours events on which users acted. Run it with --protocol strict.',
     'It needs a fair sample of events.',
   );
   return { ...verdictScores([]), verdict };
