@@ -20,9 +20,13 @@ function graphemesOf(text: string): Intl.Segments {
   return segmenter.segment(text);
 }
 
+/** Latin and Chinese characters, which join with no neighbour. The segmenter takes a hundred times as long to say so. */
+const PLAIN_PAIR = /^[ -~\u3001\u3002\u4e00-\u9fff\uff01-\uff5e]{2}/;
+
 /** The start of a text, at most `length` UTF-16 units long, never cut inside a character or an emoji. */
 export function cutText(text: string, length: number): string {
   if (text.length <= length) return text;
+  if (PLAIN_PAIR.test(text.slice(length - 1, length + 1))) return text.slice(0, length);
   return text.slice(0, graphemesOf(text.slice(0, length + 2)).containing(length)?.index ?? length);
 }
 

@@ -1,5 +1,6 @@
 // What the compact rendering keeps of a past event. Each rule reads one event and its fields' roles, so an event is
 // the same in every prompt, and no later event can shape it.
+import { remembered } from '../base/collections.js';
 import type { Json } from '../base/json.js';
 import { cutText, oneLine } from '../base/strings.js';
 import type { FieldValue } from '../trace/content.js';
@@ -26,22 +27,25 @@ const PLAIN_PART_NAME = /^\p{Lu}\p{Ll}+(?: \p{Ll}+){1,2}:\s/u;
 /** A form's second part starts within this many characters. */
 const FORM_START = 500;
 
-const widthOf = (character: string): number => ((character.codePointAt(0) ?? 0) >= WIDE.from ? WIDE.letters : 1);
+/** Anything but single spaces between printable characters. Most text has none, and is spared the tidying. */
+const UNTIDY = /[^!-~ \u3001-\ud7a3\uff01-\uff5e]| {2}/;
+const ENDING = /[\s,;:.，、；：。]/;
 
 /** The start of a text, on one line, ending at a word where the text has spaces. */
 export function clipped(text: string, width: number): string {
-  const line = oneLine(text)
-    .replace(/\s{2,}/g, ' ')
-    .trim();
-  let [length, used] = [0, 0];
-  for (const character of line) {
-    used += widthOf(character);
+  const line = (UNTIDY.test(text) ? oneLine(text).replace(/\s{2,}/g, ' ') : text).trim();
+  let length = 0;
+  for (let used = 0; length < line.length; ) {
+    const code = line.codePointAt(length) ?? 0;
+    used += code >= WIDE.from ? WIDE.letters : 1;
     if (used > width) break;
-    length += character.length;
+    length += code > 0xffff ? 2 : 1;
   }
   if (length === line.length) return line;
   const space = line.lastIndexOf(' ', length);
-  return `${cutText(line, space > 0.75 * length ? space : length).replace(/[\s,;:.，、；：。]+$/, '')}…`;
+  let end = cutText(line, space > 0.75 * length ? space : length).length;
+  while (end > 0 && ENDING.test(line.charAt(end - 1))) end--;
+  return `${line.slice(0, end)}…`;
 }
 
 /** A description's start. The names of a form's parts are the same on every event, so they go first. */
@@ -59,9 +63,11 @@ export const isProse = ({ field }: FieldValue): boolean => field.role === 'text'
 const isUnnamedCount = ({ key, field, value }: FieldValue): boolean =>
   key !== field.key && !field.label && Number.isInteger(value) && !ID.test(key);
 
+const countNames = new Map<string, boolean>();
+
 /** Only a field that is named as a count is rounded: an id, a year or a price must stay as it is. */
 export function isCount({ key, value }: FieldValue): boolean {
-  return Number.isInteger(value) && COUNT.test(key) && !ID.test(key);
+  return Number.isInteger(value) && remembered(countNames, key, () => COUNT.test(key) && !ID.test(key));
 }
 
 function shortValue(each: FieldValue, proseWidth: number): Json {
@@ -69,6 +75,7 @@ function shortValue(each: FieldValue, proseWidth: number): Json {
   if (typeof value === 'boolean') return value;
   if (typeof value === 'number') {
     if (isCount(each)) return Math.abs(value) < EXACT_COUNTS ? value : Number(value.toPrecision(2));
+    if (Number.isInteger(value)) return value;
     return Number(Math.abs(value) < 1 ? value.toPrecision(3) : value.toFixed(2));
   }
   if (isProse(each)) return gistOf(value, proseWidth);
@@ -80,14 +87,13 @@ const widthFor = ({ field }: FieldValue): number => (field.role ? WIDTH.title : 
 /** The fields of a past event that say something new, each shortened. */
 export function compactFields(event: Event, scenario: Scenario): FieldValue[] {
   const all = seenFields(event, scenario);
-  const has = (...roles: string[]): boolean => all.some(({ field }) => roles.includes(field.role ?? ''));
-  const [isTitled, isDescribed] = [has('title'), has('title', 'text', 'transcript')];
-  const said = new Set<string>();
-  const families = new Set<string>();
-  const isFirst = (seen: Set<string>, key: string): boolean => seen.size < seen.add(key).size;
+  const isTitled = all.some(({ field }) => field.role === 'title');
+  const isDescribed = isTitled || all.some(isProse);
+  const [said, families]: [string[], string[]] = [[''], []];
+  const isFirst = (seen: string[], key: string): boolean => !seen.includes(key) && seen.push(key) > 0;
   const kept = all.filter((each) => {
     const { field, value } = each;
-    if (field.role) return isFirst(said, textIn(value).trim()) && textIn(value).trim() !== '';
+    if (field.role) return isFirst(said, textIn(value).trim());
     if (value === false || (isTitled && String(value) === event.item)) return false;
     // Such counts rise together, so the first stands for all where words tell what the event was.
     return !(isDescribed && isUnnamedCount(each)) || isFirst(families, field.key);
@@ -98,11 +104,5 @@ export function compactFields(event: Event, scenario: Scenario): FieldValue[] {
   const isAnswered = scenario.questions.some(({ kind }) => kind === 'text');
   const shared = isAnswered ? prose.answered : isTitled ? prose.titled : prose.untitled;
   const proseWidth = Math.max(prose.least, shared / kept.filter(isProse).length);
-  return kept.map((each) => ({ ...each, value: shortValue(each, proseWidth) }));
-}
-
-/** An event with no more in its context than the compact rendering shows. */
-export function compacted(event: Event, scenario: Scenario): Event {
-  const context = Object.fromEntries(compactFields(event, scenario).map(({ key, value }) => [key, value]));
-  return { ...event, context };
+  return kept.map((each) => ({ key: each.key, field: each.field, value: shortValue(each, proseWidth) }));
 }

@@ -9,7 +9,7 @@ import { seenFields } from '../trace/scene.js';
 import { kindOf, type Scenario, scenarioOf, type Taxonomy, wordsIn } from '../trace/taxonomy.js';
 import { plainTime } from '../trace/time-text.js';
 import { turnsOf } from '../trace/values.js';
-import { clipped, compacted, compactFields, EXACT_COUNTS, isCount, isProse } from './compact.js';
+import { clipped, compactFields, EXACT_COUNTS, isCount, isProse } from './compact.js';
 import { withOptions, withoutSlates, withSlatesOf } from './options.js';
 import type { Templates } from './templates.js';
 
@@ -53,9 +53,15 @@ export function createRenderer(
   const actionKinds = new Map(taxonomy.actions.map((kind) => [kind.key, kind]));
   const labels = new Map<string, string>();
   const shortCounts = once(() => new Intl.NumberFormat(language, { notation: 'compact', maximumSignificantDigits: 2 }));
+  // Counts are rounded first, so few differ.
+  const countTexts = new Map<number, string>();
+  const shortFields = new WeakMap<Event, FieldValue[]>();
+  const compactOf = (event: Event): FieldValue[] =>
+    remembered(shortFields, event, () => compactFields(event, scenarioOf(taxonomy, event.scenario)));
   // A user's template of a whole event is given the whole event.
   const own = new Set(templates.overridden);
-  const isBrief = (scenario: string): boolean => isCompact && !own.has('event') && !own.has(`event.${scenario}`);
+  const isBrief = (scenario: string): boolean =>
+    isCompact && (own.size === 0 || !(own.has('event') || own.has(`event.${scenario}`)));
 
   const nameOf = (key: string): string =>
     remembered(labels, key, () => wordsIn((isCompact && usualLabels().get(key)) || oneLine(key), language));
@@ -86,18 +92,24 @@ export function createRenderer(
   function factOf(each: FieldValue): string {
     const { value } = each;
     if (value === true) return labelOf(each);
-    const isRounded = isCount(each) && Math.abs(Number(value)) >= EXACT_COUNTS;
-    const text = isRounded ? shortCounts().format(Number(value)) : valueText(value);
+    const isRounded = typeof value === 'number' && Math.abs(value) >= EXACT_COUNTS && isCount(each);
+    const text = isRounded ? remembered(countTexts, value, () => shortCounts().format(value)) : valueText(value);
     return `${labelOf(each)}${typeof value === 'number' ? '' : ':'} ${text}`;
   }
 
   function briefView(event: Event, scenario: Scenario, turns: readonly Turn[]): object {
-    const fields = compactFields(event, scenario);
+    const fields = compactOf(event);
     const withRole = (role: string): string[] =>
       fields.filter(({ field }) => field.role === role).map(({ value }) => valueText(value));
     const whole = viewOf(event, scenario, own.size > 0 ? seenFields(event, scenario) : [], turns, deeds(event, true));
     return {
-      ...whole,
+      // A spread would take a tenth of a run's time.
+      time: whole.time,
+      item: whole.item,
+      fields: whole.fields,
+      context: whole.context,
+      actions: whole.actions,
+      idle: whole.idle,
       clock: whole.time.slice(11),
       scenario: taxonomy.scenarios.length > 1 && whole.scenario,
       titles: withRole('title'),
@@ -159,10 +171,11 @@ export function createRenderer(
   return {
     deeds: (event) => deeds(event),
     day: (event) => (isBrief(event.scenario) ? templates.render('day', { date: plainTime(event).slice(0, 10) }) : ''),
-    asShown: (event) =>
-      isBrief(event.scenario)
-        ? withSlatesOf(event, compacted(event, scenarioOf(taxonomy, event.scenario)), taxonomy)
-        : event,
+    asShown(event) {
+      if (!isBrief(event.scenario)) return event;
+      const context = Object.fromEntries(compactOf(event).map(({ key, value }) => [key, value]));
+      return withSlatesOf(event, { ...event, context }, taxonomy);
+    },
     event(event) {
       const scenario = scenarioOf(taxonomy, event.scenario);
       const turns = scenario.questions.flatMap((question) =>

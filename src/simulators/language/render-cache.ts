@@ -72,7 +72,7 @@ export function createRenderCache(wording: Wording): RenderCache {
   const renderer = createRenderer(taxonomy, language, templates, rendering);
   const known = new WeakMap<Event | Figure, CountedText>();
   const [undated, worked] = [new WeakMap<Event, CountedText>(), new WeakMap<Event, CountedText>()];
-  const days = new Map<string, CountedText>();
+  const days = new Map<string, Map<number, CountedText>>();
   const withCount = (text: string, ending: string): CountedText =>
     text ? { text: text + ending, tokens: tokenizer.count(text + ending) } : { text, tokens: 0 };
   const headingOf = (name: Heading): CountedText => withCount(templates.render(name), '\n');
@@ -85,7 +85,11 @@ export function createRenderCache(wording: Wording): RenderCache {
   const bodyOf = (event: Event): CountedText =>
     remembered(undated, event, () => withCount(renderer.event(event), '\n\n'));
   const dateOf = (event: Event): CountedText =>
-    remembered(days, `${dayOf(event)} ${event.scenario}`, () => withCount(renderer.day(event), '\n'));
+    remembered(
+      remembered(days, event.scenario, () => new Map()),
+      dayOf(event),
+      () => withCount(renderer.day(event), '\n'),
+    );
 
   function of(part: Recalled): CountedText {
     if (typeof part === 'string') return withCount(templates.render('note', { text: noteText(part) }), '\n\n');
