@@ -19,14 +19,14 @@ beforeAll(() => {
 });
 afterEach(() => server?.close());
 
-/** A grid on a test server. Every history fits 8k, so 8k and 16k ask the same; 1k does not hold it. */
+/** A grid on a test server. Every history fits 8k, so 8k and 16k ask the same; 1.5k does not hold it. */
 async function paidGrid(own: SweepOptions = {}) {
   server = await startServer(() => undefined);
   const prices = join(scratch(), 'prices.json');
   writeFileSync(prices, JSON.stringify({ models: { 'openai:m': { input: 10, output: 10 } } }));
   const models = [{ model: 'openai:m', baseUrl: server.url, maxTokens: 100 }];
   const out = join(scratch(), 'sweep');
-  const options = { data, models, prices, out, budgets: [16000, 1000, 8000], targets: 2, report: false, ...own };
+  const options = { data, models, prices, out, budgets: [16000, 1500, 8000], targets: 2, report: false, ...own };
   return { options, requests: server.requests };
 }
 
@@ -71,13 +71,13 @@ describe('omni sweep', () => {
       '--memory',
       'truncate,rag,summary',
       '--budget',
-      '1k,4k',
+      '2k,4k',
       '--memory-option',
       'rag.top=3,50',
     ];
     const { code, stdout, stderr } = await omni([...args, '--targets', '2'], { cwd });
     expect(code, stderr).toBe(0);
-    expect(stdout).toMatch(/rag top=3 at 1k +-?[\d,]+\.\d\d +─*●.*\n(.*●.*\n){7,8} +-?[\d.,]+ +-?[\d.,]+\n$/);
+    expect(stdout).toMatch(/rag top=3 at 2k +-?[\d,]+\.\d\d +─*●.*\n(.*●.*\n){7,8} +-?[\d.,]+ +-?[\d.,]+\n$/);
     const result = await omniJson([...args, '--targets', '2'], { cwd });
     const runs = result.settings.map(({ folder }: any) => loadEvaluation(join(cwd, folder)));
     expect(runs).toHaveLength(8);
@@ -101,9 +101,9 @@ describe('omni sweep', () => {
     expect(use['16k']!.cost).toBeCloseTo(use['8k']!.cost!, 9);
     expect(use['16k']!.tokens).toBe(use['8k']!.tokens);
     // The rest is for the probes.
-    expect(paid.cost! / (use['1k']!.cost! + use['8k']!.cost!)).toSatisfy((share: number) => share > 1 && share < 1.2);
+    expect(paid.cost! / (use['1500']!.cost! + use['8k']!.cost!)).toSatisfy((share: number) => share > 1 && share < 1.2);
     // All give the same answers. 16k paid nothing, but is not cheap.
-    expect(cheapest).toBe('1k');
+    expect(cheapest).toBe('1500');
     await sweep(options);
     expect(requests).toHaveLength(48);
   });
@@ -145,7 +145,7 @@ describe('omni sweep', () => {
       return index === 5 ? { status: 500, error: 'down' } : undefined;
     };
     const result = await sweep({ ...options, signal: interrupt.signal });
-    expect(result).toMatchObject({ state: 'interrupted', sweep: { best: '1k', unfinished: ['8k', '16k'] } });
+    expect(result).toMatchObject({ state: 'interrupted', sweep: { best: '1500', unfinished: ['8k', '16k'] } });
     expect(requests.length).toBeLessThan(48);
     expect((await sweep(options)).sweep!.unfinished).toEqual([]);
   });
@@ -223,7 +223,7 @@ describe('omni sweep', () => {
     const uneven = writeViewers({ users: 4, history: (user) => (user < 2 ? 300 : 5) });
     const options = {
       data: uneven,
-      budgets: [1000, 4000],
+      budgets: [1500, 4000],
       targets: 3,
       longHistory: true,
       out: scratch(),
@@ -250,7 +250,7 @@ describe('omni sweep', () => {
   });
 
   it('goes by file, one setting a round, to the scores that a server gives', async () => {
-    const { options, requests } = await paidGrid({ budgets: [1000, 8000, 16000], cache: false });
+    const { options, requests } = await paidGrid({ budgets: [1500, 8000, 16000], cache: false });
     const served = await sweep(options);
     const [requestsOut, results] = [join(scratch(), 'requests.jsonl'), join(scratch(), 'results.jsonl')];
     const notices: string[] = [];
@@ -290,7 +290,7 @@ describe('omni sweep', () => {
     const folder = scratch();
     cpSync(join(ROOT, 'test/fixtures/formats/sweep-1'), folder, { recursive: true });
     await expect(report([folder])).rejects.toThrow(/no finished setting yet.*omni sweep/);
-    await evaluate({ data, budget: 1000, targets: 2, out: join(folder, 'small'), report: false });
+    await evaluate({ data, budget: 1000, reply: 'plain', targets: 2, out: join(folder, 'small'), report: false });
     const { title, notices } = await report([folder]);
     expect(title).toBe('A sweep of 1 setting');
     expect(notices.join()).toContain('Unfinished, and left out: 2k.');

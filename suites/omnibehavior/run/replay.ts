@@ -73,8 +73,9 @@ export function checkBudget(parts: Parts, cases: readonly Case[], warn?: (messag
     }
     return;
   }
+  const shorter = parts.settings.reply === 'chances' ? ' With --reply plain the instructions are shorter.' : '';
   throw new InputError(
-    `--budget ${parts.settings.budget} cannot hold the instructions and the scene of target ${largest.id}. The smallest budget that would do is ${largest.tokens}.`,
+    `--budget ${parts.settings.budget} cannot hold the instructions and the scene of target ${largest.id}. The smallest budget that would do is ${largest.tokens}.${shorter}`,
   );
 }
 
