@@ -11,7 +11,18 @@ const EXAMPLE = 'Xenova/twitter-roberta-base-sentiment-latest';
 /** Labels as the usual models write them, from negative to positive. */
 const LABELS = [/^(?:very )?neg|^[12] star/i, /^neu|^3 star/i, /^(?:very )?pos|^[45] star/i];
 
-type Classify = (text: string) => Promise<{ label: string }[]>;
+interface Classify {
+  (text: string): Promise<{ label: string }[]>;
+  tokenizer: { model_max_length: number };
+  model: { config: { max_position_embeddings?: number } };
+}
+
+/** Many tokenizers name no length, and a long message then outruns the model. RoBERTa keeps two positions to itself. */
+function truncateToPositions({ tokenizer, model }: Classify): void {
+  const positions = model.config.max_position_embeddings ?? Infinity;
+  if (tokenizer.model_max_length > positions)
+    Object.defineProperty(tokenizer, 'model_max_length', { value: positions - 2 });
+}
 
 export const isClassifier = ({ model }: Pick<Endpoint, 'model'>): boolean => model.startsWith(PREFIX);
 
@@ -27,6 +38,7 @@ export async function openClassifier({ model, extra }: Endpoint): Promise<(text:
   const classify = await loadPipeline<Classify>('text-classification', {
     ...{ name: model.slice(PREFIX.length), label: model, example: EXAMPLE, settings: extra },
   });
+  truncateToPositions(classify);
   const inTurn = pLimit(1);
   return async (text) => {
     const [top] = await inTurn(() => classify(cutText(text, MAX_MESSAGE_LENGTH)));

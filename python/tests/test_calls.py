@@ -137,3 +137,14 @@ def test_an_audit_of_a_frame_names_twins_that_are_too_alike():
     assert (run.scores["meanCorrelation"], run.scores["meanSpreadRatio"]) == pytest.approx((1, 0.25), abs=0.01)
     assert "people" in run.verdict["faults"]
     assert len(run.answers) == 200
+
+
+def test_an_audit_of_frames_of_turns_names_a_wordy_simulator():
+    def turns(words):
+        texts = [" ".join(["late"] * (words + at % 3)) for at in range(60)]
+        return polars.DataFrame({"dialogue_id": [at // 2 for at in range(60)], "role": "user", "text": texts})
+
+    run = omni_eval.audit_dialogues(turns(20), turns(4), report=False)
+    wordy = run.scores["features"]["wordsPerTurn"]
+    assert (wordy["real"], wordy["simulated"], wordy["finding"]) == (5, 21, "fault")
+    assert len(run.table("turns")) == 120

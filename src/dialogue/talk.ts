@@ -7,6 +7,7 @@ import type { Finding } from '../scoring/verdict/findings.js';
 import type { CheckResult, Fault } from '../scoring/verdict/verdict.js';
 import { quoted, series } from '../scoring/verdict/words.js';
 import type { Dialogue } from './dialogue.js';
+import { featureOf } from './features.js';
 import { type Figure, figuresOf } from './figures.js';
 import { linearised } from './gaps.js';
 import { LAPSES } from './lapses.js';
@@ -108,17 +109,22 @@ function doubtOf(some: readonly Judged[]): string {
   return worst.doubt(worst.reach);
 }
 
-const NO_LAPSE = 'early stops, empty turns, loops or slips out of role';
+function lapsesText({ simulated }: Study): string {
+  const seen = simulated.filter(({ spoken }) => spoken.lapses.length > 0);
+  const all = counted(simulated.length, 'dialogue');
+  if (seen.length === 0) return `Of ${all}, none has early stops, empty turns, loops or slips out of role.`;
+  const kinds = LAPSES.filter((kind) => seen.some(({ spoken }) => spoken.lapses.some((each) => each.kind === kind)));
+  const labels = kinds.map((kind) => featureOf(kind).label.toLowerCase());
+  return `It has ${series(labels, 'and')} in ${seen.length.toLocaleString('en-US')} of ${all}, too few to show a fault.`;
+}
 
 function findingOf(study: Study, all: readonly Judged[]): { finding: Finding; text: string; headline: string } {
   if (!all.some(({ isMain }) => isMain)) {
     const needs =
       study.real.length === 0 ? 'real dialogues' : `dialogues of ${MIN_CLUSTERS} people or more on each side`;
-    const seen = study.simulated.filter(({ spoken }) => spoken.lapses.length > 0).length;
-    const lapses = `Of ${counted(study.simulated.length, 'dialogue')}, ${seen === 0 ? 'none has' : seen === 1 ? '1 has' : `${seen} have`} ${NO_LAPSE}`;
     return {
       finding: all.some(({ gap }) => gap.clusters >= MIN_CLUSTERS) ? 'unclear' : 'untested',
-      text: `${lapses}${seen > 0 ? ', which shows no fault' : ''}. To tell more, it needs ${needs}.`,
+      text: `${lapsesText(study)} To tell more, it needs ${needs}.`,
       headline: `No fault was shown, but whether this simulator talks like a person could not be told: that takes ${needs}.`,
     };
   }

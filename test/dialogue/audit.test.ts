@@ -5,7 +5,7 @@ import { auditDialogues, check, compare, query, report, saveReference, score } f
 // @ts-expect-error: the benchmarks are plain JavaScript.
 import { dialoguesOf } from '../../bench/dialogue-worlds.mjs';
 import { jsonLines } from '../../src/base/json.js';
-import { omni, ROOT, readJson, scratch, TEST_DATA } from '../support/omni.js';
+import { omni, omniJson, ROOT, readJson, scratch, TEST_DATA } from '../support/omni.js';
 import { startServer } from '../support/server.js';
 
 function fileOf(name: string, dialogues: Iterable<object>): string {
@@ -79,13 +79,14 @@ describe('a run', () => {
   });
 });
 
+const saying = (name: string, says: string) =>
+  fileOf(
+    name,
+    Array.from({ length: 40 }, (_, at) => ({ messages: [{ role: 'user', content: `${says} on day ${at}` }] })),
+  );
+
 test('only a judge decides sentiment. It reads a sample, blind, and a run that it left open resumes', async () => {
-  const side = (name: string, says: string) =>
-    fileOf(
-      name,
-      Array.from({ length: 40 }, (_, at) => ({ messages: [{ role: 'user', content: `${says} on day ${at}` }] })),
-    );
-  const files = { real: side('real', 'Still waiting'), simulated: side('simulated', 'Just checking') };
+  const files = { real: saying('real', 'Still waiting'), simulated: saying('simulated', 'Just checking') };
   expect((await audited(files)).scores.features.negativeTurns).toBeUndefined();
 
   const marks = ({ text }: { text: string }) => ({ json: { sentiment: text.includes('Still waiting') ? -1 : 0 } });
@@ -107,12 +108,30 @@ test('only a judge decides sentiment. It reads a sample, blind, and a run that i
   expect(scores!.features.negativeTurns).toMatchObject({ real: 1, simulated: 0, finding: 'fault' });
 });
 
+const { OMNI_TEST_TRANSFORMERS: transformers = '' } = process.env;
+
+test.skipIf(!transformers)('so does a local classifier, even of turns that are longer than it can read', async () => {
+  const [real, simulated] = [saying('real', 'Still waiting, and '.repeat(9)), saying('simulated', 'Just lovely')];
+  const judge = `local:${join(ROOT, 'test/fixtures/classifier')}`;
+  const { features, complete } = await omniJson(
+    ['dialogue', 'audit', '--real', real, '--simulated', simulated, '--judge', judge, '--no-report'],
+    { env: { NODE_PATH: join(transformers, 'node_modules') } },
+  );
+  expect([complete, features.negativeTurns, features.positiveTurns]).toMatchObject([
+    true,
+    { real: 1, simulated: 0, finding: 'fault' },
+    { real: 0, simulated: 1, finding: 'fault' },
+  ]);
+});
+
 test('the stored run opens', async () => {
   const folder = join(ROOT, 'test/fixtures/formats/0.2.0/dialogue-audit');
   expect(await score(folder)).toMatchObject({
     dialogues: { real: 2, simulated: 1 },
     features: { wordsPerTurn: { real: 2, simulated: 6.5 }, earlyStop: { simulated: 1 } },
-    verdict: { checks: { talk: { finding: 'untested' } } },
+    verdict: {
+      checks: { talk: { finding: 'untested', text: expect.stringContaining('early stops in 1 of 1 dialogue') } },
+    },
   });
 });
 
