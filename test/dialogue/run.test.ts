@@ -472,17 +472,21 @@ it.each(['dialogue-run', 'agent-servers'])('the stored %s run opens with its sco
 const { OMNI_TEST_SERVER: baseUrl, OMNI_TEST_MODEL: name } = process.env;
 
 // It proves the wire. The scores of so small a model mean nothing.
-it.skipIf(!baseUrl)('a real model completes a dialogue, as both the user and the agent', async () => {
-  const model = { model: `openai:${name}`, baseUrl, temperature: 0 };
-  const tasks = taskFile([{ goal: 'Find out the capital of France.', success: { says: 'Paris' } }]);
-  const { state, folder } = await runDialogues({
-    tasks,
-    model,
-    agent: { ...model, maxTokens: 24 },
-    turns: 1,
-    out: scratch(),
-    report: false,
-  });
-  const [line] = linesIn(folder);
-  expect([state, line.decidedBy, wordsIn(line).map(Boolean)]).toEqual(['done', 'condition', [true, true]]);
+it.skipIf(!baseUrl)('a real model completes dialogues as the user, and the audit reads them', async () => {
+  const model = { model: `openai:${name}`, baseUrl, temperature: 0, maxTokens: 60 };
+  const tasks = taskFile([
+    { goal: 'Find out the capital of France.', success: { says: 'Paris' } },
+    { goal: 'Find out how many legs a spider has.', success: { says: 'eight' } },
+  ]);
+  const agent = { ...model, maxTokens: 24 };
+  const { state, folder } = await runDialogues({ tasks, model, agent, turns: 1, out: scratch(), report: false });
+  const lines = linesIn(folder);
+  expect([state, lines.length]).toEqual(['done', 2]);
+  for (const line of lines) {
+    expect([line.decidedBy, ...wordsIn(line).slice(0, 2).map(Boolean)]).toEqual(['condition', true, true]);
+    expect(['done', 'gave-up', 'stopped', 'cap']).toContain(line.ended);
+  }
+  const { scores } = await auditDialogues({ simulated: folder, out: scratch(), report: false });
+  expect(scores!.dialogues.simulated).toBe(2);
+  expect(scores!.features.wordsPerTurn!.simulated).toBeGreaterThan(0);
 });
