@@ -2,7 +2,8 @@ import { at, once } from '../src/base/collections.js';
 import { InputError } from '../src/base/errors.js';
 import { counted } from '../src/base/strings.js';
 import type { Row } from '../src/scoring/grade.js';
-import { type Graded, haveSameTruths, inCommon, keeping, unjudged } from '../src/scoring/grade.js';
+import { type Graded, keeping, unjudged } from '../src/scoring/grade.js';
+import { haveSameTruths, inCommon } from '../src/scoring/in-common.js';
 import { ALPHA, type Difference, holm, type Interval, steady } from '../src/scoring/inference.js';
 import { contrast, meanOf } from '../src/scoring/measure.js';
 import type { Metric } from '../src/scoring/metric.js';
@@ -242,7 +243,7 @@ function withSeriesOf(reference: readonly Graded[], run: readonly Graded[]): Gra
     const series = (): Series | undefined => {
       const own = new Map<string, Partial<Row>>([...column.rows, ...column.unanswered].map((row) => [row.id, row]));
       const whole = theirs?.();
-      const pairs = whole?.pairs.flatMap((pair) => {
+      const pairs = [...(whole?.pairs ?? [])].flatMap((pair) => {
         const row = own.get(pair.id);
         return row
           ? [
@@ -258,7 +259,7 @@ function withSeriesOf(reference: readonly Graded[], run: readonly Graded[]): Gra
             ]
           : [];
       });
-      return whole && pairs && { ...whole, pairs };
+      return whole && { ...whole, pairs };
     };
     return { ...column, series: theirs && once(series) };
   });

@@ -123,7 +123,7 @@ function hyperactivityOf(run: EvalRun): Scores['hyperactivity'] {
 }
 
 function contextOf(run: EvalRun): Context {
-  const shown = [...run.shown.values()];
+  const shown = Array.from(run.shown.values(), ({ tokens, events, givenUp }) => ({ tokens, events, givenUp }));
   const tokens = shown.flatMap((each) => each.tokens ?? []);
   const average = (values: number[]): number | null => (values.length > 0 ? rounded(mean(values), 1) : null);
   return {

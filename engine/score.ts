@@ -2,7 +2,7 @@ import { gapsOf } from '../analyses/leaderboard.js';
 import type { OwnScore } from '../reports/run/own-metrics.js';
 import { at } from '../src/base/collections.js';
 import type { Graded } from '../src/scoring/grade.js';
-import { inCommon } from '../src/scoring/grade.js';
+import { inCommon } from '../src/scoring/in-common.js';
 import { roundedFigure } from '../src/scoring/measure.js';
 import type { Metric } from '../src/scoring/metric.js';
 import { rounded } from '../src/scoring/rounding.js';

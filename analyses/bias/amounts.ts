@@ -1,4 +1,5 @@
 import { at, sumBy } from '../../src/base/collections.js';
+import { changed, joined, type List, sortedBy } from '../../src/base/lists.js';
 import type { Interval } from '../../src/scoring/inference.js';
 import { estimateOf } from '../../src/scoring/resample.js';
 import { bySide, type Column, type Entry, type Side } from './columns.js';
@@ -22,7 +23,7 @@ const DRAWS = 400;
 
 /** By question. */
 export function amountsOf(columns: readonly Column[], views: Views): Record<string, Amounts> {
-  const entries = new Map(columns.map(({ question, users }) => [question.key, [...users.values()].flat()]));
+  const entries = new Map(columns.map(({ question, users }) => [question.key, joined([...users.values()])]));
   const gaps = gapsOf(entries);
   return Object.fromEntries(
     columns.flatMap(({ question, users }) => {
@@ -30,7 +31,7 @@ export function amountsOf(columns: readonly Column[], views: Views): Record<stri
       const all = entries.get(question.key);
       if (!gap || !all) return [];
       const cuts = cutsOf(all);
-      const areas = new Map([...users].map(([user, own]) => [user, areasOf(own, cuts)]));
+      const areas = new Map([...users].map(([user, own]) => [user, areasOf([...own], cuts)]));
       const { value: distance, interval } = estimateOf(areas, distanceOf, DRAWS);
       const percentiles = bySide((side) => percentilesOf(all, side));
       const finding = views.level([question.key], gap.difference);
@@ -44,11 +45,11 @@ export function amountsOf(columns: readonly Column[], views: Views): Record<stri
   );
 }
 
-function percentilesOf(entries: readonly Entry[], side: Side): number[] {
+function percentilesOf(entries: List<Entry>, side: Side): number[] {
   const total = sumBy(entries, ({ weight }) => weight);
   const found: number[] = [];
   let below = 0;
-  for (const entry of entries.toSorted((a, b) => a[side] - b[side])) {
+  for (const entry of sortedBy(entries, (each) => each[side])) {
     below += entry.weight;
     while ((PERCENTILES[found.length] ?? Number.POSITIVE_INFINITY) <= (100 * below) / total) found.push(entry[side]);
   }
@@ -56,8 +57,12 @@ function percentilesOf(entries: readonly Entry[], side: Side): number[] {
 }
 
 /** Every value where there are few. Otherwise even steps of rank, with finer ones in a long upper tail. */
-function cutsOf(entries: readonly Entry[]): number[] {
-  const values = [...Float64Array.from(new Set(entries.flatMap(({ real, simulated }) => [real, simulated]))).sort()];
+function cutsOf(entries: List<Entry>): number[] {
+  const values = [
+    ...Float64Array.from(
+      new Set(joined([changed(entries, ({ real }) => real), changed(entries, ({ simulated }) => simulated)])),
+    ).sort(),
+  ];
   if (values.length <= MOST_CELLS) return values;
   const rank = (cell: number): number => Math.round((values.length - 1) * (1 - (1 - cell / MOST_CELLS) ** 2));
   return Array.from({ length: MOST_CELLS + 1 }, (_, cell) => at(values, rank(cell)));
@@ -67,7 +72,7 @@ function cutsOf(entries: readonly Entry[]): number[] {
  * The distance is the area between the two cumulative curves. One user's signed share of it, cell by cell, can be
  * added to another's, so that a resample sorts nothing. The sum is exact unless the curves cross inside a cell.
  */
-function areasOf(entries: readonly Entry[], cuts: readonly number[]): { weight: number; areas: Float64Array } {
+function areasOf(entries: List<Entry>, cuts: readonly number[]): { weight: number; areas: Float64Array } {
   const areas = Float64Array.from(cuts.slice(1), (high, cell) => {
     const low = at(cuts, cell);
     const within = (value: number): number => Math.min(high, Math.max(low, value));

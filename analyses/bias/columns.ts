@@ -1,5 +1,7 @@
-import { groupBy, remembered, sumBy } from '../../src/base/collections.js';
+import { at, groupBy, remembered, sumBy } from '../../src/base/collections.js';
 import { drawFor } from '../../src/base/hash.js';
+import { grouped, type List, viewOf } from '../../src/base/lists.js';
+import { numberColumns } from '../../src/base/number-column.js';
 import type { AnswerSet } from '../../src/scoring/answer-set.js';
 import type { Case, Prediction } from '../../src/tasks/target.js';
 import type { Answer } from '../../src/trace/questions/kind.js';
@@ -21,7 +23,7 @@ export interface Column {
   readonly question: Question;
   readonly scenario: string;
   /** By user, in time order. */
-  readonly users: ReadonlyMap<string, readonly Entry[]>;
+  readonly users: ReadonlyMap<string, List<Entry>>;
 }
 
 /** What counts as the simulator's answer to a question. */
@@ -43,24 +45,36 @@ export function asDrawn(seed: number): Reading {
 }
 
 export function columnsOf(answerSet: AnswerSet, fits: (question: Question) => boolean, read = asAnswered): Column[] {
-  const columns = new Map<string, Column & { users: Map<string, Entry[]> }>();
-  for (const target of answerSet.cases.toSorted((a, b) => a.index - b.index)) {
-    const prediction = answerSet.predictions.get(target.id);
+  const columns = new Map<string, Omit<Column, 'users'> & { targets: Case[] } & ReturnType<typeof sides>>();
+  const sides = () => numberColumns('real', 'simulated');
+  const byUser = [...groupBy(answerSet.cases, ({ user }) => user).values()];
+  for (const target of byUser.flatMap((own) => own.sort((a, b) => a.index - b.index))) {
+    const prediction = target.questions.some(fits) ? answerSet.predictions.get(target.id) : undefined;
     if (!prediction) continue;
-    for (const question of target.questions) {
-      if (!fits(question)) continue;
+    for (const question of target.questions.filter(fits)) {
       const real = Number(target.truth[question.key]);
       const simulated = Number(read(prediction, question.key, target));
       if (!Number.isFinite(real + simulated)) continue;
-      const { users } = remembered(columns, question.key, () => ({
+      const column = remembered(columns, question.key, () => ({
         question,
         scenario: target.scene.scenario,
-        users: new Map<string, Entry[]>(),
+        targets: [],
+        ...sides(),
       }));
-      remembered(users, target.user, () => []).push({ user: target.user, weight: target.weight, real, simulated });
+      column.targets.push(target);
+      column.real.push(real);
+      column.simulated.push(simulated);
     }
   }
-  return answerSet.questions.flatMap(({ key }) => columns.get(key) ?? []);
+  return answerSet.questions
+    .flatMap(({ key }) => columns.get(key) ?? [])
+    .map(({ targets, real, simulated, ...column }) => {
+      const entries = viewOf(targets.length, (index) => {
+        const { user, weight } = at(targets, index);
+        return { user, weight, real: real.get(index) as number, simulated: simulated.get(index) as number };
+      });
+      return { ...column, users: grouped(entries, ({ user }) => user) };
+    });
 }
 
 export function withPolarity(columns: readonly Column[], ...wanted: readonly ('positive' | 'negative')[]): Column[] {
@@ -68,13 +82,13 @@ export function withPolarity(columns: readonly Column[], ...wanted: readonly ('p
 }
 
 /** One entry that stands for many in any weighted mean. */
-function pooled(user: string, entries: readonly Entry[]): Entry {
+function pooled(user: string, entries: List<Entry>): Entry {
   const weight = sumBy(entries, (entry) => entry.weight);
   const mean = (side: Side): number => sumBy(entries, (entry) => entry.weight * entry[side]) / weight;
   return { user, weight, ...bySide(mean) };
 }
 
-export function pooledByUser(entries: readonly Entry[]): Entry[] {
+export function pooledByUser(entries: List<Entry>): Entry[] {
   return [...groupBy(entries, ({ user }) => user)].map(([user, own]) => pooled(user, own));
 }
 

@@ -1,3 +1,4 @@
+import type { List } from '../../src/base/lists.js';
 import { corrected, type Difference, type Interval } from '../../src/scoring/inference.js';
 import { contrast, type Measure, meanOf } from '../../src/scoring/measure.js';
 import type { Entry, Side } from './columns.js';
@@ -17,7 +18,7 @@ export interface Gap {
 /** A real difference under this share of the real figure is not called a bias. */
 const RELATIVE_MARGIN = 0.1;
 
-function differenceIn(entries: readonly Entry[]): (Difference & { real: number; simulated: number }) | undefined {
+function differenceIn(entries: List<Entry>): (Difference & { real: number; simulated: number }) | undefined {
   const mean = (side: Side): Measure | null =>
     meanOf(entries, { cluster: ({ user }) => user, weight: ({ weight }) => weight, value: (entry) => entry[side] });
   const [real, simulated] = [mean('real'), mean('simulated')];
@@ -27,7 +28,7 @@ function differenceIn(entries: readonly Entry[]): (Difference & { real: number; 
 
 /** A family of gaps, tested together so that looking at many does not make one up. An empty group has none. */
 export function gapsOf(
-  groups: ReadonlyMap<string, readonly Entry[]>,
+  groups: ReadonlyMap<string, List<Entry>>,
   margin: (real: number) => number = (real) => RELATIVE_MARGIN * Math.abs(real),
 ): Map<string, Gap> {
   const family = [...groups].flatMap(([key, entries]) => {

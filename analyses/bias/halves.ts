@@ -1,5 +1,6 @@
 import { mean, shuffle } from 'simple-statistics';
 import { at } from '../../src/base/collections.js';
+import { joined, numbersOf, sliced } from '../../src/base/lists.js';
 import type { Random } from '../../src/base/random.js';
 import { inKeyOrder } from '../../src/scoring/inference.js';
 import type { Column, Side } from './columns.js';
@@ -22,14 +23,14 @@ export function dealerOf(columns: readonly Column[]): Dealer {
   const piles = asked.flatMap((owners, feature) =>
     (['earlier', 'later'] as const).map((half) => {
       const parts = owners.map(([, own]) =>
-        half === 'earlier' ? own.slice(0, own.length >> 1) : own.slice(own.length >> 1),
+        half === 'earlier' ? sliced(own, 0, own.length >> 1) : sliced(own, own.length >> 1),
       );
-      const entries = parts.flat();
+      const entries = joined(parts);
       return {
         feature,
         half,
         hands: owners.map(([user], hand) => ({ place: placeOf.get(user) ?? 0, size: at(parts, hand).length })),
-        weights: Float64Array.from(entries, ({ weight }) => weight),
+        weights: numbersOf(entries, ({ weight }) => weight),
         real: entries.map(({ real }) => real),
         simulated: entries.map(({ simulated }) => simulated),
       };

@@ -14,9 +14,9 @@ const isMessage = (question: Question): boolean =>
   isJudged(question) || (question.kind === 'text' && !/search|quer(?:y|ies)|keyword|搜索/i.test(question.action));
 
 export function messagesOf({ cases, predictions }: AnswerSet): MessagePair[] {
-  return cases.flatMap(({ id, user, weight, questions, truth }) =>
-    questions.flatMap((question) => {
-      if (!isMessage(question)) return [];
+  return cases.flatMap((target) =>
+    target.questions.filter(isMessage).flatMap((question) => {
+      const { id, user, weight, truth } = target;
       const real = String(truth[question.key] ?? '').trim();
       const simulated = String(predictions.get(id)?.answers[question.key] ?? '').trim();
       return real && simulated ? [{ user, weight, real, simulated }] : [];

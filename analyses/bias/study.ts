@@ -1,3 +1,4 @@
+import { someIn } from '../../src/base/collections.js';
 import { counted } from '../../src/base/strings.js';
 import type { EvalRun } from '../../src/runs/eval-run.js';
 import type { AnswerSet } from '../../src/scoring/answer-set.js';
@@ -82,10 +83,11 @@ export function biasOfRun(run: EvalRun, marks: JudgeMarks | null = readMarks(run
 
 function answerBias(answerSet: AnswerSet, seed: number): AnswerBias {
   const columns = columnsOf(answerSet, isRate);
-  const hasChances = [...answerSet.predictions.values()].some(
+  const hasChances = someIn(
+    answerSet.predictions.values(),
     ({ probabilities = {} }) => Object.keys(probabilities).length,
   );
-  const said = [...answerSet.predictions.values()].some(({ own }) => own) && columnsOf(answerSet, isRate, asSaid);
+  const said = someIn(answerSet.predictions.values(), ({ own }) => own) && columnsOf(answerSet, isRate, asSaid);
   const views = viewsOf(answerSet);
   const spreadIn = (some: readonly Column[], own?: Views): Homogenization => {
     const spread = homogenizationOf(some);

@@ -108,10 +108,17 @@ function evenly<T>(items: readonly T[], count: number): T[] {
 
 /** A run's targets to filter and read. Where they would make the page too large, texts are cut, then targets left out. */
 export function explorerSection(run: EvalRun, graded: readonly Graded[]): Section {
-  const rows = new Map(graded.map(({ key, rows }) => [key, new Map(rows.map((row) => [row.id, row]))]));
+  function entriesOf(targets: readonly Case[]): (length: number) => Entry[] {
+    const ids = new Set(targets.map(({ id }) => id));
+    const rows = new Map(
+      graded.map(({ key, rows }) => [key, new Map(rows.filter(({ id }) => ids.has(id)).map((row) => [row.id, row]))]),
+    );
+    return (length) => targets.map((target) => entryOf(run, rows, target, length));
+  }
   const trial = evenly(run.cases, TRIAL_TARGETS);
+  const tried = entriesOf(trial);
   const room = (length: number): number => {
-    const json = JSON.stringify(trial.map((target) => entryOf(run, rows, target, length)));
+    const json = JSON.stringify(tried(length));
     return Math.floor(trial.length * Math.min(MOST_PACKED_BYTES / packed(json).length, MOST_CHARACTERS / json.length));
   };
   const length = TEXT_LENGTHS.find((candidate) => room(candidate) >= run.cases.length);
@@ -123,7 +130,7 @@ export function explorerSection(run: EvalRun, graded: readonly Graded[]): Sectio
     targets.length < run.cases.length &&
       `To keep this file small, it lists ${counted(targets.length, 'target')}, spread evenly over the run's ${withCommas(run.cases.length)}.`,
   ];
-  const entries = targets.map((target) => entryOf(run, rows, target, length ?? TEXT_LENGTHS[3]));
+  const entries = entriesOf(targets)(length ?? TEXT_LENGTHS[3]);
   return {
     title: 'Targets',
     blocks: [{ kind: 'explorer', about: sentences.filter(Boolean).join(' '), filters: ['User', 'Scenario'], entries }],

@@ -1,3 +1,4 @@
+import { joined, type List } from '../../src/base/lists.js';
 import type { Graded, Row } from '../../src/scoring/grade.js';
 import { withInterval } from '../../src/scoring/measure.js';
 import { reliabilityBins, rowMean } from '../../src/scoring/metrics.js';
@@ -18,11 +19,11 @@ const AXES = {
   diagonal: true,
 } as const;
 
-function stated({ kind, rows }: Graded): Row[] {
+function stated({ kind, rows }: Graded): List<Row> {
   return isRate({ kind }) ? rows.filter(({ probability }) => probability !== undefined) : [];
 }
 
-function curve(rows: readonly Row[], series: string | undefined, panel?: string): LineChart['points'] {
+function curve(rows: List<Row>, series: string | undefined, panel?: string): LineChart['points'] {
   return reliabilityBins(rows)
     .filter(({ count }) => count >= FEWEST_ANSWERS)
     .map(({ probability, rate, count, rows: inBin }) => {
@@ -41,7 +42,7 @@ export function reliabilitySection(
     series: sets.size > 1 || !byQuestion ? name : undefined,
     columns,
   }));
-  const pooled = named.flatMap(({ series, columns }) => curve(columns.flatMap(stated), series));
+  const pooled = named.flatMap(({ series, columns }) => curve(joined(columns.map(stated)), series));
   const title = 'Reliability';
   if (pooled.length === 0) {
     const text = 'There is no reliability curve: too few answers came with a probability.';
@@ -55,7 +56,7 @@ export function reliabilitySection(
     .map(({ key }) => key);
   const panels = keys.flatMap((key) =>
     named.flatMap(({ series, columns }) =>
-      curve(columns.filter((each) => each.key === key).flatMap(stated), series, key),
+      curve(joined(columns.filter((each) => each.key === key).map(stated)), series, key),
     ),
   );
   const blocks: Block[] = [

@@ -86,3 +86,8 @@ export function leading<T>(items: readonly T[], passes: (item: T) => boolean): n
   }
   return low;
 }
+
+export function someIn<T>(items: Iterable<T>, test: (item: T) => unknown): boolean {
+  for (const item of items) if (test(item)) return true;
+  return false;
+}

@@ -38,7 +38,7 @@ export class LazyMap<V> implements ReadonlyMap<string, V> {
   }
 }
 
-/** A map's values changed, less those that become undefined. A lazy map stays lazy. */
+/** A map's values changed. A lazy map stays lazy. */
 export function mapValues<V, R>(
   source: ReadonlyMap<string, V>,
   change: (value: V, key: string) => R | undefined,
@@ -47,7 +47,12 @@ export function mapValues<V, R>(
     const value = source.get(key);
     return value === undefined ? undefined : change(value, key);
   };
-  return mapOver(source, () => source.keys(), get);
+  return mapOver(
+    source,
+    () => source.keys(),
+    get,
+    (key) => source.has(key),
+  );
 }
 
 /** What `get` gives for some keys, in their order. It is lazy if `like` is. */

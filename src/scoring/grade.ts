@@ -1,4 +1,6 @@
 import { once, sumBy } from '../base/collections.js';
+import { changed, type List, viewOf } from '../base/lists.js';
+import { numberColumns } from '../base/number-column.js';
 import type { Case, Prediction, Quantiles } from '../tasks/target.js';
 import { isChoice } from '../trace/questions/choice.js';
 import type { Answer, Grade } from '../trace/questions/kind.js';
@@ -10,7 +12,6 @@ import { isJudgeable, SCALES } from './judge.js';
 import { seriesIn } from './verdict/answer-series.js';
 import { choiceSeriesIn } from './verdict/choice-series.js';
 import type { Series } from './verdict/series.js';
-import { restsOnDraws } from './verdict/skill.js';
 
 export interface Asked {
   /** The target's id. */
@@ -38,8 +39,8 @@ export interface Graded {
   readonly needsJudge: boolean;
   /** It is no question, but another reading of the same answers. Coverage leaves it out. */
   readonly extra?: boolean;
-  readonly rows: readonly Row[];
-  readonly unanswered: readonly Asked[];
+  readonly rows: List<Row>;
+  readonly unanswered: List<Asked>;
   /** What the checks and skill read: every target that was asked, answered or not. Most readers never need it. */
   readonly series?: () => Series | undefined;
 }
@@ -47,6 +48,36 @@ export interface Graded {
 /** None for a sample that can show no bias, or for a benchmark that has no checks. */
 export function seriesOf(graded: readonly Graded[]): Series[] {
   return graded.flatMap(({ series }) => series?.() ?? []);
+}
+
+interface Rows {
+  add(target: Case, row: Row): void;
+  all(): List<Row>;
+}
+
+function plainRows(): Rows {
+  const rows: Row[] = [];
+  return { add: (_, row) => rows.push(row), all: () => rows };
+}
+
+function packedRows(): Rows {
+  const targets: Case[] = [];
+  const { truths, answers, probabilities, credits } = numberColumns('truths', 'answers', 'probabilities', 'credits');
+  return {
+    add(target, row) {
+      targets.push(target);
+      truths.push(row.truth);
+      answers.push(row.answer);
+      probabilities.push(row.probability);
+      credits.push(row.credit);
+    },
+    all: () =>
+      viewOf(targets.length, (index) => {
+        const { id, user, weight } = targets[index] as Case;
+        const [truth, answer] = [truths.get(index) as number, answers.get(index) as number];
+        return { id, user, weight, truth, answer, probability: probabilities.get(index), credit: credits.get(index) };
+      }),
+  };
 }
 
 const SILENT: Prediction = { answers: {} };
@@ -59,22 +90,26 @@ export function grade(answerSet: AnswerSet, floor?: ReadonlyMap<string, Predicti
   const { questions, cases, predictions } = answerSet;
   const series = once(() => [...seriesIn(answerSet), ...choiceSeriesIn(answerSet)]);
   const byKey = new Map(
-    questions.map((question) => [question.key, { question, rows: [] as Row[], unanswered: [] as Asked[] }]),
+    questions.map((question) => [
+      question.key,
+      { question, rows: isChoice(question) ? plainRows() : packedRows(), unanswered: [] as Asked[] },
+    ]),
   );
   for (const target of cases.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
     const own = predictions.get(target.id) ?? SILENT;
     const graded = floor ? (floor.get(target.id) ?? SILENT) : own;
+    const truths = target.truth;
     for (const { key } of target.questions) {
       const entry = byKey.get(key);
-      const truth = target.truth[key] ?? '';
+      const truth = truths[key] ?? '';
       if (!entry || truth === '') continue;
       const { question } = entry;
       const given = own.answers[key];
       const answer =
         floor && given !== undefined ? (graded.answers[key] ?? kindOf(question).fallback(question)) : given;
       const row = rowOf(target, question, truth, answer, graded);
-      if (row) entry.rows.push(row);
-      else entry.unanswered.push({ id: target.id, user: target.user });
+      if (row) entry.rows.add(target, row);
+      else entry.unanswered.push(target);
     }
   }
   return [...byKey.values()].map(({ question, rows, unanswered }) => ({
@@ -82,8 +117,8 @@ export function grade(answerSet: AnswerSet, floor?: ReadonlyMap<string, Predicti
     kind: question.kind,
     component: question.component,
     needsJudge: isJudged(question),
-    rows,
-    unanswered,
+    rows: rows.all(),
+    unanswered: changed(unanswered, ({ id, user }) => ({ id, user })),
     series: floor || answerSet.pickedByOutcome ? undefined : () => series().find(({ key }) => key === question.key),
   }));
 }
@@ -103,57 +138,10 @@ function rowOf(target: Case, question: Question, truth: Answer, answer: unknown,
   return { id, user, weight, truth: pair.truth, answer: pair.answer, probability, credit: pair.credit };
 }
 
-/**
- * Each set of columns cut to the answers that all of them gave, so that skipping a hard question never helps. Where they sampled
- * at different rates, a shared target stands for as many events as it does in the sparsest.
- */
-export function inCommon(sets: readonly (readonly Graded[])[]): Graded[][] {
-  const lookups = sets.map(
-    (columns) => new Map(columns.map(({ key, rows }) => [key, new Map(rows.map((row) => [row.id, row]))])),
-  );
-  const shared = (key: string, row: Row): Row[] => {
-    const twins = lookups.map((lookup) => lookup.get(key)?.get(row.id)).filter((twin) => twin !== undefined);
-    if (twins.length < sets.length) return [];
-    const credit = twins.every((twin) => twin.credit !== undefined) ? row.credit : undefined;
-    const weight = Math.max(...twins.map((twin) => twin.weight));
-    return [credit === row.credit && weight === row.weight ? row : { ...row, credit, weight }];
-  };
-  return sets.map((columns) =>
-    columns.map((question) => ({
-      ...question,
-      rows: question.rows.flatMap((row) => shared(question.key, row)),
-      series: question.series && once(() => askedOfAll(question, sets)),
-    })),
-  );
-}
-
-/** A series on the targets that every set was asked. One that was skipped stays, and so still has its cost. */
-function askedOfAll({ key, series }: Graded, sets: readonly (readonly Graded[])[]): Series | undefined {
-  const own = series?.();
-  const twins = sets.map((columns) => columns.find((each) => each.key === key));
-  const weights = twins.map((column) => {
-    const asked = column?.series?.()?.pairs ?? [...(column?.rows ?? []), ...(column?.unanswered ?? [])];
-    return new Map(asked.map((each) => [each.id, 'weight' in each ? Number(each.weight) : 0]));
-  });
-  const pairs = own?.pairs
-    .filter(({ id }) => weights.every((known) => known.has(id)))
-    .map((pair) => ({ ...pair, weight: Math.max(...weights.map((known) => known.get(pair.id) ?? 0)) }));
-  const isByDraws = twins.flatMap((column) => column?.series?.() ?? []).some(restsOnDraws);
-  return own && pairs && { ...own, pairs, isByDraws };
-}
-
-/** Whether sets that were cut to their common answers tell of the same outcomes. */
-export function haveSameTruths([first = [], ...others]: readonly (readonly Graded[])[]): boolean {
-  const truthsOf = (columns: readonly Graded[]): Map<string, number> =>
-    new Map(columns.flatMap(({ key, rows }) => rows.map(({ id, truth }) => [`${key} ${id}`, truth] as const)));
-  const truths = truthsOf(first);
-  return others.every((columns) => [...truthsOf(columns)].every(([place, truth]) => truths.get(place) === truth));
-}
-
 /** Columns without their judge's marks, which compare only with those of the same judge. */
 export function unjudged(columns: readonly Graded[]): Graded[] {
   return columns.map((each) =>
-    each.needsJudge ? { ...each, rows: each.rows.map((row) => ({ ...row, credit: undefined })) } : each,
+    each.needsJudge ? { ...each, rows: changed(each.rows, (row) => ({ ...row, credit: undefined })) } : each,
   );
 }
 

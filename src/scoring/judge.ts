@@ -15,10 +15,10 @@ export const SCALES = ['intent_fidelity', 'persona_mimicry', 'knowledge_boundary
 const LONGEST_MESSAGE = 4000;
 
 /** A message is judged only after the user has spoken once, since before that there is no voice to match. */
-export function isJudgeable({ truth, scene }: Case, question: Question): boolean {
-  if (!isJudged(question) || !truth[question.key]) return false;
+export function isJudgeable(target: Case, question: Question): boolean {
+  if (!isJudged(question) || !target.truth[question.key]) return false;
   const isDialogue = question.kind === 'text' && question.truth.dialogue;
-  return !isDialogue || (scene.turns ?? []).some(({ role }) => role === 'user');
+  return !isDialogue || (target.scene.turns ?? []).some(({ role }) => role === 'user');
 }
 
 /** One request for each of a target's answers that needs marks. The templates are those of the group `judge`. */

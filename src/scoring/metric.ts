@@ -1,3 +1,4 @@
+import type { List } from '../base/lists.js';
 import type { Graded, Row } from './grade.js';
 import type { Measure } from './measure.js';
 import { rowMean } from './metrics.js';
@@ -55,7 +56,7 @@ export function markColumn(
   };
 }
 
-export function rowsOf(graded: readonly Graded[], key: string): readonly Row[] {
+export function rowsOf(graded: readonly Graded[], key: string): List<Row> {
   return graded.find((column) => column.key === key)?.rows ?? [];
 }
 

@@ -1,4 +1,5 @@
 import { groupBy, sumBy } from '../base/collections.js';
+import { grouped, type List } from '../base/lists.js';
 import { isChoice } from '../trace/questions/choice.js';
 import { isAmount, isRate } from '../trace/taxonomy.js';
 import type { Ranks } from './choices/ranks.js';
@@ -13,7 +14,7 @@ const cluster = (row: Row): string => row.user;
 
 /** The weighted sum of one figure over that of another. Where that is 0 it is `otherwise`, or null. */
 function rowRatio(
-  rows: readonly Row[],
+  rows: List<Row>,
   above: (row: Row) => number,
   below: (row: Row) => number,
   limits: { max?: number; otherwise?: number },
@@ -30,12 +31,12 @@ function rowRatio(
   return deferred(value, () => ratioOf(rows, { cluster, top, bottom, ...limits })?.terms);
 }
 
-export function rowMean(rows: readonly Row[], value: (row: Row) => number, max?: number): Measure | null {
+export function rowMean(rows: List<Row>, value: (row: Row) => number, max?: number): Measure | null {
   return rowRatio(rows, value, () => 1, { max });
 }
 
 /** The right yeses as a percentage of something. With nothing to divide by it is 0, as in the paper. */
-function hitsAmong(rows: readonly Row[], among: (row: Row) => number): Measure | null {
+function hitsAmong(rows: List<Row>, among: (row: Row) => number): Measure | null {
   return rowRatio(rows, ({ truth, answer }) => 100 * truth * answer, among, { max: 100, otherwise: 0 });
 }
 
@@ -46,7 +47,7 @@ function logLoss(row: Row): number {
 
 export interface QuestionMetric {
   fits(question: Pick<Graded, 'kind'>): boolean;
-  of(rows: readonly Row[]): Measure | null;
+  of(rows: List<Row>): Measure | null;
   /** The decimals that it is given to. */
   digits: number;
   lowerIsBetter?: boolean;
@@ -57,13 +58,13 @@ const percentage = { fits: isRate, digits: 2 } as const;
 const fraction = { fits: isRate, digits: 4, readsChances: true } as const;
 
 /** The mean of one of a choice's figures, over the rows that have it. */
-export function rankMean(rows: readonly Row[], name: keyof Ranks): Measure | null {
+export function rankMean(rows: List<Row>, name: keyof Ranks): Measure | null {
   const having = rows.filter(({ ranks }) => ranks?.()[name] !== undefined);
   return rowMean(having, ({ ranks }) => ranks?.()[name] ?? 0, name === 'brier' ? undefined : 1);
 }
 
 const ranking = (name: keyof Ranks) =>
-  ({ fits: isChoice, digits: 4, of: (rows: readonly Row[]) => rankMean(rows, name) }) as const;
+  ({ fits: isChoice, digits: 4, of: (rows: List<Row>) => rankMean(rows, name) }) as const;
 
 /** The metrics of one question that have an interval, and so can be compared. */
 export const METRICS = {
@@ -95,7 +96,7 @@ export const METRICS = {
   },
 } as const satisfies Record<string, QuestionMetric>;
 
-export function credited(rows: readonly Row[]): Row[] {
+export function credited(rows: List<Row>): List<Row> {
   return rows.filter(({ credit }) => credit !== undefined);
 }
 
@@ -105,12 +106,12 @@ interface ReliabilityBin {
   rate: number;
   count: number;
   weight: number;
-  rows: readonly Row[];
+  rows: List<Row>;
 }
 
 /** Yes-or-no rows in ten equal bins of probability. Empty bins are left out. */
-export function reliabilityBins(rows: readonly Row[]): ReliabilityBin[] {
-  const bins = groupBy(rows, (row) => Math.min(CALIBRATION_BINS - 1, Math.floor(chanceOf(row) * CALIBRATION_BINS)));
+export function reliabilityBins(rows: List<Row>): ReliabilityBin[] {
+  const bins = grouped(rows, (row) => Math.min(CALIBRATION_BINS - 1, Math.floor(chanceOf(row) * CALIBRATION_BINS)));
   return [...bins]
     .sort(([a], [b]) => a - b)
     .map(([, bin]) => {
@@ -121,7 +122,7 @@ export function reliabilityBins(rows: readonly Row[]): ReliabilityBin[] {
 }
 
 /** The expected calibration error: how far, on average, a bin's probability is from its real rate. */
-export function calibrationError(rows: readonly Row[]): number {
+export function calibrationError(rows: List<Row>): number {
   const gaps = sumBy(reliabilityBins(rows), ({ weight, probability, rate }) => weight * Math.abs(probability - rate));
   return gaps / sumBy(rows, ({ weight }) => weight);
 }

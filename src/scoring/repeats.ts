@@ -1,7 +1,9 @@
 import { mean, sampleStandardDeviation } from 'simple-statistics';
+import { joined } from '../base/lists.js';
 import { isRate } from '../trace/taxonomy.js';
 import type { AnswerSet, Marked } from './answer-set.js';
-import { grade, inCommon } from './grade.js';
+import { grade } from './grade.js';
+import { inCommon } from './in-common.js';
 import { headlineMeasures } from './metrics.js';
 import { rounded } from './rounding.js';
 
@@ -27,7 +29,7 @@ export function repeatScores(answerSet: AnswerSet, repeats: readonly ReadonlyMap
       standardDeviation: rounded(sampleStandardDeviation(values)),
     };
   }
-  const [first = [], ...others] = sets.map((each) => each.flatMap(({ kind, rows }) => (isRate({ kind }) ? rows : [])));
-  const agreed = first.filter(({ answer }, index) => others.every((rows) => rows[index]?.answer === answer));
+  const [first = [], ...others] = sets.map((each) => joined(each.filter(isRate).map(({ rows }) => rows)));
+  const agreed = first.filter(({ answer }, index) => others.every((rows) => rows.at(index)?.answer === answer));
   return { count: repeats.length, agreement: first.length ? rounded(agreed.length / first.length, 4) : null, scores };
 }

@@ -1,4 +1,5 @@
 import { sumBy } from '../base/collections.js';
+import { joined } from '../base/lists.js';
 import { isChoice } from '../trace/questions/choice.js';
 import { isRate } from '../trace/taxonomy.js';
 import type { AnswerSet } from './answer-set.js';
@@ -60,7 +61,7 @@ export function answerScores(answerSet: AnswerSet, floors: FloorAnswers = {}): A
     ...headline,
     intervals: { ...(skillInterval && { skill: skillInterval }), ...headline.intervals },
     questions: Object.fromEntries(questions),
-    microF1: rounded(METRICS.f1.of(binary.flatMap(({ rows }) => rows))?.value),
+    microF1: rounded(METRICS.f1.of(joined(binary.map(({ rows }) => rows)))?.value),
     macroF1: rounded(metricMean(graded, METRICS.f1)?.value),
     judging: {
       components: judged,
@@ -73,9 +74,10 @@ export function answerScores(answerSet: AnswerSet, floors: FloorAnswers = {}): A
 
 function marksOf({ cases, predictions }: AnswerSet): Omit<Judging, 'components'> {
   const due = cases.flatMap((target) => {
-    const prediction = predictions.get(target.id);
-    return target.questions
-      .filter((question) => isJudgeable(target, question) && prediction?.answers[question.key] !== undefined)
+    const judgeable = target.questions.filter((question) => isJudgeable(target, question));
+    const prediction = judgeable.length > 0 ? predictions.get(target.id) : undefined;
+    return judgeable
+      .filter((question) => prediction?.answers[question.key] !== undefined)
       .map(({ key }) => ({ weight: target.weight, marks: prediction?.marks?.[key] }));
   });
   const judged = due.filter(({ marks }) => marks);

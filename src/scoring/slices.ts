@@ -1,4 +1,5 @@
 import { at, groupBy } from '../base/collections.js';
+import { grouped, type List } from '../base/lists.js';
 import type { Case } from '../tasks/target.js';
 import type { Asked, Graded } from './grade.js';
 import { type Coverage, coverageOf } from './headline.js';
@@ -42,10 +43,9 @@ export function slicesOf(cases: readonly Case[], columns: readonly Graded[]): Sl
 function sliced(columns: readonly Graded[], groups: readonly (readonly [string, readonly Case[]])[]): Slice[] {
   const names = new Map<string, string>();
   for (const [name, members] of groups) for (const { id } of members) names.set(id, name);
-  const split = <T extends Asked>(all: readonly T[]): ((name: string) => readonly T[]) => {
-    const parts = groupBy(all, ({ id }) => names.get(id));
-    // The same list, where it is whole, keeps the order that was worked out for it.
-    return (name) => (parts.size === 1 && parts.has(name) ? all : (parts.get(name) ?? []));
+  const split = <T extends Asked>(all: List<T>): ((name: string) => List<T>) => {
+    const parts = grouped(all, ({ id }) => names.get(id));
+    return (name) => parts.get(name) ?? [];
   };
   const questions = columns.map((each) => ({ each, rows: split(each.rows), unanswered: split(each.unanswered) }));
   return groups.map(([name, members]) => {

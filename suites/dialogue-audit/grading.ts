@@ -100,7 +100,7 @@ function metricOf(name: string, more: Partial<Metric>): Metric {
   return { name, of, better: 'higher', digits: 1, hasNoFloor: true, listed: true, ...more };
 }
 
-const isFault = (graded: readonly Graded[]): boolean => (rowsOf(graded, FAULT)[0]?.answer ?? 0) > 0;
+const isFault = (graded: readonly Graded[]): boolean => (rowsOf(graded, FAULT).at(0)?.answer ?? 0) > 0;
 
 const METRICS = [
   metricOf('lapses', { better: 'lower', ranks: true }),

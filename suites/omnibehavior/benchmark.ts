@@ -32,13 +32,11 @@ export function plannedOn({ manifest }: Dataset, { questions, cases, training }:
   return { cases, training, about: { taxonomy: manifest.taxonomy, questions } satisfies PlanAbout, isDealt: true };
 }
 
-function predictionLines({ cases }: EvalRun, predictions: EvalRun['predictions']): string {
-  return jsonLines(
-    cases.flatMap(({ id }) => {
-      const { answers, probabilities, quantiles, chances, own, second } = predictions.get(id) ?? {};
-      return answers ? [{ id, answers, probabilities, quantiles, chances, own, second }] : [];
-    }),
-  );
+function* predictionLines({ cases }: EvalRun, predictions: EvalRun['predictions']): Generator<string> {
+  for (const { id } of cases) {
+    const { answers, probabilities, quantiles, chances, own, second } = predictions.get(id) ?? {};
+    if (answers) yield jsonLines([{ id, answers, probabilities, quantiles, chances, own, second }]);
+  }
 }
 
 export function targetParts(each: Case): CaseParts<PlacedTarget> {

@@ -32,7 +32,7 @@ function expectations({ cases }: EvalRun, predictions: EvalRun['predictions']): 
 function expected(name: string, counts: (column: Graded) => boolean): Metric {
   const of: Metric['of'] = (graded) => {
     const columns = graded.filter(counts);
-    const rows = columns.flatMap((column) => column.rows);
+    const rows = columns.flatMap((column) => [...column.rows]);
     return rowMean(rows, ({ answer }) => answer, columns.some(isRate) ? 100 : undefined);
   };
   return { name, of, better: 'neither', digits: 2 };

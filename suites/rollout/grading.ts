@@ -95,7 +95,7 @@ function setIn(graded: readonly Graded[]): SessionSet {
   const activities = columns
     .filter(({ key }) => key !== LEAVES)
     .map(({ key, label, type, totals }) => ({ key, label, type, adds: totals.size > 0 }));
-  return { sessions, activities, cap: lengths[0]?.credit ?? 0 };
+  return { sessions, activities, cap: lengths.at(0)?.credit ?? 0 };
 }
 
 const known = new WeakMap<readonly Graded[], { probes: Probe[]; users: string[] }>();

@@ -1,4 +1,5 @@
 import { at } from '../../base/collections.js';
+import type { List } from '../../base/lists.js';
 import { isChoice } from '../../trace/questions/choice.js';
 import type { AnswerSet } from '../answer-set.js';
 import type { FloorAnswers } from '../floors.js';
@@ -35,7 +36,7 @@ const DIGITS = 4;
 /** By floor: the simple baseline that sets it. */
 export const RANKING_BASELINES: Readonly<Record<string, string>> = { popularity: 'population', repeat: 'user-rate' };
 
-const figuresOf = (rows: readonly Row[]): Figures =>
+const figuresOf = (rows: List<Row>): Figures =>
   Object.fromEntries(RANKS.map((name) => [name, rounded(rankMean(rows, name)?.value, DIGITS)])) as Figures;
 
 export function choiceScores({ key, rows }: Graded, answerSet: AnswerSet, baselines: FloorAnswers): ChoiceScores {

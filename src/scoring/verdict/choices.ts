@@ -186,7 +186,7 @@ function shareFigures(options: readonly string[], all: readonly Made[]): Found[]
 }
 
 function figuresOf({ answered, users, weights }: Column, question: Choice): Found[] {
-  const all = answered.flatMap(({ offer, given }, row): Made[] =>
+  const all = [...answered].flatMap(({ offer, given }, row): Made[] =>
     offer && given ? [{ ...offer, picks: given.picks, user: at(users, row), weight: at(weights, row) }] : [],
   );
   if (all.length === 0) return [];

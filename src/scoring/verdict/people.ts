@@ -1,4 +1,5 @@
-import { at, remembered, sumBy } from '../../base/collections.js';
+import { at, groupBy, sumBy } from '../../base/collections.js';
+import { joined, type List, numbersOf, viewOf } from '../../base/lists.js';
 import { standardised } from './patterns.js';
 import { type Check, createAdder, type Probe, realOf, type Sums, type Wording } from './probe.js';
 import { spreadProbe, spreadWording } from './rates.js';
@@ -25,18 +26,24 @@ function centred({ type, real }: Column, side: Side): (row: number) => number {
   return (row) => (unit > 0 ? ((side.values[row] as number) - side.mean) / unit : 0);
 }
 
+interface Answered {
+  weight: number;
+  real: number;
+  simulated: number;
+}
+
 /** Answers of one user that should share only what lasts in that user. */
 interface Repeats {
   user: number;
-  answers: { weight: number; real: number; simulated: number }[];
+  answers: List<Answered>;
 }
 
 function repeatsOf(column: Column): Repeats[] {
   const [real, simulated] = [centred(column, column.real), centred(column, column.simulated)];
   return stretchesOf(column.users).map(([start, end]) => ({
     user: at(column.users, start),
-    answers: Array.from(column.weights.subarray(start, end), (weight, place) => ({
-      weight,
+    answers: viewOf(end - start, (place) => ({
+      weight: column.weights[start + place] as number,
       real: real(start + place),
       simulated: simulated(start + place),
     })),
@@ -44,7 +51,7 @@ function repeatsOf(column: Column): Repeats[] {
 }
 
 /** The weighted mean of a product over pairs of different answers, in which their noise cancels. */
-function lasting({ answers }: Repeats, value: (answer: Repeats['answers'][number]) => number): number {
+function lasting({ answers }: Repeats, value: (answer: Answered) => number): number {
   const pairs = (of: typeof value): number =>
     sumBy(answers, (each) => each.weight * of(each)) ** 2 - sumBy(answers, (each) => (each.weight * of(each)) ** 2);
   return pairs(value) / (pairs(() => 1) || 1);
@@ -75,18 +82,19 @@ function matchProbe(columns: readonly Column[], repeats: readonly Repeats[]): Pr
 
 /** In a survey nobody answers twice, and what a person's answers to different questions share is the person. */
 function acrossQuestions(repeats: readonly Repeats[]): Repeats[] {
-  const byUser = new Map<number, Repeats>();
-  for (const { user, answers } of repeats) {
-    remembered(byUser, user, () => ({ user, answers: [] })).answers.push(...answers);
-  }
-  return [...byUser.values()];
+  return [...groupBy(repeats, ({ user }) => user)].map(([user, own]) => ({
+    user,
+    answers: joined(own.map(({ answers }) => answers)),
+  }));
 }
 
 function pastProbe(column: Column): Probe[] {
-  const rows = column.answered.flatMap(({ past }, row) => (past === undefined ? [] : [row]));
-  const weights = rows.map((row) => at(column.weights, row));
-  const cut = (value: (row: number) => number): Side => sideOf(new Float64Array(rows.map(value)), weights);
-  const past = cut((row) => at(column.answered, row).past ?? 0);
+  const pasts = numbersOf(column.answered, ({ past }) => past ?? Number.NaN);
+  const rows = Int32Array.from(pasts.keys()).filter((row) => !Number.isNaN(pasts[row]));
+  const valuesOf = (value: (row: number) => number): Float64Array => new Float64Array(rows).map(value);
+  const weights = valuesOf((row) => at(column.weights, row));
+  const cut = (value: (row: number) => number): Side => sideOf(valuesOf(value), weights);
+  const past = cut((row) => at(pasts, row));
   const real = cut((row) => at(column.real.values, row));
   const simulated = cut((row) => at(column.simulated.values, row));
   if (past.deviation === 0 || real.deviation === 0) return [];

@@ -1,4 +1,5 @@
 import { at, groupBy, sumBy } from '../../base/collections.js';
+import { joined, type List, numbersOf } from '../../base/lists.js';
 import { type Check, createAdder, type Probe, realOf, type Sums, type Wording } from './probe.js';
 import { bounded, type Column, type Pair, scaled, sideOf, type Table } from './series.js';
 import { against, asMuch, excess, named, percent, plain, points } from './words.js';
@@ -18,7 +19,7 @@ const about = ({ key, label, mass }: Column) => ({ questions: [key], labels: [la
  * People's mean over all that was asked, against the simulator's over what it answered. So a simulator that skips the
  * likely noes is seen to overstate the total.
  */
-function meansOf({ placeOf }: Table, pairs: readonly Pair[], value: (raw: number) => number): Sums {
+function meansOf({ placeOf }: Table, pairs: List<Pair>, value: (raw: number) => number): Sums {
   const answered = pairs.filter(({ answer }) => answer !== undefined);
   const given = sumBy(answered, ({ weight }) => weight);
   const mean = sumBy(answered, ({ weight, answer = 0 }) => weight * value(answer)) / given;
@@ -30,7 +31,7 @@ function meansOf({ placeOf }: Table, pairs: readonly Pair[], value: (raw: number
   return sums;
 }
 
-function rateProbe(table: Table, pairs: readonly Pair[]): Omit<Probe, 'form' | 'questions' | 'labels' | 'mass'> {
+function rateProbe(table: Table, pairs: List<Pair>): Omit<Probe, 'form' | 'questions' | 'labels' | 'mass'> {
   const sums = meansOf(table, pairs, Number);
   const rarer = Math.min(realOf(sums), 1 - realOf(sums));
   const [margin, tolerance] = [MARGIN, TOLERANCE].map((share) => share * Math.max(rarer, LEAST_RATE_GAP / MARGIN));
@@ -51,16 +52,19 @@ export function spreadProbe(column: Column, weights: ArrayLike<number>): Probe[]
 
 function amountProbes(table: Table, column: Column): Probe[] {
   const { pairs, type } = column;
-  const weights = pairs.map(({ weight }) => weight);
+  const weights = numbersOf(pairs, ({ weight }) => weight);
   const meanProbe = (form: string, value: (raw: number) => number, unitOf: (mean: number, sd: number) => number) => {
-    const { mean, deviation } = sideOf(new Float64Array(pairs.map(({ truth }) => value(truth))), weights);
+    const { mean, deviation } = sideOf(
+      numbersOf(pairs, ({ truth }) => value(truth)),
+      weights,
+    );
     const unit = unitOf(Math.abs(mean), deviation) || Math.abs(mean) || 1;
     const limits = { margin: MARGIN * unit, tolerance: TOLERANCE * unit, grain: unit / pairs.length };
     return { form, ...about(column), ...meansOf(table, pairs, value), ...limits };
   };
   const spread = spreadProbe(
     column,
-    column.answered.map(({ weight }) => weight),
+    numbersOf(column.answered, ({ weight }) => weight),
   );
   // A scale such as stars has no true zero, so its gaps are set against its spread.
   if (type === 'amount') return [meanProbe('mean', bounded, (_, deviation) => deviation), ...spread];
@@ -100,10 +104,7 @@ function probes(table: Table): Probe[] {
       questions: own.map(({ column }) => column.key),
       labels: [pool],
       mass: 0,
-      ...rateProbe(
-        table,
-        own.flatMap(({ column }) => column.pairs),
-      ),
+      ...rateProbe(table, joined(own.map(({ column }) => column.pairs))),
     })),
     ...table.columns.flatMap((column) => skipProbe(table, column)),
   ];

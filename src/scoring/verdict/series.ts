@@ -1,4 +1,5 @@
-import { at } from '../../base/collections.js';
+import { at, remembered, sumBy } from '../../base/collections.js';
+import { type List, numbersOf, sortedBy } from '../../base/lists.js';
 import type { Choice } from '../../trace/questions/choice.js';
 import type { Quantiles } from '../../trace/questions/kind.js';
 import type { Option } from '../../trace/questions/options.js';
@@ -58,7 +59,7 @@ export interface Series {
   readonly isApart?: boolean;
   /** It is compared with a simulator that has draws and no quantiles, so both are scored by the CRPS. */
   readonly isByDraws?: boolean;
-  readonly pairs: readonly Pair[];
+  readonly pairs: List<Pair>;
 }
 
 export interface Side {
@@ -69,7 +70,7 @@ export interface Side {
 
 /** A series made ready for the checks. The arrays run over `answered`, in the order of users and then of occasions. */
 export interface Column extends Series {
-  readonly answered: readonly Pair[];
+  readonly answered: List<Pair>;
   readonly users: Int32Array;
   readonly occasions: Int32Array;
   /** Scaled within each user, so that the most active few do not decide a check that is not about totals. */
@@ -134,7 +135,7 @@ const inOrder = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 export function tableOf(series: readonly Series[]): Table {
   const ids = new Map<string, Map<string, number>>();
   for (const { pairs } of series) {
-    for (const { user, id } of pairs) ids.set(user, (ids.get(user) ?? new Map()).set(id, 0));
+    for (const { user, id } of pairs) remembered(ids, user, () => new Map()).set(id, 0);
   }
   const users = [...ids.keys()].sort(inOrder);
   const places = new Map(users.map((user, place) => [user, place]));
@@ -155,26 +156,26 @@ export function tableOf(series: readonly Series[]): Table {
 }
 
 function columnOf(series: Series, placeOf: Table['placeOf'], occasionOf: (pair: Pair) => number): Column {
-  const sorted = series.pairs.map((pair) => ({ pair, occasion: occasionOf(pair) }));
-  sorted.sort((a, b) => a.occasion - b.occasion);
-  const pairs = sorted.map(({ pair }) => pair);
-  const kept = sorted.filter(({ pair }) => pair.answer !== undefined);
-  const answered = kept.map(({ pair }) => pair);
-  const users = new Int32Array(answered.map(({ user }) => placeOf(user)));
-  const weights = new Float64Array(answered.map(({ weight }) => weight));
+  const pairs = sortedBy(series.pairs, occasionOf);
+  const answered = pairs.filter(({ answer }) => answer !== undefined);
+  const users = new Int32Array(numbersOf(answered, ({ user }) => placeOf(user)));
+  const weights = numbersOf(answered, ({ weight }) => weight);
   for (const [start, end] of stretchesOf(users)) {
     const factor = Math.min(MOST_COUNTED, end - start) / weights.subarray(start, end).reduce((a, b) => a + b);
     for (let row = start; row < end; row++) weights[row] = at(weights, row) * factor;
   }
   const side = (value: (pair: Pair) => number): Side =>
-    sideOf(new Float64Array(answered.map((pair) => scaled(series, value(pair)))), weights);
-  const rate = pairs.reduce((sum, { truth }) => sum + truth, 0) / pairs.length;
+    sideOf(
+      numbersOf(answered, (pair) => scaled(series, value(pair))),
+      weights,
+    );
+  const rate = sumBy(pairs, ({ truth }) => truth) / pairs.length;
   return {
     ...series,
     pairs,
     answered,
     users,
-    occasions: new Int32Array(kept.map(({ occasion }) => occasion)),
+    occasions: new Int32Array(numbersOf(answered, occasionOf)),
     weights,
     real: side(({ truth }) => truth),
     simulated: side(({ answer = 0 }) => answer),

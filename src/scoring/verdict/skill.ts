@@ -1,5 +1,6 @@
 import { probit } from 'simple-statistics';
 import { groupBy, sumBy } from '../../base/collections.js';
+import { changed, joined, type List } from '../../base/lists.js';
 import { QUANTILE_LEVELS } from '../../trace/questions/kind.js';
 import { asChances, brierOf } from '../choices/ranks.js';
 import { FLOOR_LEVELS, quantileLoss } from '../floor/forecast.js';
@@ -21,7 +22,7 @@ const MOST_BARE = 0.1;
 /** Each of the floor's levels, in steps of the distance from the median to the 10% or the 90% quantile. */
 const REACHES = FLOOR_LEVELS.map((level) => probit(level) / probit(QUANTILE_LEVELS[2]));
 
-const answeredIn = ({ pairs }: Series): Pair[] => pairs.filter(({ answer }) => answer !== undefined);
+const answeredIn = ({ pairs }: Series): List<Pair> => pairs.filter(({ answer }) => answer !== undefined);
 
 /** Whether its amounts come as pairs of draws, which say nothing fair about three quantiles. */
 export function restsOnDraws(series: Series): boolean {
@@ -72,16 +73,20 @@ function meanLoss(rules: readonly Rule[]): number | undefined {
 
 /** A skipped question costs the floor's loss on it, or the simulator's own mean loss where that is more. */
 function skillOn(part: readonly Rule[]): Measure | null {
-  const losses = part.flatMap((rule) => {
+  const losses = part.map((rule) => {
     const { pairs } = rule.series;
     const usual = pairs.some(({ answer }) => answer === undefined) ? (meanLoss([rule]) ?? meanLoss(part)) : 0;
-    return pairs.map((pair) => {
+    return changed(pairs, (pair) => {
       const [{ user, weight }, floor] = [pair, rule.floor(pair)];
       const loss = pair.answer === undefined ? Math.max(floor, usual ?? 0) : rule.loss(pair);
       return { user, gain: 100 * weight * (floor - loss), floor: weight * floor };
     });
   });
-  return ratioOf(losses, { cluster: ({ user }) => user, top: ({ gain }) => gain, bottom: ({ floor }) => floor });
+  return ratioOf(joined(losses), {
+    cluster: ({ user }) => user,
+    top: ({ gain }) => gain,
+    bottom: ({ floor }) => floor,
+  });
 }
 
 /** Null where the floor makes no error, so that there is nothing to gain. */
@@ -90,7 +95,7 @@ function componentSkill(all: readonly Series[]): Measure | Lack | null {
   // Flags share a scale, and are pooled so that a rare one cannot swing the score. Each amount has its own.
   const parts = [...groupBy(all.map(ruleOf), ({ series }) => (series.type === 'flag' ? 'flags' : series)).values()];
   for (const part of parts) {
-    const areProper = part.flatMap(({ series, isProper }) => answeredIn(series).map(isProper));
+    const areProper = joined(part.map(({ series, isProper }) => changed(answeredIn(series), isProper)));
     if (areProper.length === 0) return 'answers';
     const bare = areProper.filter((isProper) => !isProper).length;
     if (bare > MOST_BARE * areProper.length)

@@ -33,12 +33,13 @@ export async function rank(folder: string, options: RankOptions = {}): Promise<R
   const calibrated = options.raw ? undefined : run.calibrated;
   const answerSet = { questions: chosen, cases: run.cases, predictions: calibrated ?? run.predictions };
   const baselines = Object.entries(run.floors).map(([name, answers]) => [name, grade(answerSet, answers)] as const);
-  const rowsOf = (all: readonly Graded[], key: string): readonly Row[] =>
-    all.find((question) => question.key === key)?.rows ?? [];
+  const rowsOf = (all: readonly Graded[], key: string): Row[] => [
+    ...(all.find((question) => question.key === key)?.rows ?? []),
+  ];
   const graded = grade(answerSet);
   const questions = graded.flatMap(({ key, kind, rows }) => {
     const floors = Object.fromEntries(baselines.map(([name, theirs]) => [name, rowsOf(theirs, key)]));
-    return agreementOf(key, rows, { groupOf, minUsers, isRate: isRate({ kind }), floors }) ?? [];
+    return agreementOf(key, [...rows], { groupOf, minUsers, isRate: isRate({ kind }), floors }) ?? [];
   });
   if (questions.length === 0) {
     throw new InputError(

@@ -1,4 +1,5 @@
 import { groupBy, remembered } from '../../../src/base/collections.js';
+import { mapValues } from '../../../src/base/lazy-map.js';
 import { createChoiceFloor } from '../../../src/scoring/choices/floor.js';
 import { RANKING_BASELINES } from '../../../src/scoring/choices/scores.js';
 import type { FloorForecast } from '../../../src/scoring/floor/forecast.js';
@@ -36,15 +37,9 @@ export function followFloors(
   };
 }
 
-export function byBaseline(floors: Iterable<readonly [string, TargetFloors]>): Record<string, Map<string, Prediction>> {
-  const all: Record<string, Map<string, Prediction>> = {};
-  for (const [id, answers] of floors) {
-    for (const [name, prediction] of Object.entries(answers)) {
-      all[name] ??= new Map();
-      all[name].set(id, prediction);
-    }
-  }
-  return all;
+export function byBaseline(floors: ReadonlyMap<string, TargetFloors>): Record<string, ReadonlyMap<string, Prediction>> {
+  const [first = {}] = floors.values();
+  return Object.fromEntries(Object.keys(first).map((name) => [name, mapValues(floors, (answers) => answers[name])]));
 }
 
 /** The official protocol picks targets by their outcomes. No bias or skill can be read from them. */
@@ -79,7 +74,7 @@ export async function floorsOf(
   dataset: Dataset,
   selection: Selection,
   cases: readonly Case[],
-): Promise<{ floors: Record<string, Map<string, Prediction>>; forecasts: Map<string, FloorForecast> }> {
+): Promise<{ floors: ReturnType<typeof byBaseline>; forecasts: Map<string, FloorForecast> }> {
   const protocol = protocolOf(dataset.manifest, selection);
   const floors = new Map<string, TargetFloors>();
   const forecasts = new Map<string, FloorForecast>();

@@ -1,6 +1,7 @@
 import { OUTPUT } from '../../../engine/records.js';
 import type { StoredRun } from '../../../engine/storage.js';
-import { at, sumBy } from '../../../src/base/collections.js';
+import { at, someIn, sumBy } from '../../../src/base/collections.js';
+import { mapValues } from '../../../src/base/lazy-map.js';
 import { sentOf } from '../../../src/models/usage.js';
 import type { EvalRun, Shown } from '../../../src/runs/eval-run.js';
 import { pluginUsage, runUsage } from '../../../src/runs/usage.js';
@@ -52,13 +53,8 @@ export function readEvaluation({ run, plan, journal }: StoredRun<EvalTypes>): Ev
     };
   }
 
-  function shownTo({ id }: Case): [string, Shown][] {
-    const shown = journal.get<Shown>(RECORD.shown, id);
-    return shown ? [[id, { ...shown, ...responses.get(id)?.sent }]] : [];
-  }
-
-  const repeats = run.repeats.map(
-    (outputs, repeat) => new Map([...outputs].map(([id, response]) => [id, marked(id, repeat, response)])),
+  const repeats = run.repeats.map((outputs, repeat) =>
+    mapValues(outputs, (response, id) => marked(id, repeat, response)),
   );
   const { pool } = settings;
   const pooledFor = ({ id, questions }: Case): [string, Marked][] => {
@@ -67,7 +63,7 @@ export function readEvaluation({ run, plan, journal }: StoredRun<EvalTypes>): Ev
   };
   const predictions = pool ? new Map(cases.flatMap(pooledFor)) : at(repeats, 0);
   // Nothing says who made the marks in a file, so they compare with no others.
-  const hasMarks = [...responses.values()].some(({ marks }) => marks);
+  const hasMarks = settings.answers !== undefined && someIn(responses.values(), ({ marks }) => marks);
   const judgeOfFile = hasMarks ? { model: 'unknown', prompts: settings.answers ?? '' } : undefined;
   return {
     ...{ ...run, taxonomy, questions, drawnApart, repeats, predictions },
@@ -75,7 +71,7 @@ export function readEvaluation({ run, plan, journal }: StoredRun<EvalTypes>): Ev
     floors: byBaseline(journal.all<TargetFloors>(RECORD.floors)),
     forecasts: journal.all(RECORD.forecast),
     pickedByOutcome: picksByOutcome(settings),
-    shown: new Map(cases.flatMap(shownTo)),
+    shown: mapValues(journal.all<Shown>(RECORD.shown), (shown, id) => ({ ...shown, ...responses.get(id)?.sent })),
     judge: judge ? { ...judge.endpoint, prompts: judge.prompts } : judgeOfFile,
     awaitsJudge: judge && !hasSeenAll(judge, { cases, repeats }, journal),
     usage: runUsage(journal, pluginUsage(journal.all<Response>(OUTPUT).values(), settings.simulator.model)),
