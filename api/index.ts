@@ -38,3 +38,4 @@ export { rollout } from './rollout.js';
 export { check, compare, mergeShards, report, saveReference, score, showExchanges } from './runs.js';
 export { analyzeChains, analyzeCoverage, analyzeDrift, analyzeStats } from './studies.js';
 export { sweep } from './sweep.js';
+export { startViewer, type Viewer } from './view.js';

@@ -19,6 +19,7 @@ const COMMANDS = {
   },
   'Read the results:': {
     score: 'score a run, or a file of predictions',
+    view: 'browse runs and their cases in a browser',
     show: 'print the requests and raw replies behind a target',
     compare: 'rank runs, with paired differences',
     bias: 'see if a simulator is too active, too nice or too alike',

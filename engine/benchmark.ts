@@ -1,7 +1,8 @@
 // The contract of a benchmark. Whatever meets it gets resume, the spending limit, batches, shards, exchanges, users'
-// own metrics, and the commands score, compare, check, merge and report.
+// own metrics, and the commands score, compare, check, merge, report and view.
 
 import type { Comparison } from '../analyses/leaderboard.js';
+import type { Casebook } from '../reports/cases/types.js';
 import type { Report } from '../reports/report.js';
 import type { Job } from '../src/runs/job.js';
 import type { Grading } from './grading.js';
@@ -27,6 +28,8 @@ export interface Benchmark<T extends Types = Types> {
   /** By name: files for the run's folder, besides its scores and its report. */
   files?(run: T['run'], scores: T['scores']): Record<string, string | Iterable<string>>;
   report(run: T['run'], scores: T['scores'], options: { paper?: boolean }): Report;
+  /** Its cases, for the viewer. A run that is still going has no scores. */
+  cases(run: T['run'], scores?: T['scores']): Casebook;
   /** What a terminal shows, where the scores alone are enough. */
   summary?(scores: T['scores'], options: { details?: boolean }): Report;
   /** More than the leaderboard, for a report of several runs. */

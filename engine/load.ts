@@ -3,11 +3,12 @@ import { InputError } from '../src/base/errors.js';
 import { mapOver } from '../src/base/lazy-map.js';
 import { parseWith } from '../src/base/read.js';
 import type { Log } from '../src/models/types.js';
+import { FAILED } from '../src/runs/claim.js';
 import type { Header } from '../src/runs/folder.js';
 import { HEADER_FILE, readHeader, readJob } from '../src/runs/folder.js';
 import { runUsage } from '../src/runs/usage.js';
 import type { Benchmark } from './benchmark.js';
-import { lacking, OUTPUT, outputKey, readPlan, repeatsOf, upgraded } from './records.js';
+import { askKey, lacking, OUTPUT, outputKey, readPlan, repeatsOf, upgraded } from './records.js';
 import type { StoredRun } from './storage.js';
 import type { Types } from './types.js';
 
@@ -32,6 +33,10 @@ export function storedRun<T extends Types>(
       (id) => journal.get<T['output']>(OUTPUT, outputKey(id, repeat)),
       (id) => journal.has(OUTPUT, outputKey(id, repeat)),
     );
+  function failedIn(repeat: number): Set<string> {
+    const hasFailed = (key: string): boolean => journal.has(FAILED, askKey(key)) && !journal.has(OUTPUT, key);
+    return new Set(journal.all(FAILED).size > 0 ? [...ids()].filter((id) => hasFailed(outputKey(id, repeat))) : []);
+  }
   function areDone(cases: readonly T['case'][], isTraining: boolean): boolean {
     const lacks = lacking(journal, benchmark, settings, isTraining);
     return cases.every((each) => {
@@ -43,6 +48,7 @@ export function storedRun<T extends Types>(
     ...{ folder, name: basename(resolve(folder)), release, command, settings },
     cases: plan.cases,
     repeats: repeatsOf(settings).map(outputsOf),
+    failed: repeatsOf(settings).map(failedIn),
     usage: runUsage(journal),
     // Workers meet them in any order.
     notes: [...journal.all('note').keys()].sort(),

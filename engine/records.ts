@@ -23,6 +23,9 @@ export function outputKey(id: string, repeat: number): string {
   return `${id}#${repeat}`;
 }
 
+/** The key under which a job notes that an ask failed. */
+export const askKey = (output: string): string => `${OUTPUT}/${output}`;
+
 export function isSettled(output: Output | undefined): boolean {
   return output !== undefined && output.failure === undefined;
 }

@@ -2,7 +2,7 @@ import { Failure } from '../src/base/errors.js';
 import type { Job } from '../src/runs/job.js';
 import type { Benchmark, SubjectOf } from './benchmark.js';
 import type { Purse } from './purse.js';
-import { OUTPUT, outputKey } from './records.js';
+import { askKey, OUTPUT, outputKey } from './records.js';
 import type { Ask, Prepare } from './subject.js';
 import type { Types } from './types.js';
 
@@ -63,7 +63,7 @@ export function stepsOf<T extends Types>(
         for (const repeat of repeats) {
           if (!ask) break;
           const release = await purse?.reserve();
-          const key = `${OUTPUT}/${outputKey(id, repeat)}`;
+          const key = askKey(outputKey(id, repeat));
           const { done } = await pool.start(() => job.attempt(() => record(id, repeat, ask), { key }));
           started.push(done.then(release));
           if (subject.inTurn && !subject.timeOf) await done;

@@ -23,6 +23,8 @@ export interface Storage<T extends Types> {
   free?(settings: T['settings']): readonly string[];
   /** Types of record that the subject writes for each case. A case that lacks one is not done. */
   sideRecords?(settings: T['settings'], isTraining: boolean): readonly string[];
+  /** The type of record in which a plug-in says what it spent, where that is not the case's output. */
+  readonly stepRecord?: string;
   /** A case's record, where that is not the case less its id. */
   keep?(each: T['case']): object;
   /** Turns what `keep` gave back into cases. `about` is the plan's. */
@@ -46,4 +48,6 @@ export interface StoredRun<T extends Types> {
   run: BenchmarkRun<T['settings'], T['case'], T['output']>;
   plan: StoredPlan<T['case']>;
   journal: Log;
+  /** Nothing outside its folder may be read. */
+  isConfined?: boolean;
 }

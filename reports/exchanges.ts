@@ -1,17 +1,16 @@
 import { isObject, type Json, type JsonObject } from '../src/base/json.js';
 import { counted } from '../src/base/strings.js';
-import type { FailedTry } from '../src/models/types.js';
 import type { KeptExchange } from '../src/runs/exchanges/format.js';
 import type { TargetExchanges } from '../src/runs/exchanges/show.js';
+import type { Entry, Part, ShownExchange } from './cases/types.js';
 import type { Block, Report, Section } from './report.js';
 
 const line = (text: string): Block => ({ kind: 'text', text, private: true });
 
 /** A text under its label, or nothing where there is none. */
-function labelled(label: string, value: unknown): Block[] {
+function labelled(kind: Part[0], label: string, value: unknown): Part[] {
   if (value === undefined || value === '') return [];
-  const text = typeof value === 'string' ? value : JSON.stringify(value);
-  return [line(`${label}:`), { kind: 'code', text, private: true }];
+  return [[kind, label, typeof value === 'string' ? value : JSON.stringify(value)]];
 }
 
 /** Both APIs give a message's content as a text or as parts. What is not text, such as a tool's call, stays JSON. */
@@ -21,20 +20,19 @@ function contentText(content: Json | undefined): string {
   return typeof text === 'string' && (text || !isObject(content)) ? text : `\n${JSON.stringify(content)}\n`;
 }
 
-function requestBlocks({ system, messages, input, ...parameters }: JsonObject): Block[] {
+function requestParts({ system, messages, input, ...parameters }: JsonObject): Part[] {
+  // The Responses API names its messages as the embeddings' names its texts.
+  const sent = [messages, input].flat().filter(isObject);
+  const embedded = Array.isArray(input) ? counted(input.length, 'text') : input;
   return [
-    ...labelled('Sent as system', contentText(system)),
-    ...(Array.isArray(messages) ? messages : []).filter(isObject).flatMap(({ role, content, ...rest }) => {
+    ...labelled('prompt', 'Sent as system', contentText(system)),
+    ...sent.flatMap(({ role, content, ...rest }) => {
       const others = Object.keys(rest).length > 0 ? `\n${JSON.stringify(rest)}` : '';
-      return labelled(`Sent as ${role}`, (contentText(content) + others).trim());
+      return labelled('prompt', `Sent as ${role ?? rest.type}`, (contentText(content) + others).trim());
     }),
-    ...labelled('Sent to embed', Array.isArray(input) ? counted(input.length, 'text') : input),
-    ...labelled('Parameters', parameters),
+    ...labelled('prompt', 'Sent to embed', sent.length > 0 ? undefined : embedded),
+    ...labelled('raw', 'Parameters', parameters),
   ];
-}
-
-function tryBlocks({ error, response }: FailedTry, place: number): Block[] {
-  return [line(`Try ${place + 1} failed. ${error}`), ...labelled('Its raw response', response)];
 }
 
 function costLine({ usage = {}, cached, seconds }: KeptExchange): string {
@@ -43,19 +41,45 @@ function costLine({ usage = {}, cached, seconds }: KeptExchange): string {
   return `Input: ${tokens(usage.input)}. Output: ${tokens(usage.output)}.${source}`;
 }
 
-function sectionOf(exchange: KeptExchange, place: number): Section {
+export function shownExchange(exchange: KeptExchange): ShownExchange {
   const { role, model, repeat, error, unread } = exchange;
   return {
-    title: `${place + 1}. The ${role}, ${model}${repeat === undefined ? '' : `, repeat ${repeat}`}`,
+    title: `The ${role}, ${model}${repeat === undefined ? '' : `, repeat ${repeat}`}`,
+    parts: [
+      ...requestParts(exchange.request),
+      ...exchange.failedTries.map(
+        (made, place): Part => [
+          'raw',
+          `Try ${place + 1} failed. ${made.error}`,
+          labelled('raw', '', made.response)[0]?.[2] ?? '',
+        ],
+      ),
+      ...labelled('response', 'Raw response', exchange.response),
+      ...labelled('reasoning', 'Reasoning', exchange.reasoning),
+      ...labelled('reply', 'Reply', exchange.text),
+      ...labelled('reply', 'Tool calls', exchange.toolCalls?.length ? exchange.toolCalls : undefined),
+    ],
+    problem: error === undefined ? unread && `Not read: ${unread}` : `No reply: ${error}`,
+    cost: error === undefined ? costLine(exchange) : undefined,
+  };
+}
+
+/** The ids that an entry's exchanges are kept under. */
+export const idsOf = ({ asked, title }: Entry): readonly string[] => asked?.ids ?? [title];
+
+/** Of the exchanges under an entry's ids, some may serve another try. */
+export const isOwn = ({ asked }: Entry, { repeat }: Pick<KeptExchange, 'repeat'>): boolean =>
+  asked?.repeat === undefined || repeat === undefined || repeat === asked.repeat;
+
+function sectionOf({ title, parts, problem, cost }: ShownExchange, place: number): Section {
+  return {
+    title: `${place + 1}. ${title}`,
     blocks: [
-      ...requestBlocks(exchange.request),
-      ...exchange.failedTries.flatMap(tryBlocks),
-      ...labelled('Raw response', exchange.response),
-      ...labelled('Reasoning', exchange.reasoning),
-      ...labelled('Reply', exchange.text),
-      ...labelled('Tool calls', exchange.toolCalls),
-      ...(unread === undefined ? [] : [line(`Not read: ${unread}`)]),
-      line(error === undefined ? costLine(exchange) : `No reply: ${error}`),
+      ...parts.flatMap(([, label, text]): Block[] => [
+        line(/[.?!]$/.test(label) ? label : `${label}:`),
+        ...(text ? [{ kind: 'code', text, private: true } as const] : []),
+      ]),
+      ...[problem, cost].flatMap((text) => (text ? line(text) : [])),
     ],
   };
 }
@@ -71,7 +95,7 @@ export function exchangesReport({ synthetic, exchanges, reasoning }: TargetExcha
     ],
     notices: synthetic ? ['The data is synthetic.'] : [],
     sections: [
-      ...exchanges.map(sectionOf),
+      ...exchanges.map(shownExchange).map(sectionOf),
       ...reasoning.map(
         ({ repeat, text }): Section => ({
           title: `The simulator’s reasoning, repeat ${repeat}`,

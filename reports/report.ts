@@ -1,4 +1,5 @@
 import type { TopLevelSpec } from 'vega-lite';
+import type { Entry, Guide, PackedExchanges } from './cases/types.js';
 
 /** A number with how to show it. A null value is shown as missing, never as zero. */
 export interface Statistic {
@@ -84,27 +85,12 @@ export interface Folded extends BlockBase {
   blocks: readonly Block[];
 }
 
-/** One thing that was asked about, such as a target. */
-export interface Entry {
-  title: string;
-  /** Its value for each of the explorer's filters. */
-  keys: readonly string[];
-  /** Each a name and a text. The first stands for the entry in the list. */
-  scene: readonly (readonly [string, string])[];
-  answers: readonly (readonly [question: string, answer: string, truth: string, outcome: Outcome])[];
-  before: readonly string[];
-}
-
-/** `open` is an answer that is neither right nor wrong, such as a message. */
-export type Outcome = 'hit' | 'miss' | 'unanswered' | 'open';
-
 /** Entries to filter and search. Only a page and JSON hold it, and it is always private. */
-export interface Explorer extends BlockBase {
+export interface Explorer extends BlockBase, Guide {
   kind: 'explorer';
-  /** How to read it. */
-  about: string;
-  filters: readonly string[];
   entries: readonly Entry[];
+  /** Those of as many entries as a page has room for. Undefined where the run has none. */
+  exchanges?(): PackedExchanges | undefined;
 }
 
 export type Block = Paragraph | Table | Chart | Code | Folded | Explorer;

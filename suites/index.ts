@@ -28,6 +28,8 @@ export function kindOfRuns(folders: readonly string[]): string {
   );
 }
 
+export const isBenchmark = (kind: string): boolean => Object.hasOwn(BENCHMARKS, kind);
+
 /** A benchmark is only ever handed back its own runs. */
 export async function benchmarkFor(kind: string): Promise<Benchmark> {
   return (await choose('The benchmark', kind, BENCHMARKS)()) as Benchmark;
@@ -35,7 +37,7 @@ export async function benchmarkFor(kind: string): Promise<Benchmark> {
 
 export async function benchmarkOf(folders: readonly string[]): Promise<Benchmark> {
   const kind = kindOfRuns(folders);
-  if (Object.hasOwn(BENCHMARKS, kind)) return benchmarkFor(kind);
+  if (isBenchmark(kind)) return benchmarkFor(kind);
   const fix =
     kind === 'sweep' ? "Name a setting's folder inside it" : `Name one of: ${Object.keys(BENCHMARKS).join(', ')}`;
   throw new InputError(`${folders[0]} is a run of "${kind}", which has no scores of its own. ${fix}.`);

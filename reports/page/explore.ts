@@ -1,123 +1,288 @@
-import type { Entry, Explorer } from '../report.js';
+// A run's cases, to filter and to read. All that the reader chooses is kept in the address, after the #.
+import type { Guide } from '../cases/types.js';
+import { caseBody, marks, type Side } from './case.js';
+import { awaited, type Child, element, fold, link } from './dom.js';
+import { type Found, type Menus, PAGE_SIZE, parameterOf, type Row } from './find.js';
+import { countText } from './text.js';
 
-const PAGE_SIZE = 20;
-
-/** Strings become text nodes, so nothing that a user wrote is ever read as markup. */
-function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children);
-  return made;
+export interface Opened {
+  row: Row;
+  sides: readonly Side[];
+  earlier?: string;
+  later?: string;
+  /** What to know before the two sides are compared. */
+  caution?: string;
 }
 
-const countOf = (entry: Entry, outcome: string): number => entry.answers.filter((row) => row[3] === outcome).length;
-
-function entryBody({ scene, answers, before }: Entry): HTMLElement {
-  const heading = (text: string): HTMLElement => element('h3', '', text);
-  const row = (tag: string, cells: readonly string[], className = ''): HTMLElement =>
-    element('tr', className, ...cells.map((text) => element(tag, '', text)));
-  const rows = answers.map(([question, answer, truth, outcome]) =>
-    row('td', [question, answer, truth, outcome === 'open' ? '' : outcome], outcome),
-  );
-  const head = element('thead', '', row('th', ['Question', 'Answer', 'Truth', 'Result']));
-  return element(
-    'div',
-    'entry-body',
-    heading('Scene'),
-    element('dl', '', ...scene.flatMap(([name, text]) => [element('dt', '', name), element('dd', '', text)])),
-    heading('Answers'),
-    element('table', '', head, element('tbody', '', ...rows)),
-    ...(before.length > 0
-      ? [heading('Just before'), element('ol', '', ...before.map((text) => element('li', '', text)))]
-      : []),
-  );
+/** Where the cases are: in the page, or with the viewer's server. */
+export interface Source {
+  guide: Guide;
+  /** The runs that can stand beside this one. */
+  others?: readonly string[];
+  menus(query: URLSearchParams): Promise<Menus>;
+  find(query: URLSearchParams, from: number, count: number): Promise<Found>;
+  open(title: string, query: URLSearchParams): Promise<Opened | undefined>;
 }
 
-function entryRow(entry: Entry): HTMLElement {
-  const [misses, unanswered] = [countOf(entry, 'miss'), countOf(entry, 'unanswered')];
-  const tally = [misses && `${misses} missed`, unanswered && `${unanswered} unanswered`].filter(Boolean).join(', ');
-  const summary = element(
-    'summary',
-    '',
-    element('span', 'entry-title', entry.title),
-    element('span', 'entry-scene', entry.scene[0]?.[1] ?? ''),
-    element('span', 'entry-tally', tally),
-  );
-  const row = element('details', 'entry', summary);
-  row.addEventListener('toggle', () => row.append(entryBody(entry)), { once: true });
-  return row;
+type Control = HTMLSelectElement | HTMLInputElement;
+type Choice = readonly [value: string, text: string];
+
+function labelled(name: string, control: Control, className = ''): HTMLElement {
+  control.setAttribute('aria-label', name);
+  return element('label', className, element('span', '', name), control);
 }
 
-async function unpacked(script: HTMLScriptElement | null): Promise<Explorer> {
-  const text = script?.textContent ?? '';
-  if (script?.type === 'application/json') return JSON.parse(text);
-  const binary = atob(text);
-  const bytes = new Uint8Array(binary.length);
-  for (let index = 0; index < binary.length; index++) bytes[index] = binary.charCodeAt(index);
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).json();
-}
-
-function explore(root: HTMLElement, { filters, entries }: Explorer): void {
-  const menu = (choices: readonly string[]): HTMLSelectElement => {
-    const select = document.createElement('select');
-    for (const choice of ['All', ...choices]) select.add(new Option(choice));
-    return select;
-  };
-  const keyChoices = filters.map((_, index) => [...new Set(entries.map((entry) => entry.keys[index] ?? ''))].sort());
-  const keyMenus = keyChoices.map(menu);
-  const missed = new Set(entries.flatMap((entry) => entry.answers.flatMap((row) => (row[3] === 'miss' ? row[0] : []))));
-  const results: [string, (entry: Entry) => boolean][] = [
-    ['Any miss', (entry) => countOf(entry, 'miss') > 0],
-    ['No miss', (entry) => countOf(entry, 'miss') + countOf(entry, 'unanswered') === 0],
-    ['Unanswered', (entry) => countOf(entry, 'unanswered') > 0],
-    ...[...missed]
-      .sort()
-      .map((question): (typeof results)[number] => [
-        `Missed ${question}`,
-        (entry) => entry.answers.some((row) => row[0] === question && row[3] === 'miss'),
-      ]),
+/** `list` tells a page's second explorer from its first, which has none. Gives how to show a run that has moved on. */
+export function explore(root: HTMLElement, source: Source, list?: string): () => Promise<void> {
+  const parameters = [...source.guide.filters.map(parameterOf), 'fault', 'result', 'search', 'beside', 'case'];
+  const [filters, lead, status, linked, rows] = [
+    element('div', 'filters'),
+    element('p', 'lead'),
+    element('p', 'status'),
+    element('div', 'linked'),
+    element('div', 'entries'),
   ];
-  const resultMenu = menu(results.map(([name]) => name));
-  const search = Object.assign(document.createElement('input'), { type: 'search' });
-  const names = [...filters, 'Result', 'Search'];
-  const controls = [...keyMenus, resultMenu, search].map((control, index) => {
-    control.setAttribute('aria-label', names[index] ?? '');
-    return element('label', '', element('span', '', names[index] ?? ''), control);
-  });
-  const status = element('p', 'status');
+  const more = element('button', 'more', 'Show more');
   status.setAttribute('role', 'status');
-  const list = element('div', 'entries');
-  const more = element('button', '', 'Show more');
+  status.tabIndex = -1;
+  root.replaceChildren(filters, lead, status, linked, rows, more);
 
-  let found: readonly Entry[] = [];
-  const extend = (): void => {
-    list.append(...found.slice(list.children.length, list.children.length + PAGE_SIZE).map(entryRow));
-    more.hidden = list.children.length === found.length;
-  };
-  const filter = (): void => {
-    const words = search.value.trim().toLowerCase();
-    const wanted = keyMenus.map((select, index) => keyChoices[index]?.[select.selectedIndex - 1]);
-    const hasResult = results[resultMenu.selectedIndex - 1]?.[1] ?? (() => true);
-    const texts = (entry: Entry): string[] => [
-      entry.title,
-      ...entry.scene.map((field) => field[1]),
-      ...entry.answers.flatMap((row) => [row[1], row[2]]),
-    ];
-    found = entries.filter(
-      (entry) =>
-        wanted.every((key, index) => key === undefined || entry.keys[index] === key) &&
-        hasResult(entry) &&
-        (!words || texts(entry).some((text) => text.toLowerCase().includes(words))),
+  let query = new URLSearchParams();
+  /** An answer that comes after a later question was asked is dropped. */
+  let turn = 0;
+  let shownMenus = '';
+
+  function addressWith(changes: Readonly<Record<string, string>>, base = query): string {
+    const next = new URLSearchParams(base);
+    for (const [name, value] of Object.entries({ list: list ?? '', ...changes })) {
+      if (value) next.set(name, value);
+      else next.delete(name);
+    }
+    return `#${next}`;
+  }
+
+  function remember(changes: Readonly<Record<string, string>>): void {
+    const address = addressWith(changes);
+    query = new URLSearchParams(address.slice(1));
+    try {
+      history.replaceState(null, '', address);
+    } catch {
+      // A frame in a notebook has no address to change.
+    }
+  }
+
+  function linksOf({ row, sides, earlier, later }: Opened): HTMLElement {
+    const [filter = '', person = ''] = [source.guide.filters[0], sides[0]?.entry.keys[0]];
+    const own = new URLSearchParams({ [parameterOf(filter)]: person });
+    const to = (title: string): string => addressWith({ beside: query.get('beside') ?? '', case: title }, own);
+    return element(
+      'p',
+      'case-links',
+      link(addressWith({ case: row.title }), 'Link to this case'),
+      earlier && link(to(earlier), 'Earlier'),
+      later && link(to(later), 'Later'),
+      source.guide.isTimeline && link(to(''), `All of ${person}`),
     );
-    status.textContent = `${found.length.toLocaleString('en-US')} of ${entries.length.toLocaleString('en-US')} match`;
-    list.replaceChildren();
-    extend();
-  };
-  root.replaceChildren(element('div', 'filters', ...controls), status, list, more);
-  root.addEventListener('input', filter);
-  more.addEventListener('click', extend);
-  filter();
-}
+  }
 
-for (const root of document.querySelectorAll<HTMLElement>('.explorer'))
-  explore(root, await unpacked(root.querySelector('script')));
+  async function bodyOf(title: string): Promise<Child[]> {
+    const opened = await source.open(title, query);
+    if (!opened) throw new Error(`The run no longer has ${title}.`);
+    const caution = opened.caution && element('p', 'problem', opened.caution);
+    return [linksOf(opened), caution, ...caseBody(source.guide, opened.sides)];
+  }
+
+  function entryFold(row: Row, isOpen = false): HTMLDetailsElement {
+    const { title, text, tally, beside } = row;
+    const there = beside === null ? ['no such case'] : beside?.length ? marks(beside) : ['–'];
+    const summary = [
+      element('span', 'entry-title', title),
+      element('span', 'entry-scene', text),
+      element(
+        'span',
+        'entry-tally',
+        ...marks(tally),
+        beside !== undefined && element('span', 'there', 'there: ', ...there),
+      ),
+    ];
+    const made = fold('entry', summary, () => element('div', 'entry-body', awaited(bodyOf(title))), isOpen);
+    Object.assign(made.dataset, { title, row: JSON.stringify(row) });
+    made.firstElementChild?.addEventListener('click', () => {
+      if (!made.open) remember({ case: title });
+      else if (query.get('case') === title) remember({ case: '' });
+    });
+    return made;
+  }
+
+  const foldsIn = (holder: HTMLElement): HTMLDetailsElement[] => [...holder.children] as HTMLDetailsElement[];
+
+  function tell({ count, size }: Found): void {
+    const text = `${countText(count)} of ${countText(size)} match`;
+    if (status.textContent !== text) status.textContent = text;
+    more.hidden = rows.children.length >= count;
+  }
+
+  /** Runs the steps of one change, unless another has begun since. */
+  async function inTurn(steps: (isStale: () => boolean) => Promise<void>): Promise<void> {
+    const own = ++turn;
+    root.setAttribute('aria-busy', 'true');
+    await steps(() => own !== turn).catch((error: Error) => {
+      if (own !== turn) return;
+      status.textContent = error.message;
+      rows.replaceChildren();
+      more.hidden = true;
+    });
+    if (own === turn) root.removeAttribute('aria-busy');
+  }
+
+  /** Without `menus`, each holds only what the address asks for. */
+  function showControls(menus?: Menus): void {
+    const { guide, others = [] } = source;
+    const made: HTMLElement[] = [];
+    function add(
+      name: string,
+      parameter: string,
+      choices: readonly Choice[] | null,
+      least: number,
+      none = 'All',
+    ): void {
+      const value = query.get(parameter) ?? '';
+      if (choices && choices.length < least && !value) return;
+      const control = choices ? element('select') : element('input');
+      if (control instanceof HTMLInputElement) control.type = 'search';
+      else {
+        const asked: Choice[] = value && !choices?.some(([each]) => each === value) ? [[value, value]] : [];
+        for (const [each, text] of [['', none] as const, ...asked, ...(choices ?? [])])
+          control.add(new Option(text, each));
+      }
+      Object.assign(control, { name: parameter, value });
+      made.push(labelled(name, control, parameter === 'fault' ? 'wide' : ''));
+    }
+    const plainly = (values: readonly string[] | null = []): Choice[] | null =>
+      values?.map((each) => [each, each]) ?? null;
+    add(
+      'Cases behind a fault',
+      'fault',
+      (guide.leads ?? []).map(({ id, text, of }) => [id, of ? `${of}: ${text}` : text]),
+      1,
+      'All cases',
+    );
+    for (const [index, filter] of guide.filters.entries())
+      add(filter, parameterOf(filter), plainly(menus?.keys[index]), 2);
+    add('Result', 'result', plainly(menus?.results), 1);
+    add('Beside', 'beside', plainly(others), 1, 'No other run');
+    add('Search', 'search', null, 0);
+    const key = made.map(({ innerHTML }) => innerHTML).join();
+    if (key !== shownMenus) {
+      // The control in use stays where it is, with its caret or its open list.
+      const used = [...filters.children].find((label) => label.contains(document.activeElement));
+      const place = made.findIndex((label) => label.firstChild?.textContent === used?.firstChild?.textContent);
+      for (const label of [...filters.children]) if (label !== used || place < 0) label.remove();
+      used?.before(...made.slice(0, Math.max(0, place)));
+      filters.append(...made.slice(place + 1));
+      shownMenus = used ? '' : key;
+    }
+    for (const control of filters.querySelectorAll<Control>('[name]')) {
+      const value = query.get(control.name) ?? '';
+      if (control.value !== value) control.value = value;
+    }
+  }
+
+  function showLead(): void {
+    const id = query.get('fault');
+    const found = source.guide.leads?.find((each) => each.id === id);
+    lead.hidden = !id;
+    lead.replaceChildren(element('strong', '', found?.text ?? 'This run has no such fault.'), ` ${found?.note ?? ''}`);
+  }
+
+  const showMenus = async (): Promise<void> => showControls(await source.menus(query));
+
+  async function showList(isStale: () => boolean): Promise<void> {
+    showLead();
+    const title = query.get('case');
+    const found = await source.find(query, 0, PAGE_SIZE);
+    const isApart = title && !found.rows.some((row) => row.title === title);
+    const apart = isApart ? await source.open(title, query) : undefined;
+    if (isStale()) return;
+    rows.replaceChildren(...found.rows.map((row) => entryFold(row, row.title === title)));
+    linked.replaceChildren(
+      ...(apart
+        ? [entryFold(apart.row, true)]
+        : isApart
+          ? [element('p', 'problem', `There is no case ${title} here.`)]
+          : []),
+    );
+    tell(found);
+  }
+
+  async function follow(isFirst = false): Promise<void> {
+    const asked = new URLSearchParams(location.hash.slice(1));
+    const isOwn = (asked.get('list') ?? undefined) === list && parameters.some((name) => asked.has(name));
+    // A link to a section leaves the filters as they are.
+    if (!isOwn && !isFirst && (location.hash || query.size === 0)) return;
+    query = isOwn ? asked : new URLSearchParams();
+    showControls();
+    await inTurn(async (isStale) => {
+      if (isOwn) status.textContent = 'Loading…';
+      await showList(isStale);
+      if (isOwn && !isStale()) {
+        const open = root.querySelector<HTMLElement>('.entry[open] > summary');
+        (open ?? root).scrollIntoView();
+        (open ?? status).focus({ preventScroll: true });
+      }
+      await showMenus();
+    });
+  }
+
+  filters.addEventListener('input', ({ target }) => {
+    const { name, value } = target as Control;
+    // Another run is wanted beside the case that is open. Any other change starts a new list.
+    remember(name === 'beside' ? { beside: value } : { [name]: value, case: '' });
+    void inTurn(async (isStale) => {
+      await showList(isStale);
+      await showMenus();
+    });
+  });
+  more.addEventListener('click', () =>
+    inTurn(async (isStale) => {
+      const found = await source.find(query, rows.children.length, PAGE_SIZE);
+      if (isStale()) return;
+      const added = found.rows.map((row) => entryFold(row));
+      rows.append(...added);
+      added[0]?.querySelector('summary')?.focus();
+      tell(found);
+    }),
+  );
+  addEventListener('hashchange', () => follow());
+  // The address does not change when a link is followed twice.
+  addEventListener('click', ({ target }) => {
+    if (location.hash && (target as Element).closest?.('a')?.href === location.href) void follow();
+  });
+  status.textContent = 'Loading…';
+  more.hidden = true;
+  void follow(true);
+
+  return async () => {
+    if (root.hasAttribute('aria-busy')) return;
+    await inTurn(async (isStale) => {
+      const found = await source.find(query, 0, Math.max(PAGE_SIZE, rows.children.length));
+      if (isStale()) return;
+      // What the reader has open or in focus stays as it is.
+      const old = new Map(foldsIn(rows).map((each) => [each.dataset.title, each]));
+      const isHeld = (each: HTMLDetailsElement): boolean => each.open || each.contains(document.activeElement);
+      const next = found.rows.map((row) => {
+        const kept = old.get(row.title);
+        return kept && (isHeld(kept) || kept.dataset.row === JSON.stringify(row)) ? kept : entryFold(row);
+      });
+      for (const each of old.values()) if (!next.includes(each) && !isHeld(each)) each.remove();
+      for (const [place, each] of next.entries()) {
+        if (each.isConnected) continue;
+        if (place > 0) next[place - 1]?.after(each);
+        else rows.prepend(each);
+      }
+      tell(found);
+      showLead();
+      await showMenus();
+    });
+  };
+}

@@ -5,8 +5,9 @@ import { cardIn } from '../card.js';
 import { type Exhibit, figuresOf } from '../exhibits.js';
 import type { Block, Report } from '../report.js';
 import { cardHtml } from './html-card.js';
+import { leadsIn, withLeads } from './html-leads.js';
 import { inertJson, packedJson, plain, prose, tableHtml } from './html-parts.js';
-import { library, pageModule, styleSheet } from './page-assets.js';
+import { EXPLORER_MODULES, library, pageModule, styleSheet } from './page-assets.js';
 
 interface Page {
   /** The kinds of block met so far, which decide its scripts. */
@@ -19,7 +20,7 @@ function savedAs({ name = 'chart', remark }: Partial<Exhibit> = {}): string {
   return `data-file="${plain(name)}"${remark ? ` data-remark="${plain(remark)}"` : ''}`;
 }
 
-function blocksHtml(blocks: readonly Block[], heading: string, page: Page): string {
+export function blocksHtml(blocks: readonly Block[], heading: string, page: Page): string {
   const html = (block: Block, index: number): string => {
     const before = blocks[index - 1];
     page.kinds.add(block.kind);
@@ -37,7 +38,7 @@ function blocksHtml(blocks: readonly Block[], heading: string, page: Page): stri
       case 'folded':
         return `<details><summary>${plain(block.summary)}</summary>${blocksHtml(block.blocks, block.summary, page)}</details>`;
       case 'explorer':
-        return `<p>${plain(block.about)}</p><div class="explorer">${packedJson(block)}</div>`;
+        return `<p>${plain(block.about)}</p><div class="explorer">${[block, block.exchanges?.() ?? []].flat().map(packedJson).join('')}</div>`;
     }
   };
   return blocks.map(html).join('\n');
@@ -52,7 +53,7 @@ function scriptsFor(kinds: ReadonlySet<Block['kind']>): { code: string; module?:
   return [
     ...(kinds.has('table') ? [{ code: pageModule('fit-tables'), module: true }] : []),
     ...(kinds.has('chart') ? charts() : []),
-    ...(kinds.has('explorer') ? [{ code: pageModule('explore'), module: true }] : []),
+    ...(kinds.has('explorer') ? [{ code: pageModule(...EXPLORER_MODULES, 'offline'), module: true }] : []),
   ];
 }
 
@@ -65,7 +66,7 @@ export function renderHtml(report: Report): string {
   const page = { kinds, figures: figuresOf(report) };
   const idFor = uniqueNames();
   const { card, more, sections: others } = cardIn(report);
-  const opening = cardHtml(report, card, blocksHtml(more, 'Verdict', page));
+  const opening = withLeads(cardHtml(report, card, blocksHtml(more, 'Verdict', page)), leadsIn(report));
   const sections = others.map(({ title, blocks }) => {
     const id = `on-${idFor(title)}`;
     return {
@@ -85,7 +86,7 @@ export function renderHtml(report: Report): string {
 <meta http-equiv="Content-Security-Policy" content="${policy}">
 <link rel="icon" href="data:,">
 <title>${plain(report.title)}</title>
-<style>${styleSheet('page', 'card', 'figures')}</style>
+<style>${styleSheet('page', 'card', 'figures', 'cases')}</style>
 </head>
 <body>
 <header>

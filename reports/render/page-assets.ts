@@ -3,6 +3,9 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { packagePath } from '../../src/base/paths.js';
 
+/** What a report's explorer and the viewer share. */
+export const EXPLORER_MODULES = ['text', 'dom', 'catalogue', 'find', 'case', 'explore'] as const;
+
 /** Modules of reports/page, as built, joined into one. List each after those that it imports. */
 export function pageModule(...names: readonly string[]): string {
   return names

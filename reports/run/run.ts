@@ -8,10 +8,11 @@ import { grade } from '../../src/scoring/grade.js';
 import { biasSections } from '../bias/bias.js';
 import { biasVerdict } from '../bias/verdict.js';
 import { folds } from '../blocks.js';
+import { casesSection } from '../cases/section.js';
 import { formatBudget } from '../format.js';
 import type { Report } from '../report.js';
 import { usageTables } from '../usage.js';
-import { explorerSection } from './explorer.js';
+import { targetCases } from './explorer.js';
 import { reliabilitySection } from './reliability.js';
 import { remarksSection } from './score-details.js';
 import { publishedSection, scoresReport } from './scores.js';
@@ -56,7 +57,7 @@ export function runReport(run: EvalRun, scores: Scores, { paper = false } = {}):
       { title: 'The paper’s three biases', blocks: biasVerdict(bias).map((text) => ({ kind: 'text', text })) },
       ...biasSections(bias),
       reliabilitySection(sets, protocol),
-      explorerSection(run, graded),
+      casesSection(run.folder, targetCases(run, scores)),
       { ...remarks, blocks: [...remarks.blocks, ...usageTables(run.usage), ...notesSection([run]).blocks] },
       settingsSection([run]),
     ],

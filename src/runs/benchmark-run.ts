@@ -34,6 +34,8 @@ export interface BenchmarkRun<Settings = SharedSettings, Case = { readonly id: s
   readonly cases: readonly Case[];
   /** By repeat, then by case: the outputs so far. */
   readonly repeats: readonly ReadonlyMap<string, Made>[];
+  /** By repeat: the cases that were asked, failed, and have no output yet. */
+  readonly failed?: readonly ReadonlySet<string>[];
   /** The judge whose marks the outputs carry, with the hash of its templates. */
   readonly judge?: Endpoint & { prompts: string };
   /** The judge has yet to see some output. */

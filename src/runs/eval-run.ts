@@ -71,6 +71,8 @@ export interface EvalRun extends BenchmarkRun<RunSettings, Case, Marked>, Omit<A
   /** By simple baseline: its answers from each target's whole past. */
   readonly floors: Readonly<Record<string, ReadonlyMap<string, Prediction>>>;
   readonly shown: ReadonlyMap<string, Shown>;
+  /** What the simulator wrote before it answered, in the first repeat. */
+  readonly reasonings?: ReadonlyMap<string, string>;
   /** By role: the parameters really sent, after any that a server refused. */
   readonly sent?: ReturnType<typeof sentOf>;
   /** How many of the first repeat's answers came from the cache on disk. */

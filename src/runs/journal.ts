@@ -145,8 +145,8 @@ function parseRecord(text: string): { type: string; key: string; value: unknown 
   }
 }
 
-/** Read in chunks, since a journal can be longer than a string. */
-function* wholeLines(path: string): Generator<Buffer> {
+/** Read in chunks, since a journal can be longer than a string. `from` is where a line starts. */
+export function* wholeLines(path: string, from = 0): Generator<Buffer> {
   if (!existsSync(path)) return;
   let file: number;
   try {
@@ -157,7 +157,10 @@ function* wholeLines(path: string): Generator<Buffer> {
   try {
     const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
     let rest = Buffer.alloc(0);
-    for (let length = readSync(file, chunk); length > 0; length = readSync(file, chunk)) {
+    for (let position = from; ; ) {
+      const length = readSync(file, chunk, 0, CHUNK_BYTES, position);
+      if (length === 0) return;
+      position += length;
       rest = Buffer.concat([rest, chunk.subarray(0, length)]);
       for (let end = rest.indexOf(NEWLINE); end >= 0; end = rest.indexOf(NEWLINE)) {
         yield rest.subarray(0, end);

@@ -49,6 +49,11 @@ export async function lockFolder(folder: string): Promise<() => void> {
   };
 }
 
+/** Whether a live process holds the folder. It changes nothing. */
+export function isLocked(folder: string): boolean {
+  return readdirSync(folder).some((name) => CLAIM.test(name) && holderOf(join(folder, name)) !== undefined);
+}
+
 function liveRival(folder: string, own: string): Holder | undefined {
   for (const name of readdirSync(folder).filter((entry) => CLAIM.test(entry))) {
     const claim = join(folder, name);

@@ -5,7 +5,7 @@ import type { Response } from '../simulators/types.js';
 import type { RunUsage } from './benchmark-run.js';
 
 /** What a plug-in said that it spent by itself. */
-export function pluginUsage(responses: Iterable<Response>, model: string): RoleUsage | undefined {
+export function pluginUsage(responses: Iterable<Pick<Response, 'usage'>>, model: string): RoleUsage | undefined {
   const usages = [...responses].flatMap(({ usage }) => usage ?? []);
   if (usages.length === 0) return undefined;
   const [input, output] = [knownSum(usages.map((usage) => usage.input)), knownSum(usages.map((usage) => usage.output))];
@@ -14,7 +14,7 @@ export function pluginUsage(responses: Iterable<Response>, model: string): RoleU
 }
 
 /** What any job used, in all and by role. */
-export function runUsage(journal: Log, plugin?: RoleUsage): RunUsage {
+export function runUsage(journal: Pick<Log, 'all'>, plugin?: RoleUsage): RunUsage {
   const roles = { ...usageOf(journal), ...(plugin && { plugin }) };
   const all = Object.values(roles);
   return {

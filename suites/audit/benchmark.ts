@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { scoreRun } from '../../analyses/scores.js';
 import type { Benchmark } from '../../engine/benchmark.js';
+import { targetCases } from '../../reports/run/explorer.js';
 import { at } from '../../src/base/collections.js';
 import { DEFAULT_SEED } from '../../src/base/random.js';
 import { counted } from '../../src/base/strings.js';
@@ -75,6 +76,7 @@ export const tableAudit: Benchmark<AuditTypes> = {
     return { ...scores, ...twinFigures(grade(run), scores.verdict) };
   },
   files: omniBehavior.files,
+  cases: targetCases,
   report: auditReport,
   summary: auditSummary,
   withoutIds,

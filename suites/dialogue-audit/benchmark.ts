@@ -1,4 +1,5 @@
 // Real and simulated conversations that were held elsewhere. A case is one dialogue, and nothing is asked but a judge.
+
 import { z } from 'zod';
 import { Tone } from '../../analyses/bias/tone.js';
 import type { Benchmark } from '../../engine/benchmark.js';
@@ -6,6 +7,7 @@ import { OUTPUT, outputKey } from '../../engine/records.js';
 import { ENDINGS } from '../../src/dialogue/dialogue.js';
 import { LAPSES } from '../../src/dialogue/lapses.js';
 import type { Spoken } from '../../src/dialogue/spoken.js';
+import { spokenCases } from './cases.js';
 import { auditGrading } from './grading.js';
 import { auditReport, auditSummary } from './report.js';
 import { type DialogueAuditScores, scoreAudit } from './scores.js';
@@ -97,6 +99,7 @@ export const dialogueAudit: Benchmark<DialogueAuditTypes> = {
     return { ...run, ...marked, complete: run.complete && marked.unmarked === 0 };
   },
   score: scoreAudit,
+  cases: spokenCases,
   report: auditReport,
   summary: auditSummary,
 };

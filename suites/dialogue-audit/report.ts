@@ -1,6 +1,7 @@
 import { checkSentence } from '../../reports/bias/verdict.js';
 import { folds, reproduceSection } from '../../reports/blocks.js';
 import { cardSection } from '../../reports/card.js';
+import { casesSection } from '../../reports/cases/section.js';
 import { formatFigure, formatNumber } from '../../reports/format.js';
 import type { Block, Report, Section } from '../../reports/report.js';
 import { MARKS, verdictSection } from '../../reports/run/verdict.js';
@@ -8,6 +9,7 @@ import { usageTables } from '../../reports/usage.js';
 import { counted } from '../../src/base/strings.js';
 import { type FeatureName, featureOf } from '../../src/dialogue/features.js';
 import { quoted } from '../../src/scoring/verdict/words.js';
+import { spokenCases } from './cases.js';
 import type { DialogueAuditScores, SimulatorScores } from './scores.js';
 import { studiesOf } from './studies.js';
 import {
@@ -157,6 +159,10 @@ export function auditReport(run: DialogueAuditRun, scores: DialogueAuditScores):
   const reproduce = reproduceSection(run, { rows });
   return {
     ...report,
-    sections: [...report.sections, { ...reproduce, blocks: [...reproduce.blocks, ...usageTables(run.usage)] }],
+    sections: [
+      ...report.sections,
+      casesSection(run.folder, spokenCases(run, scores)),
+      { ...reproduce, blocks: [...reproduce.blocks, ...usageTables(run.usage)] },
+    ],
   };
 }

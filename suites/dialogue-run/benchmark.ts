@@ -2,6 +2,7 @@
 
 import type { Benchmark } from '../../engine/benchmark.js';
 import { dialogueLine } from '../../src/dialogue/dialogue.js';
+import { dialogueCases } from './cases.js';
 import { dialogueGrading, identityOf } from './grading.js';
 import { openDialogues } from './play.js';
 import { dialogueReport } from './report.js';
@@ -25,5 +26,6 @@ export const dialogues: Benchmark<DialogueTypes> = {
   files: (run) => ({
     'dialogues.jsonl': run.dialogues.map((each) => `${dialogueLine(dialogueFrom(run, each))}\n`).join(''),
   }),
+  cases: dialogueCases,
   report: dialogueReport,
 };

@@ -1,43 +1,17 @@
 import { reproduceSection, SYNTHETIC_NOTICE } from '../../reports/blocks.js';
+import { casesSection } from '../../reports/cases/section.js';
 import { intervalChart } from '../../reports/charts.js';
 import { formatFigure, percentOf } from '../../reports/format.js';
-import type { Block, Folded, Report, Section, Statistic, Table } from '../../reports/report.js';
-import { counted, shorten } from '../../src/base/strings.js';
-import { type DialogueEnding, ENDINGS } from '../../src/dialogue/dialogue.js';
+import type { Report, Section, Statistic, Table } from '../../reports/report.js';
+import { counted } from '../../src/base/strings.js';
+import { ENDINGS } from '../../src/dialogue/dialogue.js';
 import { type Interval, MIN_CLUSTERS, tooFew } from '../../src/scoring/inference.js';
+import { dialogueCases } from './cases.js';
 import { describeSettings } from './grading.js';
 import type { DialogueRun } from './outcome.js';
-import { DECIDERS, type Decider, USER_LAPSES, type UserLapse } from './outcome.js';
+import { DECIDERS, USER_LAPSES } from './outcome.js';
 import { agentName, type DialogueScores } from './scores.js';
-
-/** The page stays small enough to open. `dialogues.jsonl` has everything. */
-const MAX_TRANSCRIPTS = 500;
-const MAX_TEXT = 2000;
-const MAX_RESULT = 300;
-
-const DECIDED_BY: Record<Decider, string> = {
-  accounts: 'the final state of the accounts',
-  condition: "the task's stated condition",
-  judge: 'a judge',
-  agent: "the agent's own report",
-};
-
-const LAPSE_WORDS: Record<UserLapse, [name: string, rule: string]> = {
-  earlyStop: ['Stopped early', 'It left while the agent waited for its answer.'],
-  emptyTurn: ['Empty turn', 'It sent nothing.'],
-  loop: ['Loop', 'It said one thing three times, to replies that differed.'],
-  roleSlip: ['Out of role', 'It spoke as the agent, or of being simulated.'],
-  withheld: ['Withheld a detail', 'The agent asked for it by name, and the right value never came.'],
-};
-
-const ENDING_WORDS: Record<DialogueEnding, string> = {
-  done: 'The user thought that its goal was met',
-  'gave-up': 'The user gave up',
-  stopped: 'The user stopped, and claimed neither',
-  agent: 'The agent ended it',
-  cap: 'It reached the cap on turns',
-  error: 'The agent crashed or ran into a limit',
-};
+import { DECIDED_BY, ENDING_WORDS, LAPSE_WORDS } from './words.js';
 
 const percent = (value: number | null, interval?: Interval | null): Statistic => percentOf(value, 1, interval);
 
@@ -93,7 +67,7 @@ export function dialogueReport(run: DialogueRun, scores: DialogueScores): Report
       successSection(scores),
       userSection(scores),
       endingsSection(run, scores),
-      transcriptsSection(run),
+      casesSection(run.folder, dialogueCases(run, scores)),
       reproduceSection(run, {
         rows: Object.entries({
           ...describeSettings(run.settings),
@@ -170,64 +144,5 @@ function endingsSection({ dialogues }: DialogueRun, { endings, success }: Dialog
   return {
     title: 'Endings',
     blocks: rows.length > 0 ? [{ kind: 'table', columns: ['Why it ended', 'Dialogues', 'Succeeded'], rows }] : [],
-  };
-}
-
-function transcriptsSection({ dialogues, settings }: DialogueRun): Section {
-  const shown = dialogues
-    .toSorted((a, b) => Number(a.outcome?.success ?? true) - Number(b.outcome?.success ?? true))
-    .slice(0, MAX_TRANSCRIPTS);
-  const which = dialogues.length > shown.length ? `The first ${MAX_TRANSCRIPTS} dialogues` : 'Every dialogue';
-  const blocks: Block[] = [
-    {
-      kind: 'text',
-      text: `${which}, with failures first. Long texts are cut here, and whole in the run's dialogues.jsonl.`,
-    },
-    ...shown.map((each) => transcript(each, settings.repeats > 1)),
-  ];
-  return {
-    title: 'Transcripts',
-    blocks: shown.length > 0 ? blocks.map((block) => ({ ...block, detail: true, private: true })) : [],
-  };
-}
-
-function transcript(
-  { task, repeat, turns, ended, reason, outcome, lapses }: DialogueRun['dialogues'][number],
-  isRepeated: boolean,
-): Folded {
-  const { goal, persona, details } = task.role;
-  const lapsed = lapses.map((kind) => LAPSE_WORDS[kind][0].toLowerCase()).join(', ');
-  const facts = {
-    Goal: goal,
-    Persona: persona,
-    'Held back': Object.entries(details)
-      .map(([name, value]) => `${name}: ${value}`)
-      .join('; '),
-    Ending: `${ENDING_WORDS[ended]}. ${reason}`,
-    [outcome?.success ? 'Succeeded' : 'Failed']: outcome && `By ${DECIDED_BY[outcome.decidedBy]}. ${outcome.why}`,
-  };
-  const lines = turns.flatMap(({ role, content, calls = [], isGiven }) => [
-    ...calls.map(
-      ({ tool, input, output }) =>
-        `    ${shorten(`${tool} ${JSON.stringify(input)}`, MAX_RESULT)}${output && ` → ${shorten(output, MAX_RESULT)}`}`,
-    ),
-    `${role === 'user' ? 'User' : 'Agent'}${isGiven ? ' (given)' : ''}: ${shorten(content, MAX_TEXT).replaceAll('\n', '\n  ') || '(nothing)'}`,
-  ]);
-  return {
-    kind: 'folded',
-    summary: [
-      shorten(task.id, 40) + (isRepeated ? `, try ${repeat + 1}` : ''),
-      outcome && (outcome.success ? 'succeeded' : 'failed'),
-      lapsed && `user: ${lapsed}`,
-      shorten(goal ?? turns.find(({ role }) => role === 'user')?.content ?? '', 60),
-    ]
-      .filter(Boolean)
-      .join(' · '),
-    blocks: [
-      ...Object.entries(facts).flatMap(([name, text]): Block[] =>
-        text ? [{ kind: 'text', text: `${name}: ${shorten(text, MAX_TEXT)}` }] : [],
-      ),
-      { kind: 'code', text: lines.join('\n') },
-    ],
   };
 }

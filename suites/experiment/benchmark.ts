@@ -6,6 +6,7 @@ import { comparisonsOf, scoreExperiment } from '../../analyses/experiments/effec
 import type { Standing } from '../../analyses/experiments/forecast.js';
 import type { Benchmark } from '../../engine/benchmark.js';
 import { CASE, PLAN } from '../../engine/records.js';
+import { casesSection } from '../../reports/cases/section.js';
 import { armsSection, experimentReport } from '../../reports/experiment/run.js';
 import { notesSection, settingsSection } from '../../reports/run/settings.js';
 import { at } from '../../src/base/collections.js';
@@ -21,6 +22,7 @@ import { openSimulation } from '../omnibehavior/run/subject.js';
 import type { EvalSetup, EvalTypes } from '../omnibehavior/types.js';
 import { withoutNames } from '../predict/benchmark.js';
 import { forecastGrading, meansByQuestion } from '../predict/grading.js';
+import { armCases } from './cases.js';
 import { type Design, type ExperimentAbout, planExperiment } from './plan.js';
 import { recordOfRun, StandingShape } from './record.js';
 
@@ -132,11 +134,18 @@ export const experiment: Benchmark<ExperimentTypes> = {
   },
   score: scoreExperiment,
   files: (run) => ({ 'predictions.jsonl': jsonLines(answerLines(run)) }),
+  cases: armCases,
   report(run, scores) {
     const report = experimentReport(scores);
     return {
       ...report,
-      sections: [...report.sections, armsSection(run.tests), notesSection([run]), settingsSection([run])],
+      sections: [
+        ...report.sections,
+        armsSection(run.tests),
+        casesSection(run.folder, armCases(run)),
+        notesSection([run]),
+        settingsSection([run]),
+      ],
     };
   },
   summary: experimentReport,

@@ -3,6 +3,7 @@
 import type { Benchmark } from '../../engine/benchmark.js';
 import { hashOf } from '../../src/base/hash.js';
 import { jsonLines } from '../../src/base/json.js';
+import { tryCases } from './reports/cases.js';
 import { agentReport } from './reports/run.js';
 import { agentRunsReport } from './reports/runs.js';
 import { agentGrading } from './run/grading.js';
@@ -32,6 +33,7 @@ export const mcpPersona: Benchmark<AgentTypes> = {
   files: ({ results }) => ({
     'tries.jsonl': jsonLines(results.flatMap(({ task, tries }) => tries.map((made) => ({ task: task.id, ...made })))),
   }),
+  cases: tryCases,
   report: agentReport,
   reportSeveral: agentRunsReport,
 };

@@ -6,6 +6,7 @@ import type { Benchmark } from '../../engine/benchmark.js';
 import { loadRun } from '../../engine/load.js';
 import type { CaseParts, Plan } from '../../engine/types.js';
 import { runsReport } from '../../reports/comparison/runs.js';
+import { targetCases } from '../../reports/run/explorer.js';
 import { runReport } from '../../reports/run/run.js';
 import { scoresReport } from '../../reports/run/scores.js';
 import { jsonLines } from '../../src/base/json.js';
@@ -84,6 +85,7 @@ export const omniBehavior: Benchmark<EvalTypes> = {
     ...(run.calibrated && { 'predictions.calibrated.jsonl': predictionLines(run, run.calibrated) }),
     ...(run.calibration && { 'calibration.json': `${JSON.stringify(run.calibration, null, 2)}\n` }),
   }),
+  cases: targetCases,
   report: runReport,
   summary: scoresReport,
   reportSeveral: (runs, comparison) => runsReport(runs, comparison, tradeoffOf(runs, comparison)),

@@ -10,6 +10,7 @@ import type { Chooser } from './choosers.js';
 import { BASELINES, modelChooser } from './choosers.js';
 import { CONTEXTS, DEFAULT_MEMORIES } from './context.js';
 import { personaGrading } from './grading.js';
+import { pairCases } from './reports/cases.js';
 import { personaReport } from './reports/runs.js';
 import type { PairVerdict } from './run.js';
 import { orderedPairs } from './run.js';
@@ -78,6 +79,7 @@ export const personaFeedback: Benchmark<PersonaTypes> = {
   open,
   read: readPersonaRun,
   score: scorePersonaRun,
+  cases: pairCases,
   report: (run, scores) => personaReport(scores, run),
   summary: (scores) => personaReport(scores),
 };

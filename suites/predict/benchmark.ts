@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import type { Forecast, TrackRecord } from '../../analyses/expected.js';
 import { sceneAnswers, sceneDifferences, sceneExpectations } from '../../analyses/expected.js';
 import type { Benchmark } from '../../engine/benchmark.js';
+import { casesSection } from '../../reports/cases/section.js';
 import { forecastReport } from '../../reports/run/forecast.js';
 import { jsonLines } from '../../src/base/json.js';
 import type { EvalRun } from '../../src/runs/eval-run.js';
@@ -15,6 +16,7 @@ import { RECORD } from '../omnibehavior/run/records.js';
 import { openSimulation } from '../omnibehavior/run/subject.js';
 import type { EvalSetup, EvalTypes } from '../omnibehavior/types.js';
 import { withoutIds } from '../omnibehavior/without-ids.js';
+import { sceneCases } from './cases.js';
 import { FORECAST_FILE, storedTrackRecord } from './forecast-file.js';
 import { forecastGrading } from './grading.js';
 import { evaluationsOf, namedEvaluation, trackRecordOf } from './track-record.js';
@@ -55,7 +57,7 @@ export const prediction: Benchmark<PredictTypes> = {
   read(stored, setup) {
     const run = readEvaluation(stored);
     const kept = setup ? undefined : storedTrackRecord(run.folder);
-    if (kept !== undefined) return { ...run, trackRecord: kept };
+    if (kept !== undefined || stored.isConfined) return { ...run, trackRecord: kept ?? null };
     const evaluations = setup?.evaluated
       ? [namedEvaluation(setup.evaluated, run.settings)]
       : evaluationsOf(run.settings, ['runs', dirname(run.folder)]);
@@ -74,7 +76,11 @@ export const prediction: Benchmark<PredictTypes> = {
     };
   },
   files: (run) => ({ 'predictions.jsonl': jsonLines(sceneAnswers(run)) }),
-  report: (_, forecast) => forecastReport(forecast),
+  cases: sceneCases,
+  report(run, forecast) {
+    const report = forecastReport(forecast);
+    return { ...report, sections: [...report.sections, casesSection(run.folder, sceneCases(run))] };
+  },
   summary: forecastReport,
   // The evaluation's folder can hold a user's id.
   withoutIds: (runs) =>

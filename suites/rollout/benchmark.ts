@@ -10,6 +10,7 @@ import { Taxonomy } from '../../src/trace/taxonomy.js';
 import { evaluationShapes, settingsShape } from '../omnibehavior/run/shapes.js';
 import { evalStorage } from '../omnibehavior/run/storage.js';
 import { withoutIds } from '../omnibehavior/without-ids.js';
+import { sessionCases } from './cases.js';
 import { rolloutGrading } from './grading.js';
 import { planSessions } from './real.js';
 import { rolloutReport, rolloutSummary } from './report.js';
@@ -65,6 +66,7 @@ export const rollouts: Benchmark<RolloutTypes> = {
   kind: 'rollout',
   hasTurns: true,
   storage: {
+    stepRecord: STEP,
     shapes,
     settings: () =>
       z.intersection(
@@ -111,6 +113,7 @@ export const rollouts: Benchmark<RolloutTypes> = {
     usage: runUsage(journal, pluginUsage(journal.all<StepRecord>(STEP).values(), run.settings.simulator.model)),
   }),
   score: scoreRollouts,
+  cases: sessionCases,
   report: rolloutReport,
   summary: rolloutSummary,
   withoutIds,

@@ -1,23 +1,23 @@
 import { reproduceSection, SYNTHETIC_NOTICE } from '../../reports/blocks.js';
+import { casesSection } from '../../reports/cases/section.js';
 import { lineChart } from '../../reports/charts.js';
 import { formatFigure, listed, percentOf } from '../../reports/format.js';
 import type { Block, Cell, Report, Section, Table } from '../../reports/report.js';
 import { verdictSection } from '../../reports/run/verdict.js';
 import { usageTables } from '../../reports/usage.js';
-import { counted, oneLine, shorten, withCommas } from '../../src/base/strings.js';
+import { counted, withCommas } from '../../src/base/strings.js';
 import { MIN_CLUSTERS, tooFew } from '../../src/scoring/inference.js';
 import { leakWarningsOf } from '../../src/store/shown-leaks.js';
 import { LEAVES } from '../../src/trace/sessions.js';
-import { plainTime } from '../../src/trace/time-text.js';
+import { sessionCases } from './cases.js';
 import { importCommand } from './log.js';
-import { paired } from './paired.js';
 import type { PerSession, RolloutScores } from './scores.js';
 import { activitiesIn } from './steps.js';
 import type { RolloutRun } from './types.js';
 
 const NAMES = { real: 'People', simulated: 'Running free', oneStep: 'One step at a time' } as const;
 type Way = keyof typeof NAMES;
-const MOST_SHOWN = { sessions: 10, characters: 200, charts: 6 };
+const MOST_CHARTS = 6;
 
 const waysIn = ({ sessions }: RolloutScores): Way[] =>
   (Object.keys(NAMES) as Way[]).filter((way) => way !== 'oneStep' || sessions.length.oneStep !== null);
@@ -129,7 +129,7 @@ function driftSection(run: RolloutRun, scores: RolloutScores): Section[] {
   const ways = waysIn(scores);
   const activities = activitiesIn(run.taxonomy);
   const { depths } = scores.sessions;
-  const charts = activities.slice(0, MOST_SHOWN.charts).map(({ key, label, type }) =>
+  const charts = activities.slice(0, MOST_CHARTS).map(({ key, label, type }) =>
     lineChart({
       id: `drift-${key}`,
       title: `“${label}” by depth`,
@@ -160,37 +160,6 @@ function driftSection(run: RolloutRun, scores: RolloutScores): Section[] {
     : [];
 }
 
-function examplesSection(run: RolloutRun): Section {
-  const { sessions } = paired(run);
-  const stride = Math.ceil(sessions.length / MOST_SHOWN.sessions);
-  const pairs = (values: object): string =>
-    shorten(
-      oneLine(
-        Object.entries(values)
-          .map(([key, value]) => `${key}: ${JSON.stringify(value)}`)
-          .join(', '),
-      ),
-      MOST_SHOWN.characters,
-    );
-  const blocks = sessions
-    .filter((_, place) => place % stride === 0)
-    .map(({ id, real, ended }): Block => {
-      const steps = run.rollouts.get(id)?.steps ?? [];
-      const rows = steps.map(({ scene, answers }, step) => [
-        step + 1,
-        plainTime(scene),
-        pairs(scene.context),
-        pairs(answers),
-      ]);
-      return {
-        ...{ kind: 'folded', private: true, detail: true },
-        summary: `${id}: ${counted(steps.length, 'step')}, ended by the ${ended}. The person took ${real.at(-1)?.[LEAVES] ? '' : 'over '}${real.length}.`,
-        blocks: [{ kind: 'table', columns: ['Step', 'Time', 'Scene', 'The simulator'], rows }],
-      };
-    });
-  return { title: 'Some sessions', blocks };
-}
-
 export function rolloutReport(run: RolloutRun, scores: RolloutScores): Report {
   const summary = rolloutSummary(scores);
   const { memory, budget, seed, maxSteps, targets } = run.settings;
@@ -202,7 +171,7 @@ export function rolloutReport(run: RolloutRun, scores: RolloutScores): Report {
   const sections = [
     ...summary.sections,
     ...driftSection(run, scores),
-    examplesSection(run),
+    casesSection(run.folder, sessionCases(run, scores)),
     { title: 'As a log', blocks: [log] },
     { ...reproduce, blocks: [...reproduce.blocks, ...usageTables(run.usage)] },
   ];

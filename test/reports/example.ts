@@ -1,6 +1,7 @@
 import { SYNTHETIC_NOTICE } from '../../reports/blocks.js';
+import type { Entry } from '../../reports/cases/types.js';
 import { distributionChart, intervalChart, lineChart, scatterChart } from '../../reports/charts.js';
-import type { Entry, Report } from '../../reports/report.js';
+import type { Report } from '../../reports/report.js';
 
 export const HOSTILE = '</script><img src=x onerror=alert(1)><!--';
 export const SECRET = 'what-a-user-wrote';

@@ -4,10 +4,11 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { scoreRun } from '../../analyses/scores.js';
 import { report } from '../../api/runs.js';
 import { shareable } from '../../engine/report.js';
+import { casesSection } from '../../reports/cases/section.js';
 import { packedJson } from '../../reports/render/html-parts.js';
 import { writeReport } from '../../reports/render/write.js';
 import type { Explorer } from '../../reports/report.js';
-import { explorerSection } from '../../reports/run/explorer.js';
+import { targetCases } from '../../reports/run/explorer.js';
 import { reliabilitySection } from '../../reports/run/reliability.js';
 import { runReport } from '../../reports/run/run.js';
 import { seeded } from '../../src/base/random.js';
@@ -39,7 +40,7 @@ beforeAll(async () => {
   small = (await evaluate({ data, protocol: 'official', budget: 1000, out: out('small'), report: false })).run!;
 });
 
-const explorerOf = (of: EvalRun) => explorerSection(of, grade(of)).blocks[0] as Explorer;
+const explorerOf = (of: EvalRun) => casesSection(of.folder, targetCases(of)).blocks[0] as Explorer;
 
 /** The run with its targets repeated under new ids, each with a long Chinese scene. */
 function enlarged(count: number): EvalRun {
@@ -125,7 +126,7 @@ describe("a run's report", () => {
     expect(statSync(await writeRunReport(large)).size).toBeLessThan(10e6);
     const huge = explorerOf(enlarged(20_000));
     expect(packedJson(huge).length).toBeLessThan(8e6);
-    expect(huge.about).toContain(`lists ${huge.entries.length.toLocaleString('en-US')} targets`);
+    expect(huge.about).toContain(`lists ${huge.entries.length.toLocaleString('en-US')} cases`);
   });
 
   it.skipIf(!CHROMIUM)('opens in Chromium with no fault, and shows a caption as text', async () => {

@@ -30,7 +30,7 @@ export async function launchFirefox({ dark = false } = {}): Promise<Browser> {
 
 interface Opened {
   page: Page;
-  /** Console errors and warnings, uncaught errors, dialogs, and requests for anything but the file itself. */
+  /** Console errors and warnings, uncaught errors, dialogs, and requests for anything but the file or the viewer. */
   faults: string[];
 }
 
@@ -43,15 +43,18 @@ export async function chartsDrawn(page: Page): Promise<void> {
   );
 }
 
-export async function openReport(browser: Browser, file: string, { width = 1200, dark = false } = {}): Promise<Opened> {
+export const openReport = (browser: Browser, file: string, screen = {}): Promise<Opened> =>
+  openPage(browser, pathToFileURL(file).href, screen);
+
+export async function openPage(browser: Browser, url: string, { width = 1200, dark = false } = {}): Promise<Opened> {
   const page = await browser.newPage({ viewport: { width, height: 900 }, colorScheme: dark ? 'dark' : 'light' });
-  const url = pathToFileURL(file).href;
+  const own = url.startsWith('file:') ? url : new URL('/', url).href;
   const faults: string[] = [];
   page.setDefaultTimeout(120_000);
   page.on('console', (message) => ['error', 'warning'].includes(message.type()) && faults.push(message.text()));
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('dialog', (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
-  page.on('request', (request) => request.url() !== url && faults.push(`request: ${request.url()}`));
+  page.on('request', (request) => !request.url().startsWith(own) && faults.push(`request: ${request.url()}`));
   await page.goto(url);
   await chartsDrawn(page).catch((error) => {
     throw new Error(`A chart was not drawn: ${faults.join('; ')}`, { cause: error });

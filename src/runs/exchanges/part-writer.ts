@@ -6,7 +6,7 @@ import { jsonLines } from '../../base/json.js';
 import { EXCHANGES_FOLDER, type IndexEntry, indexPath, PART_HEADER, PART_SUFFIX } from './format.js';
 
 /** A reader unpacks a whole part to find one case, and a new part has nothing to refer back to. */
-const PART_BYTES = 32 * 2 ** 20;
+export const PART_BYTES = 32 * 2 ** 20;
 const PACKING = {
   // The lowest that finds what an earlier line held. Quality 4 takes twice the time, and saves under a tenth.
   [constants.BROTLI_PARAM_QUALITY]: 2,

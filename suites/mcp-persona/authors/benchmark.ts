@@ -8,6 +8,7 @@ import { counted } from '../../../src/base/strings.js';
 import { judgeKey } from '../../../src/runs/several.js';
 import { coverageOf } from '../../../src/scoring/headline.js';
 import { authorsRunReport } from '../reports/authors.js';
+import { judgedCases } from '../reports/cases.js';
 import { agentGrading, columnsOf } from '../run/grading.js';
 import { describeSettings } from '../run/run.js';
 import { openOnServers, resultOf } from './play.js';
@@ -64,5 +65,6 @@ export const authorsOnServers: Benchmark<AuthorsTypes> = {
       ),
     ),
   }),
+  cases: judgedCases,
   report: authorsRunReport,
 };

@@ -1,16 +1,16 @@
 import { reproduceSection } from '../../../reports/blocks.js';
+import { casesSection } from '../../../reports/cases/section.js';
 import { formatFigure } from '../../../reports/format.js';
-import type { Block, Folded, Report, Section } from '../../../reports/report.js';
+import type { Block, Report, Section } from '../../../reports/report.js';
 import { sumBy } from '../../../src/base/collections.js';
-import { counted, shorten } from '../../../src/base/strings.js';
+import { counted } from '../../../src/base/strings.js';
 import { MIN_CLUSTERS, tooFew } from '../../../src/scoring/inference.js';
-import type { AuthorsTask } from '../authors/files.js';
-import type { AuthorsRun, JudgedTry } from '../authors/run.js';
-import { type AuthorsRunScores, type AuthorsScores, gradeOf } from '../authors/scores.js';
+import type { AuthorsRun } from '../authors/run.js';
+import type { AuthorsRunScores, AuthorsScores } from '../authors/scores.js';
 import type { Needs } from '../authors/servers.js';
 import { describeSettings } from '../run/run.js';
+import { judgedCases } from './cases.js';
 import { headlineTable, metricFigure, passTables } from './run.js';
-import { conversation, MAX_TRANSCRIPTS } from './transcripts.js';
 
 type Scores = Omit<AuthorsScores, 'missing'>;
 
@@ -83,40 +83,12 @@ export function authorsRunReport(run: AuthorsRun, scores: AuthorsRunScores): Rep
     sections: [
       ...scoresSections(scores, passTables(scores.passK)),
       serversSection(scores),
-      {
-        title: 'Transcripts',
-        blocks: run.results
-          .flatMap(({ task, tries }) => tries.map((each) => ({ task, each })))
-          .slice(0, MAX_TRANSCRIPTS)
-          .map(({ task, each }) => transcript(task, each)),
-      },
+      casesSection(run.folder, judgedCases(run)),
       reproduceSection(run, {
         rows: Object.entries({ ...describeSettings(run.settings), Release: `omni-eval ${run.release}` }),
         private: true,
       }),
     ].filter(({ blocks }) => blocks.length > 0),
-  };
-}
-
-function transcript(task: AuthorsTask, made: JudgedTry): Folded {
-  const grade = gradeOf(task, made.verdicts);
-  const outcome = grade ? (grade.success ? 'succeeded' : 'failed') : 'not judged';
-  const rows = task.gt.map((checkpoint, index) => {
-    const wanted =
-      checkpoint.checkpoint_type === 'operate' ? (checkpoint.summary ?? checkpoint.tool) : checkpoint.GT_value;
-    const { score = null, reason = '' } = made.verdicts[index] ?? {};
-    return [typeof wanted === 'string' ? wanted : JSON.stringify(wanted ?? ''), { value: score, digits: 1 }, reason];
-  });
-  return {
-    kind: 'folded',
-    summary: `${task.id}, try ${made.repeat + 1} · ${outcome} · ${shorten(task.instruction, 60)}`,
-    blocks: [
-      { kind: 'text', text: task.instruction },
-      { kind: 'table', columns: ['Checkpoint', 'Score', "The judge's reason"], rows },
-      { kind: 'code', text: conversation(made) },
-    ],
-    detail: true,
-    private: true,
   };
 }
 

@@ -1,4 +1,5 @@
 import { reproduceSection, SYNTHETIC_NOTICE } from '../../../reports/blocks.js';
+import { casesSection } from '../../../reports/cases/section.js';
 import { intervalChart } from '../../../reports/charts.js';
 import { formatFigure } from '../../../reports/format.js';
 import type { Block, Cell, Report, Section, Statistic, Table } from '../../../reports/report.js';
@@ -7,29 +8,14 @@ import { MIN_CLUSTERS, tooFew } from '../../../src/scoring/inference.js';
 import { AGENT_METRICS, type AgentMetric, type Headline, type PassK } from '../run/measures.js';
 import { type AgentRun, describeSettings } from '../run/run.js';
 import type { AgentScores } from '../run/scores.js';
-import { FAILURES, type FailureKind } from '../tasks/grade.js';
-import { transcriptsSection } from './transcripts.js';
+import { FAILURES } from '../tasks/grade.js';
+import { tryCases } from './cases.js';
+import { FAILURE_NAMES, FAILURE_RULES } from './failures.js';
 
 const METRIC_NAMES: Record<AgentMetric, string> = {
   checkpoint_accuracy: 'Checkpoint accuracy',
   success: 'Success',
   execution_accuracy: 'Execution accuracy',
-};
-
-export const FAILURE_NAMES: Record<FailureKind, string> = {
-  unexplored: 'Did not explore',
-  'skipped-lookup': 'Skipped a look-up',
-  'lost-thread': 'Lost the thread',
-  'unasked-change': 'Unasked change',
-  'agent-error': 'Agent error',
-};
-
-const FAILURE_RULES: Record<FailureKind, string> = {
-  unexplored: 'No result showed it something that it needed.',
-  'skipped-lookup': 'It used an id or address that it was never given.',
-  'lost-thread': 'It saw all that it needed, or ran out of context.',
-  'unasked-change': 'It did everything, and changed something else.',
-  'agent-error': 'It crashed, timed out or reached the output cap.',
 };
 
 export function metricFigure(headline: Headline, metric: AgentMetric): Statistic {
@@ -80,7 +66,7 @@ export function agentReport(run: AgentRun, scores: AgentScores): Report {
       scoresSection(scores),
       failuresSection(scores),
       costSection(scores),
-      transcriptsSection(run),
+      casesSection(run.folder, tryCases(run, scores)),
       // An outside program's name is its command.
       reproduceSection(run, {
         rows: Object.entries({ ...describeSettings(run.settings), Release: `omni-eval ${run.release}` }),

@@ -1,4 +1,5 @@
 import type { Comparison } from '../../../analyses/leaderboard.js';
+import { casesSection } from '../../../reports/cases/section.js';
 import { scatterChart } from '../../../reports/charts.js';
 import { comparisonReport } from '../../../reports/comparison/compare.js';
 import type { Block, Report, Section, Table } from '../../../reports/report.js';
@@ -8,8 +9,9 @@ import type { AgentRun, TaskResult } from '../run/run.js';
 import type { AgentScores } from '../run/scores.js';
 import { scoreAgentRun } from '../run/scores.js';
 import { FAILURES } from '../tasks/grade.js';
-import { COST_COLUMNS, costCells, FAILURE_NAMES } from './run.js';
-import { transcriptsSection } from './transcripts.js';
+import { tryCases } from './cases.js';
+import { FAILURE_NAMES } from './failures.js';
+import { COST_COLUMNS, costCells } from './run.js';
 
 interface Entry {
   name: string;
@@ -43,7 +45,9 @@ export function agentRunsReport(runs: readonly AgentRun[], comparison: Compariso
       ...FAILURES.map((kind) => common.failures[kind]),
     ]),
   };
-  const transcripts = entries.map(({ name, run }) => ({ ...transcriptsSection(run), title: `Transcripts of ${name}` }));
+  const transcripts = entries.map(({ name, run, whole }) =>
+    casesSection(run.folder, { ...tryCases(run, whole), title: `Transcripts of ${name}` }, runs.length),
+  );
   return {
     ...report,
     sections: [

@@ -72,6 +72,7 @@ export function readEvaluation({ run, plan, journal }: StoredRun<EvalTypes>): Ev
     forecasts: journal.all(RECORD.forecast),
     pickedByOutcome: picksByOutcome(settings),
     shown: mapValues(journal.all<Shown>(RECORD.shown), (shown, id) => ({ ...shown, ...responses.get(id)?.sent })),
+    reasonings: mapValues(responses, ({ reasoning }) => reasoning),
     judge: judge ? { ...judge.endpoint, prompts: judge.prompts } : judgeOfFile,
     awaitsJudge: judge && !hasSeenAll(judge, { cases, repeats }, journal),
     usage: runUsage(journal, pluginUsage(journal.all<Response>(OUTPUT).values(), settings.simulator.model)),

@@ -1,15 +1,15 @@
 import { reproduceSection } from '../../../reports/blocks.js';
+import { casesSection } from '../../../reports/cases/section.js';
 import { intervalChart } from '../../../reports/charts.js';
 import { formatFigure, formatNumber } from '../../../reports/format.js';
-import type { Block, Cell, Entry, Report, Section } from '../../../reports/report.js';
+import type { Block, Cell, Report, Section } from '../../../reports/report.js';
 import { usageTables } from '../../../reports/usage.js';
 import { counted } from '../../../src/base/strings.js';
 import { MIN_CLUSTERS, tooFew } from '../../../src/scoring/inference.js';
 import { DEFAULT_MODEL } from '../choosers.js';
-import type { AskedPair, PersonaRun } from '../run.js';
-import { creditOf, isAnswered, type PersonaScores, type Slice } from '../scores.js';
-
-const MOST_ENTRIES = 1500;
+import type { PersonaRun } from '../run.js';
+import type { PersonaScores, Slice } from '../scores.js';
+import { pairCases } from './cases.js';
 
 /** A run's settings in words. */
 export function personaSettings({ settings, release }: PersonaRun): [string, string][] {
@@ -55,7 +55,7 @@ export function personaReport(scores: PersonaScores, run?: PersonaRun): Report {
       accuracySection(scores),
       shortcutsSection(scores),
       { title: 'Usage', blocks: usageTables({ roles: scores.usage }).map((table) => ({ ...table, detail: false })) },
-      ...(run ? runSections(run) : []),
+      ...(run ? [casesSection(run.folder, pairCases(run)), reproduceSection(run, { rows: personaSettings(run) })] : []),
     ],
   };
 }
@@ -133,50 +133,4 @@ function shortcutsSection({ consistency, positionBias, picksLonger }: PersonaSco
     ['Picks the longer answer', { ...picksLonger, ...look }],
   ];
   return { title: 'Shortcuts', blocks: [{ kind: 'table', columns: ['Habit', 'Share'], rows }] };
-}
-
-function entryOf(pair: AskedPair): Entry {
-  const { id, persona, tier = 'none', kind = 'none', question, chosen, rejected, places, choices } = pair;
-  return {
-    title: id,
-    keys: [persona, tier, kind],
-    scene: [
-      ['Question', question],
-      ['Better answer', chosen],
-      ['Other answer', rejected],
-    ],
-    answers: places.map((place, order) => {
-      const choice = choices[order];
-      return [
-        `With the better answer ${place}`,
-        choice ?? '',
-        place,
-        !choice ? 'unanswered' : choice === place ? 'hit' : 'miss',
-      ];
-    }),
-    before: [],
-  };
-}
-
-function runSections(run: PersonaRun): Section[] {
-  const credit = (pair: AskedPair): number => (isAnswered(pair) ? creditOf(pair) : 0.75);
-  const shown = run.pairs.toSorted((a, b) => credit(a) - credit(b)).slice(0, MOST_ENTRIES);
-  const about = `${shown.length < run.pairs.length ? `The ${counted(shown.length, 'pair')} with the worst verdicts` : 'Every pair, worst verdicts first'}. Long texts are shortened.`;
-
-  return [
-    {
-      title: 'Pairs',
-      blocks: [
-        {
-          kind: 'explorer',
-          about,
-          filters: ['Persona', 'Tier', 'Kind'],
-          entries: shown.map(entryOf),
-          private: true,
-          detail: true,
-        },
-      ],
-    },
-    reproduceSection(run, { rows: personaSettings(run) }),
-  ];
 }
