@@ -33,7 +33,7 @@ export type {
   Tools,
 } from './plugin-types.js';
 export { writeFigures, writeReport } from './reports.js';
-export { checkJudge, estimate, measureBias, rank, scorePredictions } from './results.js';
+export { checkJudge, estimate, measureBias, rank, scorePredictions, writePaper } from './results.js';
 export { rollout } from './rollout.js';
 export { check, compare, mergeShards, report, saveReference, score, showExchanges } from './runs.js';
 export { analyzeChains, analyzeCoverage, analyzeDrift, analyzeStats } from './studies.js';

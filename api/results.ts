@@ -2,6 +2,7 @@ import { door, Folders, Text } from '../src/base/options.js';
 import * as bias from '../suites/omnibehavior/results/bias.js';
 import * as estimating from '../suites/omnibehavior/results/estimate.js';
 import * as judging from '../suites/omnibehavior/results/judge-check.js';
+import * as paper from '../suites/omnibehavior/results/paper.js';
 import * as ranking from '../suites/omnibehavior/results/rank.js';
 import * as scoring from '../suites/omnibehavior/results/score-predictions.js';
 
@@ -14,3 +15,4 @@ export const scorePredictions = door(
   { file: Text, options: scoring.ScoreOptions },
   scoring.scorePredictions,
 );
+export const writePaper = door('writePaper', { folders: Folders, options: paper.PaperOptions }, paper.writePaper);

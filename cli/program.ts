@@ -28,6 +28,7 @@ const COMMANDS = {
     estimate: 'estimate real rates from a run and a few real users',
     check: 'fail a build when a run is worse than a reference',
     report: 'write HTML, Markdown, LaTeX or SVG',
+    paper: "write OmniBehavior's tables and figures for LaTeX",
   },
   'Work with data:': {
     import: 'build a dataset from your own log',

@@ -18,9 +18,14 @@ export interface Exhibit {
 const MOST_NAMED = 3;
 const LONGEST_PART = 60;
 
+/** A plug-in goes by its file's name: its folder means nothing in print, and can name a person. */
+export function withoutFolders(model: string): string {
+  return model.replace(/[^\s:(]*[/\\](?=[^\s/\\]+\.(?:[cm]?[jt]s|py)\b)/g, '');
+}
+
 /** The subject of figures that several models share. */
 export function modelsSubject(models: readonly string[]): string {
-  const distinct = [...new Set(models)].sort();
+  const distinct = [...new Set(models.map(withoutFolders))].sort();
   return distinct.length > MOST_NAMED ? counted(distinct.length, 'model') : listed(distinct);
 }
 
@@ -33,10 +38,14 @@ function slugOf(text: string): string {
 
 const sentence = (text: string): string => text.replace(/(?<![.?])$/, '.');
 
-/** Such as `The data is synthetic.` or `locomo is synthetic.` */
-function syntheticRemark({ notices }: Report): string | undefined {
-  const clauses = notices.flatMap((notice) => /^.*? is synthetic(?=[:.])/.exec(notice) ?? []);
-  return clauses.map(sentence).join(' ') || undefined;
+/** Such as `The data is synthetic.` or `locomo is synthetic.` It is never said of figures from other data. */
+function syntheticRemark({ notices }: Report, { subject = '', published }: Attributed): string | undefined {
+  const names = notices
+    .flatMap((notice) => /^(.*?) is synthetic[:.]/.exec(notice)?.[1] ?? [])
+    .filter((name) => name.startsWith('The ') || subject.includes(name));
+  if (names.length === 0 || published === true) return undefined;
+  if (published) return 'Our own figures are from synthetic data, and the published ones from real people.';
+  return names.map((name) => `${name} is synthetic.`).join(' ');
 }
 
 interface Placed extends Attributed {
@@ -57,17 +66,16 @@ export function exhibitsOf(report: Report): Exhibit[] {
     placed(blocks, title, { subject, published }),
   );
   const stemOf = ({ block, heading, subject = '', published }: Placed): string =>
-    `${slugOf(block.id ?? block.title ?? heading)}-${published ? '' : slugOf(subject)}`;
+    `${slugOf(block.id ?? block.title ?? heading)}-${published === true ? '' : slugOf(withoutFolders(subject))}`;
   const nameFor = { table: uniqueNames(Number.POSITIVE_INFINITY), chart: uniqueNames(Number.POSITIVE_INFINITY) };
-  const synthetic = syntheticRemark(report);
   return all.map((each) => {
     const { block, heading, subject = report.title, published } = each;
     const hasTwin = all.some(
       (other) => other.block.kind === block.kind && other.heading !== heading && stemOf(other) === stemOf(each),
     );
     const title = block.title ?? heading;
-    const whose = published || title.includes(subject) ? '' : subject;
-    const remark = published ? undefined : synthetic;
+    const whose = published === true || title.includes(subject) ? '' : withoutFolders(subject);
+    const remark = syntheticRemark(report, each);
     const lead = /[.?]$/.test(title) ? [title, whose] : [[title, whose].filter(Boolean).join(': ')];
     return {
       block,

@@ -21,8 +21,8 @@ export type Cell = string | number | null | Statistic;
 export interface Attributed {
   /** Whose figures they are: the model, or the data where no model took part. */
   subject?: string;
-  /** They are the paper's, so nothing that is said of our data holds for them. */
-  published?: boolean;
+  /** They are the paper's, so nothing that is said of our data holds for them. With `partly`, ours stand beside them. */
+  published?: boolean | 'partly';
 }
 
 interface BlockBase extends Attributed {

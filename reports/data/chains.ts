@@ -85,6 +85,8 @@ function figureSection(study: ChainsStudy): Section {
     blocks: [
       {
         kind: 'table',
+        id: 'chains',
+        published: 'partly',
         columns: ['', 'Conversions', 'Controls', 'Difference', 'Published'],
         rows: [
           row('Events', ({ events }) => events, '', String(studied)),

@@ -53,6 +53,8 @@ function inOrder(study: Coverage): Section {
     blocks: [
       {
         kind: 'table',
+        id: 'coverage',
+        published: isPaperOrder && 'partly',
         columns: [
           'Scenario',
           'Categories',

@@ -48,7 +48,7 @@ function timelineChart({ timeline: { user, unit, points }, scenarios }: Stats): 
       ],
     },
   };
-  const caption = `The events of ${user} in each scenario, ${unit} by ${unit}. Choose another user with --user.`;
+  const caption = `The events of ${user} in each scenario, ${unit} by ${unit}.`;
   return {
     kind: 'chart',
     id: 'timeline',
@@ -67,6 +67,7 @@ function scenarioSection({ data, scenarios, actions, questions }: Stats): Sectio
     blocks: [
       {
         kind: 'table',
+        id: 'scenarios',
         columns: ['Scenario', 'Events', 'Share', 'Users', 'Engaged', 'Kinds of action'],
         rows: scenarios.map(({ scenario, events, users, engaged }) => [
           scenario,
@@ -199,7 +200,13 @@ export function statsReport(stats: Stats): Report {
           },
         ],
       },
-      { title: 'One user', blocks: [timelineChart(stats)] },
+      {
+        title: 'One user',
+        blocks: [
+          timelineChart(stats),
+          { kind: 'text', text: 'Choose another user with --user.', private: true, detail: true },
+        ],
+      },
     ],
   };
 }

@@ -68,7 +68,7 @@ export function latexTable(block: Table, { name, caption }: Exhibit, wide = fals
   const float = wide ? 'table*' : 'table';
   const tables = inPages(bodyOf(block)).map((lines, page) => [
     `\\begin{${float}}[htbp]`,
-    '  \\centering\\small',
+    '  \\centering\\small\\setlength{\\tabcolsep}{4pt}',
     `  \\caption{${page > 0 ? 'Continued. ' : ''}${plain(caption)}}`,
     `  \\label{tab:${name}${page > 0 ? `:${page + 1}` : ''}}`,
     `  ${FIT}`,
@@ -91,7 +91,8 @@ export function latexFigure(picture: string, { name, caption }: Exhibit): string
     '\\begin{figure*}[htbp]',
     '  \\centering',
     `  ${FIT}`,
-    `${picture}}`,
+    '  \\resizebox{!}{\\ifdim\\height>0.8\\textheight 0.8\\textheight\\else\\height\\fi}{%',
+    `${picture}}}`,
     `  \\caption{${plain(caption)}}`,
     `  \\label{fig:${name}}`,
     '\\end{figure*}\n',

@@ -37,7 +37,7 @@ export function reportJson(report: Report): Report & { format: 'omni-report'; ve
 
 const json: Writer = (report) => `${JSON.stringify(reportJson(report))}\n`;
 
-const FIGURE: FileKind = { name: 'a figure', mark: /^<svg xmlns=[^>]* version="1.1" class="marks" width=/ };
+export const FIGURE: FileKind = { name: 'a figure', mark: /^<svg xmlns=[^>]* version="1.1" class="marks" width=/ };
 export const LATEX_PART: FileKind = {
   name: 'a table or a figure',
   mark: /^% Needs \\usepackage\{[a-z,]+\}\.\n\\begin/,
@@ -91,7 +91,7 @@ export async function writeReport(report: Report, file: string, options: WriteOp
 }
 
 /** Writes a chart as SVG, and with `latex` as a figure to `\input` too. It gives the path of the SVG file. */
-export async function writeFigure(figure: Exhibit & { block: Chart }, folder: string, latex: boolean): Promise<string> {
+async function writeFigure(figure: Exhibit & { block: Chart }, folder: string, latex: boolean): Promise<string> {
   const { renderFigure } = await import('./svg.js');
   const { svg, pgf } = await renderFigure(figure.block, figure.remark);
   const stem = join(folder, figure.name);

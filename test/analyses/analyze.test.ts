@@ -15,7 +15,7 @@ describe('omni analyze', () => {
   it.each([
     ['stats', /Repeated records/],
     ['coverage', /\+ video +100\.0%/],
-    ['drift', /By chance +0\.\d{3}/],
+    ['drift', /Lasting drift +\d+\.\d%.*By chance +0\.\d{3}/s],
     ['chains', /evidence, not proof[\s\S]*truncate +\d/],
   ])('%s prints a table, and writes JSON and a report with charts', async (study, table) => {
     const out = scratch();

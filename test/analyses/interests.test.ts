@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { fadingOf, userFading } from '../../analyses/data/fading.js';
 import { analyzeCoverage, analyzeDrift } from '../../api/studies.js';
 import { seeded } from '../../src/base/random.js';
 import { type Item, learnInterests } from '../../src/text/interests.js';
@@ -149,5 +150,38 @@ describe('drift', () => {
     expect(study.drift).toEqual({ value: 1, interval: null, clusters: 1, pairs: 1 });
     expect(study.byGap.find(({ pairs }) => pairs)?.gap).toBe('8 to 30 days');
     expect((await drift(writeTraces({ ann: [liked(hour(1), 'chess')] }))).drift.value).toBeNull();
+  });
+});
+
+describe('lasting drift', () => {
+  /** Each user holds 10 topics for 90 days, and one gives way to a new one every `everyDays` days. */
+  const lastingIn = (everyDays: number, perDay: (day: number) => number, users = 30) =>
+    fadingOf(
+      Array.from({ length: users }, (_, user) => {
+        const random = seeded('lasting', user);
+        const phase = random();
+        const engagements = Array.from({ length: 90 }, (_, day) =>
+          Array.from({ length: perDay(day) }, () => {
+            const category = `topic${Math.floor(phase + day / everyDays) + Math.floor(random() * 10)}`;
+            return { day, category, keywords: [], scenario: 'video' };
+          }),
+        );
+        return userFading(String(user), engagements.flat());
+      }),
+    ).lasting;
+
+  it.each([
+    ['2', () => 2],
+    ['30', () => 30],
+    ['ever more', (day: number) => 1 + Math.floor(day / 3)],
+  ])('tells steady interests from drifting ones, with %s events a day', (_, perDay) => {
+    const [steady, drifting] = [lastingIn(Number.POSITIVE_INFINITY, perDay), lastingIn(7, perDay)];
+    expect([steady.finding, drifting.finding]).toEqual(['steady', 'drifting']);
+    // Days `gap` apart share 1 − gap / 70 of their topics, so 56.3% is lost between the two distances.
+    expect(Math.abs(drifting.value! - 0.563)).toBeLessThan(0.04);
+  });
+
+  it('makes no finding from a few users', () => {
+    expect(lastingIn(7, () => 30, 3)).toMatchObject({ finding: 'untested', interval: null });
   });
 });

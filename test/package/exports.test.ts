@@ -22,7 +22,7 @@ afterEach(() => vi.unstubAllEnvs());
 test('the exports are these, and none may go', async () => {
   const names = (entry: object) => Object.keys(entry).sort().join(' ');
   expect(names(await import('../../api/index.js'))).toMatchInlineSnapshot(
-    `"InputError OmniError analyzeChains analyzeCoverage analyzeDrift analyzeStats audit auditDialogues backtest buildPersonaSet cacheState check checkJudge compare countVotes curate estimate evaluate evaluatePersona exportData forecastEffects importData listTargets loadRun measureBias mergeShards predict previewData pruneCache query queryBatches rank report rollout runExperiment saveReference score scorePredictions showExchanges showPrompt startViewer sweep writeBallot writeFigures writeReport"`,
+    `"InputError OmniError analyzeChains analyzeCoverage analyzeDrift analyzeStats audit auditDialogues backtest buildPersonaSet cacheState check checkJudge compare countVotes curate estimate evaluate evaluatePersona exportData forecastEffects importData listTargets loadRun measureBias mergeShards predict previewData pruneCache query queryBatches rank report rollout runExperiment saveReference score scorePredictions showExchanges showPrompt startViewer sweep writeBallot writeFigures writePaper writeReport"`,
   );
   expect(names(await import('../../api/agent/index.js'))).toMatchInlineSnapshot(
     `"describeWorld evaluateAgent generateAgentTasks runDialogues scoreAgentResults serveWorld traverseServer"`,

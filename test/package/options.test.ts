@@ -46,6 +46,7 @@ const NEEDS: Record<string, [positional: unknown[], required?: object]> = {
   traverseServer: [[], { server: ['node'] }],
   writeBallot: [[], { out: 'ballot.csv' }],
   writeFigures: [[REPORT, 'figures']],
+  writePaper: [[[RUN]]],
   writeReport: [[REPORT, 'report.html']],
 };
 

@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { About } from '../../../analyses/data/about.js';
-import { writeReport } from '../../../reports/render/write.js';
+import { writeFigures, writeReport } from '../../../reports/render/write.js';
 import type { Report } from '../../../reports/report.js';
 import { hashOf } from '../../../src/base/hash.js';
 import { Count, Flag, optional, Seed, Text } from '../../../src/base/options.js';
@@ -84,11 +84,15 @@ export function isStudiable({ state }: JobResult, answers: number): boolean {
   return state === 'done' || (state === 'failed' && answers > 0);
 }
 
-type Named = { study: string; data: About; against?: { data: About } };
+export type Named = { study: string; data: About; against?: { data: About } };
 
 /** One user's file gives its name to its dataset, and that name is often the user's id. */
 function unnamed<T extends Pick<Named, 'data'>>(side: T): T {
   return side.data.users > 1 ? side : { ...side, data: { ...side.data, name: 'unnamed data' } };
+}
+
+export function shownStudy<T extends Named>(study: T, text = true): T {
+  return text ? study : { ...unnamed(study), against: study.against && unnamed(study.against) };
 }
 
 /** Writes the study's report and its JSON, and gives their paths. */
@@ -101,8 +105,9 @@ export async function writeStudy<T extends Named>(
   if (!report) return [];
   const [page, json] = [join(folder, `${study.study}.${format}`), join(folder, `${study.study}.json`)];
   writeOwnJson(json, { format: 'omni-study', version: STUDY_FORMAT, ...study }, jsonKind('a study', 'omni-study'));
-  const shown = text ? study : { ...unnamed(study), against: study.against && unnamed(study.against) };
-  await writeReport(view(shown), page, { text });
+  const shown = view(shownStudy(study, text));
+  await writeReport(shown, page, { text });
+  if (format === 'tex') await writeFigures(shown, join(folder, `${study.study}-figures`), { text });
   return [page, json];
 }
 

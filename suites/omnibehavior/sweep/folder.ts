@@ -53,6 +53,14 @@ export function begunRuns(folder: string, runs: Readonly<SweepSettings['runs']>)
   });
 }
 
+/** The runs of a sweep that gave every setting the same targets. */
+export function gridRuns(folder: string): VariedRun[] {
+  const { runs, race } = parseWith(SweepSettings, readHeader(folder).settings, join(folder, HEADER_FILE));
+  if (race)
+    throw new InputError(`${folder} is a race, whose settings stopped at different users. Sweep without --race.`);
+  return begunRuns(folder, runs);
+}
+
 /** An earlier grid's result may still be in the folder. */
 function finishedRace(folder: string, names: readonly string[]): Race | undefined {
   const file = join(folder, 'sweep.json');
