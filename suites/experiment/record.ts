@@ -47,7 +47,7 @@ export type Identity = Pick<Entry, 'simulator' | 'data' | 'questions' | 'lowerIs
 
 /** The people are left out: a record follows the simulator to next month's data. */
 export function identityOf(settings: RunSettings): Record<string, unknown> {
-  return { ...simulatorOf(settings), data: undefined };
+  return { ...simulatorOf(settings), action: settings.action, data: undefined };
 }
 
 export const checkRecordFile = (file: string): void => checkOwn(file, KIND);

@@ -13,7 +13,8 @@ import { loadEvaluation } from '../omnibehavior/benchmark.js';
 /** What makes it the same simulator on the same data, whatever the targets. */
 export function simulatorOf(settings: object): Record<string, unknown> {
   const { data, simulator, modelOptions, memory, memoryOptions, sameScenario, budget } = settings as RunSettings;
-  const { ask, prompts, plugins, namedFiles, summarizer, embedder } = settings as RunSettings;
+  const { ask, rendering, reply, reasonFirst, prompts, plugins, namedFiles, summarizer, embedder } =
+    settings as RunSettings;
   return {
     data: data?.hash,
     simulator,
@@ -23,6 +24,9 @@ export function simulatorOf(settings: object): Record<string, unknown> {
     sameScenario,
     budget,
     ask,
+    rendering,
+    reply,
+    reasonFirst,
     prompts,
     plugins,
     namedFiles,

@@ -126,6 +126,9 @@ describe('a simulator that doubles every effect', async () => {
     const other = { ...shoppers, arms, record, out: join(scratch(), 'run') };
     await expect(runExperiment({ ...other, model: simulator() })).rejects.toThrow('made with another simulator');
     await expect(runExperiment({ ...other, memory: 'none' })).rejects.toThrow('--memory');
+    await expect(runExperiment({ ...other, reply: 'plain', reasonFirst: true, rendering: 'full' })).rejects.toThrow(
+      /--rendering.*--reply.*--reason-first/,
+    );
     await expect(runExperiment({ ...other, flags: ['bought'] })).rejects.toThrow('a record of effects on clicked');
     expect(existsSync(other.out)).toBe(false);
   });
