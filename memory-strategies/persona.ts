@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { at } from '../src/base/collections.js';
 import { Deferred, Failure } from '../src/base/errors.js';
 import { hashOf } from '../src/base/hash.js';
-import { oneLine } from '../src/base/strings.js';
 import { optionsOf } from '../src/simulators/options.js';
 import type { LentModel, Memory, MemoryFactory, Tools } from '../src/simulators/types.js';
 import { packed } from '../src/simulators/window.js';
+import { profileLine } from '../src/text/render.js';
 import { cutToTokens } from '../src/text/tokenizer.js';
 import type { Event } from '../src/trace/event.js';
 import { createOverview } from './ledger/overview.js';
@@ -56,7 +56,7 @@ function writtenCards(tools: Tools, model: LentModel, { length, reads, growth }:
       const room = reads - tools.sizeOf({ events: [], figures });
       const sample = packed(spreadOver(events, Math.ceil(room / SHORTEST_EVENT)), room, tools).events;
       const content = templates.render('write-card', {
-        profile: cutToTokens(oneLine(person.profile).trim(), reads / 2, tokenizer),
+        profile: cutToTokens(profileLine(person), reads / 2, tokenizer),
         count: events.length,
         shown: sample.length,
         history: tools.render({ events: sample, figures }),

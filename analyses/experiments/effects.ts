@@ -5,6 +5,7 @@ import type { EvalRun } from '../../src/runs/eval-run.js';
 import { ALPHA, corrected, inKeyOrder, MIN_CLUSTERS } from '../../src/scoring/inference.js';
 import { rounded } from '../../src/scoring/rounding.js';
 import type { Case } from '../../src/tasks/target.js';
+import { isLeaving } from '../../src/trace/sessions.js';
 import { polarityOf, type Question } from '../../src/trace/taxonomy.js';
 import { type EffectForecast, forecastOf, type Standing } from './forecast.js';
 import {
@@ -118,7 +119,8 @@ export interface Comparison {
 const pairsOf = (arm: readonly ArmCase[] = [], control: readonly ArmCase[] = []): Pair<ArmCase>[] =>
   pairUp(arm, control, ({ occasion }) => occasion);
 
-export const prefersLess = (question: Question): boolean => polarityOf(question) === 'negative';
+/** Leaving is no dislike, so its polarity is neutral, but no arm wins by driving users away. */
+const prefersLess = (question: Question): boolean => polarityOf(question) === 'negative' || isLeaving(question);
 
 /** For each test, its comparisons: by question, and then by arm. */
 export function comparisonsOf({ tests, cases, questions, repeats }: ExperimentRun): Comparison[][] {

@@ -3,7 +3,7 @@ import type { Json } from '../base/json.js';
 import { packageJson } from '../base/paths.js';
 import { oneLine } from '../base/strings.js';
 import { type FieldValue, fieldsOf, newFieldsOf } from '../trace/content.js';
-import type { Event, Language, Scene, Turn } from '../trace/event.js';
+import type { Event, Language, Person, Scene, Turn } from '../trace/event.js';
 import type { Words } from '../trace/questions/fields.js';
 import { seenFields } from '../trace/scene.js';
 import { kindOf, type Scenario, scenarioOf, type Taxonomy, wordsIn } from '../trace/taxonomy.js';
@@ -41,6 +41,10 @@ function valueText(value: Json): string {
   if (typeof value === 'string') return oneLine(value).trim();
   return typeof value === 'object' ? oneLine(JSON.stringify(value)) : String(value);
 }
+
+/** A bar stands for the break before each `name: value`, or one value would run into the next name. */
+export const profileLine = ({ profile }: Person): string =>
+  oneLine(profile.trim().replace(/\r?\n(?=[^:\n]{1,80}: )/g, ' | ')).trim();
 
 export function createRenderer(
   declared: Taxonomy,

@@ -30,6 +30,7 @@ import { openProfiles } from './profiles.js';
 const Simulation = SimulationOptions.omit({
   protocol: true,
   minHistory: true,
+  pool: true,
   paper: true,
   calibrate: true,
   calibrateTargets: true,

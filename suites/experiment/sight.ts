@@ -26,7 +26,7 @@ export function sightsOf({
   tokenizer,
 }: Setup): (person: Person, target: Target) => Sight {
   const { taxonomy, language } = dataset.manifest;
-  const renderCache = createRenderCache({ taxonomy, language, templates, tokenizer });
+  const renderCache = createRenderCache({ taxonomy, language, templates, tokenizer, rendering: settings.rendering });
   const prompter = createPrompter(renderCache, { ...settings, stepped: false, repeated: false });
   return (person, target) => {
     const { item, context } = target.scene;

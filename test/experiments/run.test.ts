@@ -71,6 +71,9 @@ describe('with a perfect simulator', () => {
     const two = armsOf({ none: {}, sale: { discount: 1 } });
     const { winners } = await run({ ...shoppers, arms: two, flags: ['unsubscribed'], model });
     expect(winners).toMatchObject([{ arm: 'none', clear: true }]);
+    const leaver = simulator('{ probabilities: { leaves: chance } }');
+    const leaving = await run({ ...shoppers, arms: two, flags: ['leaves'], model: leaver });
+    expect(leaving.winners).toMatchObject([{ arm: 'none', clear: true }]);
   });
 
   test('leaves out a pair with an answer missing, and counts it', async () => {
@@ -148,6 +151,7 @@ test('a table of profiles shows no outcome and no personal detail', async () => 
     const [sent] = await prompts(() => run({ ...options, ...own }));
     expect(sent).toMatch(/tier: .*Do they open it\?/s);
     expect(sent).not.toMatch(/987|example\.com/);
+    if (!own.profile) expect(sent).toMatch(/keen: \d \| tier: /);
   }
 });
 

@@ -1,8 +1,8 @@
 import { remembered, sumBy } from '../../base/collections.js';
 import { hashOf } from '../../base/hash.js';
-import { oneLine } from '../../base/strings.js';
 import type { Part, Request } from '../../models/types.js';
 import type { Target } from '../../tasks/target.js';
+import { profileLine } from '../../text/render.js';
 import { fitsTokens } from '../../text/tokenizer.js';
 import type { Event, Person } from '../../trace/event.js';
 import { isChoice } from '../../trace/questions/choice.js';
@@ -85,7 +85,7 @@ export function createPrompter(renderCache: RenderCache, style: PromptStyle): Pr
     const known = givens.get(target);
     if (known?.person === person) return known;
     const profile = remembered(profiles, person, () =>
-      wholeOf(templates.render('profile', { profile: oneLine(person.profile).trim() })),
+      wholeOf(templates.render('profile', { profile: profileLine(person) })),
     );
     const scene = wholeOf(renderCache.renderer.scene(target.scene));
     const room = style.budget - instructionTokens - tokensOf(headings) - endingOf(target);
