@@ -16,7 +16,8 @@ export function watching(
     const id = hashOf([role, sent.parameters]).slice(0, 16);
     if (!log.get(SENT, id)) log.put(SENT, id, { role, parameters: sent.parameters });
     for (const words of departuresOf(request, sent.changes).map(warningFor)) if (words) warn(`${model} ${words}.`);
-    if (request.logprobs && !logprobs) warn(`${model} gives no log probabilities, so its answers are hard ones.`);
+    if (request.logprobs && !logprobs)
+      warn(`${model} gives no log probabilities, so an answer with no stated chance is a hard one.`);
   }
 
   return async (call) => {
