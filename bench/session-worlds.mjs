@@ -1,5 +1,6 @@
 // Logs of sessions whose true law is known. The default export is a simulator that follows it, or has a planted fault.
 import { createHash } from 'node:crypto';
+import { bisect, errorFunction } from 'simple-statistics';
 
 const START = 1_700_000_000;
 const HOUR = 3600;
@@ -28,6 +29,7 @@ export const WORLDS = {
 /** Each changes the law. `likes` are this session's so far, and `logit` is the true one. */
 export const SIMULATORS = {
   perfect: {},
+  'perfect, stating chances alone': { states: true },
   'never tires': { tiring: 0 },
   'never leaves': { leaving: () => -Infinity },
   'leaves at once': { leaving: () => Infinity },
@@ -38,16 +40,28 @@ export const SIMULATORS = {
   },
 };
 
+const SECONDS = { usual: 2, liked: 0.8, spread: 0.6 };
+
+/** The 10, 50 and 90% quantiles of the seconds, before it is known whether they like it. */
+function secondsQuantiles(likeChance) {
+  const below = (log) => (1 + errorFunction((log - SECONDS.usual) / SECONDS.spread / Math.SQRT2)) / 2;
+  const share = (log) => likeChance * below(log - SECONDS.liked) + (1 - likeChance) * below(log);
+  return [0.1, 0.5, 0.9].map((level) => Math.exp(bisect((log) => share(log) - level, -2, 7, 50, 1e-3)));
+}
+
 /** People tire with depth, stay after a like, and like a little more just after one. */
-function act(user, quality, likes, random, { patience = 0, tiring = 0.5, liking = Number, leaving = Number }) {
+function act(user, quality, likes, random, { patience = 0, tiring = 0.5, liking = Number, leaving = Number, states }) {
   const traits = seeded('traits', user);
   const [taste, stamina] = [0.6 * normal(traits), 0.5 * normal(traits)];
   const depth = Math.log2(1 + likes.length);
-  const liked =
-    random() < logistic(liking(-1.8 + taste + 2 * quality + (likes.at(-1) ? 0.3 : 0) - 0.1 * depth, likes, random));
-  const seconds = Math.round(Math.exp(2 + (liked ? 0.8 : 0) + 0.6 * normal(random)));
-  const chance = logistic(leaving(-2 - patience - stamina + tiring * depth - (liked ? 0.6 : 0)));
-  return { answers: { liked, seconds, leaves: random() < chance }, probabilities: { leaves: chance } };
+  const luck = random();
+  const like = logistic(liking(-1.8 + taste + 2 * quality + (likes.at(-1) ? 0.3 : 0) - 0.1 * depth, likes, random));
+  const leave = (liked) => logistic(leaving(-2 - patience - stamina + tiring * depth - (liked ? 0.6 : 0)));
+  const leaves = like * leave(true) + (1 - like) * leave(false);
+  if (states) return { probabilities: { liked: like, leaves }, quantiles: { seconds: secondsQuantiles(like) } };
+  const liked = luck < like;
+  const seconds = Math.round(Math.exp(SECONDS.usual + (liked ? SECONDS.liked : 0) + SECONDS.spread * normal(random)));
+  return { answers: { liked, seconds, leaves: random() < leave(liked) }, probabilities: { leaves } };
 }
 
 export const COLUMNS = {

@@ -1,6 +1,6 @@
 // How far to trust the check of sessions, what a rollout costs, and the built-in simulator on real logs.
 //   node bench/sessions.mjs worlds [--seeds 20] [--users 100] [--only perfect]
-//   node bench/sessions.mjs scale
+//   node bench/sessions.mjs scale [--only module]
 //   node bench/sessions.mjs real DATASET... [--split test|all]
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -27,10 +27,10 @@ const scratch = mkdtempSync(join(tmpdir(), 'omni-sessions-'));
 const row = (cells) => console.log(`| ${cells.join(' | ')} |`);
 const head = (cells) => [cells, cells.map(() => '---')].forEach(row);
 
-async function worldOf(options) {
+async function worldOf(options, columns) {
   const [file, out] = [join(scratch, 'log.csv'), join(scratch, 'world')];
   writeFileSync(file, sessionLog(options));
-  await importData(file, { out, ...COLUMNS });
+  await importData(file, { out, ...COLUMNS, ...columns });
   return out;
 }
 
@@ -51,7 +51,7 @@ async function worlds() {
       // A world of single visits gets as many sessions as the others.
       const data = await worldOf({ ...law, seed, users: Number(values.users) * (law.sessions ? 4 / law.sessions : 1) });
       for (const name of names) {
-        const oneStep = name === 'perfect' || name.includes('likes');
+        const oneStep = name.startsWith('perfect') || name.includes('likes');
         const { verdict, sessions } = await scoresOf({
           data,
           seed,
@@ -90,17 +90,20 @@ async function worlds() {
   }
 }
 
+/** Each takes about 100,000 simulated steps. */
+const LARGE = {
+  module: { users: 500, flags: ['--model', PLANTED, '--model-option', 'name=never leaves'] },
+  'built-in': { users: 5800, flags: ['--no-one-step'], columns: { amounts: undefined, hide: ['seconds'] } },
+};
+
 async function scale() {
-  const data = await worldOf({ users: 5400 });
   head(['Simulator', 'Simulated steps', 'CPU seconds', 'Peak MB']);
-  for (const [place, flags] of [
-    [],
-    ['--model', PLANTED, '--model-option', 'name=never leaves', '--users', '500'],
-  ].entries()) {
-    const out = join(scratch, `run${place}`);
+  for (const name of values.only?.split(';') ?? Object.keys(LARGE)) {
+    const { users, flags, columns } = LARGE[name];
+    const [data, out] = [await worldOf({ users }, columns), join(scratch, name)];
     const { cpuSeconds, megabytes } = measure(scratch, ['rollout', data, ...flags, '--workers', '1', '--out', out]);
     const { steps } = JSON.parse(readFileSync(join(out, 'scores.json'), 'utf8')).sessions;
-    row([place ? 'a module that never leaves' : 'built-in', steps, cpuSeconds, megabytes]);
+    row([name, steps, cpuSeconds, megabytes]);
   }
 }
 

@@ -26,7 +26,7 @@ const Simulation = SimulationOptions.omit({
     historyShare: true,
     minHistory: true,
   },
-  ...{ repeats: true, paper: true, calibrate: true, calibrateTargets: true, decision: true },
+  ...{ repeats: true, pool: true, paper: true, calibrate: true, calibrateTargets: true, decision: true },
 });
 
 export const RolloutOptions = optional({

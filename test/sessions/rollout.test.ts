@@ -136,6 +136,29 @@ describe("a user's own environment", () => {
   });
 });
 
+/** A model's reply. Its own answer is always to stay. */
+const stating = (chance: number) => ({
+  json: {
+    liked: { answer: true, chance: 0.6 },
+    seconds: { p10: 2, p50: 8, p90: 20 },
+    leaves: { answer: false, chance },
+  },
+});
+
+test('a model leaves as often as it states, unless its own answer is taken', async () => {
+  const server = await startServer(() => stating(0.4));
+  try {
+    const options = { model: { model: 'openai:stating', baseUrl: server.url }, oneStep: false, budget: 700 };
+    const drawn = await play(data, options);
+    const [{ leaves }] = await rowsOf(drawn.folder, 'SELECT avg(leaves::INTEGER) AS leaves FROM steps');
+    expect([drawn.scores.sessions.ended.user, Math.abs(leaves - 0.4) < 0.15]).toEqual([24, true]);
+    const own = await play(data, { ...options, action: 'own', users: 1, maxSteps: 3 });
+    expect(own.scores.sessions.ended).toMatchObject({ cap: 2, user: 0 });
+  } finally {
+    await server.close();
+  }
+});
+
 describe('paying for a rollout', () => {
   test('a limit holds within a session, and a resume pays for no step twice', async () => {
     const options = { modelOptions: { cost: 0.01 }, users: 4 };
@@ -150,18 +173,8 @@ describe('paying for a rollout', () => {
 
   test('a model that fails at one step leaves that session censored, and a resume asks for the rest alone', async () => {
     const server = await startServer();
-    const stay = (schema: any, key = ''): unknown =>
-      schema.properties
-        ? Object.fromEntries(Object.entries(schema.properties).map(([name, inner]) => [name, stay(inner, name)]))
-        : schema.type === 'boolean'
-          ? key !== 'leaves'
-          : schema.type === 'string'
-            ? ''
-            : schema.type === 'array'
-              ? [1, 1, 1]
-              : Number(key !== 'leaves');
     try {
-      server.script = ({ index, schema }) => (index === 2 ? 'I would rather not say.' : { json: stay(schema) });
+      server.script = ({ index }) => (index === 2 ? 'I would rather not say.' : stating(0));
       const options = {
         model: { model: 'openai:small', baseUrl: server.url },
         users: 1,
