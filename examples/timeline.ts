@@ -8,5 +8,5 @@ for (const [out, model] of Object.entries(models)) {
   console.log(`${out}: ${scores?.verdict?.headline}`);
 }
 
-const { runs } = await compare(Object.keys(models));
-console.log(`First: ${runs[0]?.name}`);
+const { standings } = await compare(Object.keys(models));
+console.log(`First: ${standings[0]?.name}`);

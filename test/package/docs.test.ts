@@ -3,17 +3,21 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFil
 import { basename, delimiter, dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import { afterAll, describe, expect, test } from 'vitest';
-import { BIN, ROOT, scratch } from '../support/omni.js';
+import { BIN, linesMissing, ROOT, scratch } from '../support/omni.js';
 import { startServer } from '../support/server.js';
 
 const { OMNI_TEST_DOCS, OMNI_TEST_PYTHON } = process.env;
 const pages = [
   'README.md',
+  'examples/README.md',
   ...readdirSync(join(ROOT, 'docs'), { recursive: true, encoding: 'utf8' }).map((name) => `docs/${name}`),
 ].filter((name) => name.endsWith('.md'));
 const textOf = (page: string) => readFileSync(join(ROOT, page), 'utf8');
 
-/** A fence may say `file=NAME` to be saved, and one of `sh` runs unless it says `no-run`. `exit=N` expects a failure. */
+/**
+ * A fence may say `file=NAME` to be saved, and one of `sh` runs unless it says `no-run`. `exit=N` expects a failure.
+ * One marked `output` shows a part of what the commands before it print.
+ */
 const blocksOf = (page: string) =>
   [...textOf(page).matchAll(/^```(\w+)(.*)\n([\s\S]*?)^```/gm)].map(([, language, marks, text]) => ({
     language,
@@ -111,15 +115,18 @@ describe.skipIf(!OMNI_TEST_DOCS || !OMNI_TEST_PYTHON)('the commands in the docs 
       URL: server.url,
       MODEL: 'served',
     };
+    let printed = '';
     for (const block of blocksOf(page)) {
+      if (block.marks.includes('output')) expect(linesMissing(block.text, printed)).toEqual([]);
       const file = /file=(\S+)/.exec(block.marks)?.[1];
       if (file) writeFileSync(join(cwd, file), block.text);
       if (!runs(block)) continue;
-      const { code, stderr } = await new Promise<{ code: unknown; stderr: string }>((done) =>
-        execFile('bash', ['-e', '-c', block.text], { cwd, env, maxBuffer: 2 ** 28 }, (error, _, errors) =>
-          done({ code: error?.code ?? 0, stderr: errors }),
+      const { code, stdout, stderr } = await new Promise<{ code: unknown; stdout: string; stderr: string }>((done) =>
+        execFile('bash', ['-e', '-c', block.text], { cwd, env, maxBuffer: 2 ** 28 }, (error, out, errors) =>
+          done({ code: error?.code ?? 0, stdout: out, stderr: errors }),
         ),
       );
+      printed = stdout;
       expect(code, `${block.text}\n${stderr}`).toBe(Number(/exit=(\d+)/.exec(block.marks)?.[1] ?? 0));
     }
   });

@@ -49,3 +49,8 @@ export const parseLines = (text: string): any[] =>
     .map((line) => JSON.parse(line));
 export const readLines = (file: string) => parseLines(readFileSync(file, 'utf8'));
 export const readJson = (file: string): any => JSON.parse(readFileSync(file, 'utf8'));
+
+/** The lines of some output in the docs that a command did not print. `…` stands for what is left out. */
+export function linesMissing(shown: string, printed: string): string[] {
+  return shown.split('\n').filter((line) => !`\n${printed}`.includes(`\n${line.replace(/…$/, '')}`));
+}
