@@ -30,6 +30,7 @@ import { keeping } from './wrappers/keeping.js';
 import { liveSender } from './wrappers/live.js';
 import { watching } from './wrappers/watching.js';
 
+/** The one door to models. A request is watched, looked up in the cache, and then sent live, batched or written to a file. */
 export function openGateway(options: GatewayOptions): Gateway & { bill: Bill } {
   const { dryRun, warn, countTokens, counted = new Set<string>() } = options;
   const halt = haltOn(options.signal);
