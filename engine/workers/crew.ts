@@ -75,7 +75,9 @@ export function openCrew<T extends Types>(
   let most = subject.isCopyable ? (asked ?? mostByDefault()) - 1 : 0;
   if (!subject.isCopyable && (asked ?? 1) > 1)
     onNotice(
-      'This run stays in one process, since what it tests may keep state across users. A plug-in that keeps none can say stateless: true.',
+      subject.timeOf
+        ? 'This run stays in one process, since what it tests may keep state across users. A plug-in that keeps none can say stateless: true.'
+        : 'This run stays in one process, since what it tests cannot be copied.',
     );
   const workers: Promise<Worker | undefined>[] = [];
   const hired: Worker[] = [];

@@ -1,9 +1,10 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { writeViewers } from '../reports/traces.js';
 import { omni, omniJson, readJson, readLines, scratch, startOmni } from '../support/omni.js';
 import { startServer, type TestServer } from '../support/server.js';
+import { grid, importRows, writeScratch } from '../support/tables.js';
 
 let data: string;
 let server: TestServer | undefined;
@@ -54,6 +55,27 @@ const evaluation = (out: string, ...more: string[]) => [
 const filesOf = (run: string) =>
   ['predictions.jsonl', 'scores.json'].map((name) => readFileSync(join(run, name), 'utf8').replaceAll(run, ''));
 
+/** All that a run derives from its journal. */
+const derivedIn = (run: string) =>
+  Object.fromEntries(
+    readdirSync(run)
+      .filter((name) => /\.(jsonl?|csv)$/.test(name) && !['run.json', 'journal.jsonl'].includes(name))
+      .map((name) => [name, readFileSync(join(run, name), 'utf8').replaceAll(run, '')]),
+  );
+
+const ARMS = [
+  { name: 'cheap', scene: { price: 1 } },
+  { name: 'dear', scene: { price: 9 } },
+];
+const log = await importRows(
+  grid(12, 18, (user, step) => ({
+    visit: Math.floor(step / 3),
+    price: step % 5,
+    clicked: Number((user + step) % 3 === 0),
+  })),
+  { session: 'visit' },
+);
+
 describe.concurrent('--workers', () => {
   it('gives the same bytes for any number, with the built-in simulator and a calibration', async () => {
     const { path, env, calls } = plugin('memory');
@@ -65,6 +87,58 @@ describe.concurrent('--workers', () => {
     expect(calls()).toContain('w');
     expect(filesOf(shared)).toEqual(filesOf(alone));
     expect(readJson(join(shared, 'calibration.json'))).toEqual(readJson(join(alone, 'calibration.json')));
+  });
+
+  it.each([
+    ['predict', () => ['predict', log, '--scenes', writeScratch('scenes.csv', 'id,price\ncheap,1\ndear,9\n')]],
+    ['rollout', () => ['rollout', log, '--sessions', '2']],
+    ['experiment', () => ['experiment', 'run', log, '--arms', writeScratch('arms.json', JSON.stringify(ARMS))]],
+  ])('gives the same bytes in a run of %s', async (_, command) => {
+    const { path, env, calls } = plugin('memory');
+    const [alone, shared] = [join(scratch(), 'run'), join(scratch(), 'run')];
+    const flags = [...command(), '--memory', path, '--no-report', '--concurrency', '1'];
+    await omniJson([...flags, '--out', alone, '--workers', '1'], { env });
+    await omniJson([...flags, '--out', shared, '--workers', '2'], { env: { ...env, WAIT: '1' } });
+    expect(calls()).toContain('w');
+    expect(derivedIn(shared)).toEqual(derivedIn(alone));
+    expect(Object.keys(derivedIn(alone))).not.toEqual([]);
+  });
+
+  it("gives the same bytes for a model's choices between answers", async () => {
+    const own = await startServer(({ text }) => ({ json: { choice: text.length % 2 ? 'A' : 'B' } }));
+    const [alone, shared] = [join(scratch(), 'run'), join(scratch(), 'run')];
+    const flags = ['persona', 'eval', '--model', 'openai:m', '--base-url', own.url, '--no-report', '--no-cache'];
+    await omniJson([...flags, '--out', alone, '--workers', '1', '--concurrency', '1']);
+    // A worker starts near the end, and replies are slow until a request from there has come.
+    const [order, choose] = [own.requests.splice(0).map(({ text }) => text), own.script];
+    let hasJoined = false;
+    own.script = async (seen) => {
+      hasJoined ||= order.indexOf(seen.text) > own.requests.length + 4;
+      return { ...((await choose(seen)) as object), delay: hasJoined ? 0 : 500 };
+    };
+    await omniJson([...flags, '--out', shared, '--workers', '2', '--concurrency', '1']).finally(own.close);
+    expect(hasJoined).toBe(true);
+    expect(derivedIn(shared)).toEqual(derivedIn(alone));
+  });
+
+  it("holds a model's spending and its rate of requests to one limit each", async () => {
+    const arrivals: number[] = [];
+    const own = await startServer(({ body }) => {
+      arrivals.push(performance.now());
+      return { usage: { input: 0, output: body.max_completion_tokens ?? body.max_tokens } };
+    });
+    own.probeScript = () => void arrivals.push(performance.now());
+    // A dollar for each reply, which is as much as is held for it.
+    const prices = writeScratch('prices.json', JSON.stringify({ models: { 'openai:m': { input: 0, output: 1000 } } }));
+    const { path, env, calls } = plugin('memory');
+    const model = ['--model', 'openai:m', '--base-url', own.url, '--memory', path, '--max-tokens', '1000'];
+    const limits = ['--prices', prices, '--max-cost', '10.5', '--rpm', '300'];
+    const { code, stderr } = await omni(evaluation(scratch(), ...model, ...limits, '--workers', '2'), {
+      env: { ...env, WAIT: '1' },
+    }).finally(own.close);
+    expect([code, own.requests.length, calls().includes('w')], stderr).toEqual([1, 10, true]);
+    // No request takes its turn before the first probe has come, so a slow machine only adds to this.
+    expect(arrivals.at(-1)! - arrivals[0]!).toBeGreaterThan(9 * 200 - 20);
   });
 
   it('loses nothing to a killed worker, and holds one limit on requests in flight', async () => {
