@@ -1,5 +1,5 @@
 import { at, groupBy, sumBy } from '../../base/collections.js';
-import { joined, type List, numbersOf, viewOf } from '../../base/lists.js';
+import { joined, type List, numbersOf, readerOf, viewOf } from '../../base/lists.js';
 import { standardised } from './patterns.js';
 import { type Check, createAdder, type Probe, realOf, type Sums, type Wording } from './probe.js';
 import { spreadProbe, spreadWording } from './rates.js';
@@ -52,9 +52,17 @@ function repeatsOf(column: Column): Repeats[] {
 
 /** The weighted mean of a product over pairs of different answers, in which their noise cancels. */
 function lasting({ answers }: Repeats, value: (answer: Answered) => number): number {
-  const pairs = (of: typeof value): number =>
-    sumBy(answers, (each) => each.weight * of(each)) ** 2 - sumBy(answers, (each) => (each.weight * of(each)) ** 2);
-  return pairs(value) / (pairs(() => 1) || 1);
+  const answerAt = readerOf(answers);
+  let [sum, squares, weights, weightSquares] = [0, 0, 0, 0];
+  for (let place = 0; place < answers.length; place++) {
+    const each = answerAt(place);
+    const part = each.weight * value(each);
+    sum += part;
+    squares += part ** 2;
+    weights += each.weight;
+    weightSquares += each.weight ** 2;
+  }
+  return (sum ** 2 - squares) / (weights ** 2 - weightSquares || 1);
 }
 
 function lastingSums(all: readonly Repeats[], simulatedOf: (own: Repeats, real: number) => number): Sums {
@@ -89,6 +97,7 @@ function acrossQuestions(repeats: readonly Repeats[]): Repeats[] {
 }
 
 function pastProbe(column: Column): Probe[] {
+  if (!column.answered.some(({ past }) => past !== undefined)) return [];
   const pasts = numbersOf(column.answered, ({ past }) => past ?? Number.NaN);
   const rows = Int32Array.from(pasts.keys()).filter((row) => !Number.isNaN(pasts[row]));
   const valuesOf = (value: (row: number) => number): Float64Array => new Float64Array(rows).map(value);

@@ -1,4 +1,4 @@
-import { at, groupBy, sumBy } from '../../base/collections.js';
+import { at, groupBy } from '../../base/collections.js';
 import { joined, type List, numbersOf } from '../../base/lists.js';
 import { type Check, createAdder, type Probe, realOf, type Sums, type Wording } from './probe.js';
 import { bounded, type Column, type Pair, scaled, sideOf, type Table } from './series.js';
@@ -20,10 +20,14 @@ const about = ({ key, label, mass }: Column) => ({ questions: [key], labels: [la
  * likely noes is seen to overstate the total.
  */
 function meansOf({ placeOf }: Table, pairs: List<Pair>, value: (raw: number) => number): Sums {
-  const answered = pairs.filter(({ answer }) => answer !== undefined);
-  const given = sumBy(answered, ({ weight }) => weight);
-  const mean = sumBy(answered, ({ weight, answer = 0 }) => weight * value(answer)) / given;
-  const stretch = sumBy(pairs, ({ weight }) => weight) / given;
+  let [asked, given, total] = [0, 0, 0];
+  for (const { weight, answer } of pairs) {
+    asked += weight;
+    if (answer === undefined) continue;
+    given += weight;
+    total += weight * value(answer);
+  }
+  const [mean, stretch] = [total / given, asked / given];
   const { add, sums } = createAdder();
   for (const { user, weight, truth, answer } of pairs) {
     add(placeOf(user), weight, value(truth), answer === undefined ? mean : mean + stretch * (value(answer) - mean));
