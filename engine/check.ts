@@ -41,6 +41,7 @@ export function referenceOf<T extends Types>(
   own: readonly LoadedMetric[] = [],
 ): Reference {
   const { kind, grading } = benchmark;
+  if (grading.noReference) throw new InputError(`${run.folder} ${grading.noReference}`);
   const names = new Map<string, string>();
   const pseudonym = (cluster: string): string =>
     remembered(names, cluster, () => hashOf(['user', cluster]).slice(0, 16));

@@ -36,6 +36,8 @@ export interface Grading<Run> {
   floors?(run: Run): Record<string, GradedAnswers>;
   /** Every metric that these columns have. With a question, that question's come first. */
   metrics(graded: readonly Graded[], question?: string): Metric[];
+  /** Why `check` cannot take its runs, and the fix. It follows the run's folder. */
+  readonly noReference?: string;
   /** Those that `check` tests; by default, the listed ones. */
   checked?(graded: readonly Graded[]): Metric[];
   /** Each cluster's totals for the tests of bias, under the names that `rename` gives. */

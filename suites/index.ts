@@ -9,6 +9,7 @@ const BENCHMARKS: Readonly<Record<string, () => Promise<Pick<Benchmark, 'kind'>>
   rollout: async () => (await import('./rollout/benchmark.js')).rollouts,
   experiment: async () => (await import('./experiment/benchmark.js')).experiment,
   audit: async () => (await import('./audit/benchmark.js')).tableAudit,
+  'large-audit': async () => (await import('./audit/large/benchmark.js')).largeAudit,
   'dialogue-audit': async () => (await import('./dialogue-audit/benchmark.js')).dialogueAudit,
   persona: async () => (await import('./persona-feedback/benchmark.js')).personaFeedback,
   agent: async () => (await import('./mcp-persona/benchmark.js')).mcpPersona,

@@ -23,6 +23,8 @@ async function createResultViews(db: Database, folder: string, { onNotice }: Dat
     return (await import('../../suites/rollout/views.js')).rolloutViews(db, folder, onNotice);
   if (readHeader(folder).kind === 'dialogue-audit')
     return (await import('../../suites/dialogue-audit/views.js')).dialogueAuditViews(db, folder);
+  if (readHeader(folder).kind === 'large-audit')
+    return (await import('../../suites/audit/large/views.js')).largeAuditViews(db, folder);
   if (!['eval', 'audit'].includes(readHeader(folder).kind)) return createJournalView(db, readJob(folder).journal);
   const run = (await import('../../suites/answers.js')).loadAnswers(folder);
   if (!run.complete) onNotice?.(`${folder} is not complete, so some answers are missing.`);

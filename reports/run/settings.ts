@@ -108,9 +108,11 @@ export function settingsSection(
   return { title: 'Reproduce', blocks: [...blocks, ...settingsTables(runs, names)] };
 }
 
+type Remarked = Pick<EvalRun, 'notes' | 'warnings'>;
+
 /** Warnings may quote a server or a plug-in, which may quote a user, so they are private. */
-export function notesSection(runs: readonly EvalRun[]): Section {
-  const texts = (pick: (run: EvalRun) => readonly string[]): string[] => [...new Set(runs.flatMap(pick))];
+export function notesSection(runs: readonly Remarked[]): Section {
+  const texts = (pick: (run: Remarked) => readonly string[]): string[] => [...new Set(runs.flatMap(pick))];
   const all = [...texts((run) => run.warnings).map((text) => `Warning: ${text}`), ...texts((run) => run.notes)];
   return { title: 'Notes', blocks: all.map((text) => ({ kind: 'text', text, private: true, detail: true })) };
 }

@@ -6,11 +6,9 @@ import type { Benchmark } from '../../engine/benchmark.js';
 import { targetCases } from '../../reports/run/explorer.js';
 import { at } from '../../src/base/collections.js';
 import { DEFAULT_SEED } from '../../src/base/random.js';
-import { counted } from '../../src/base/strings.js';
 import type { SharedSettings } from '../../src/runs/benchmark-run.js';
 import type { RunSettings } from '../../src/runs/eval-run.js';
 import { grade } from '../../src/scoring/grade.js';
-import { quoted } from '../../src/scoring/verdict/words.js';
 import { omniBehavior, targetParts } from '../omnibehavior/benchmark.js';
 import { lookUp } from '../omnibehavior/given.js';
 import { evalGrading } from '../omnibehavior/grading.js';
@@ -20,10 +18,11 @@ import type { EvalTypes } from '../omnibehavior/types.js';
 import { withoutIds } from '../omnibehavior/without-ids.js';
 import { twinFigures } from './agreement.js';
 import type { AuditPlan } from './plan.js';
+import { unreadWarning } from './questions.js';
 import type { AuditScores } from './report.js';
 import { auditReport, auditSummary } from './report.js';
 
-type AuditSettings = Required<Pick<RunSettings, 'data' | 'simulator' | 'answers' | 'table'>> & SharedSettings;
+export type AuditSettings = Required<Pick<RunSettings, 'data' | 'simulator' | 'answers' | 'table'>> & SharedSettings;
 
 export interface AuditTypes extends Omit<EvalTypes, 'settings' | 'setup' | 'scores'> {
   settings: AuditSettings;
@@ -47,24 +46,23 @@ const AS_EVALUATION = {
 
 const { shapes, keep, restorer, order } = evalStorage;
 
+/** What the audits of small and of large tables keep alike. */
+export const auditStorage = {
+  settings: () =>
+    z.object({ data: z.object({ name: z.string(), hash: z.string() }), simulator: z.object({ model: z.string() }) }),
+  flags: { data: 'the real answers', answers: 'the simulated answers', simulator: 'the file or --simulated' },
+  nameParts: ({ settings }: { settings: AuditSettings }) => ['audit', settings.simulator.model],
+};
+
 export const tableAudit: Benchmark<AuditTypes> = {
   kind: 'audit',
-  storage: {
-    ...{ shapes, keep, restorer, order },
-    settings: () =>
-      z.object({ data: z.object({ name: z.string(), hash: z.string() }), simulator: z.object({ model: z.string() }) }),
-    flags: { data: 'the real answers', answers: 'the simulated answers', simulator: 'the file or --simulated' },
-    nameParts: ({ settings }) => ['audit', settings.simulator.model],
-  },
+  storage: { shapes, keep, restorer, order, ...auditStorage },
   grading: { ...evalGrading, describe: (runs) => ({ subject: at(runs, 0).settings.data.name, notices: [] }) },
   plan: async ({ plan }) => plan,
   partsOf: targetParts,
   async open({ plan: { given, unread } }, job) {
     const [first] = unread;
-    if (first)
-      job.warn(
-        `${counted(unread.length, 'simulated answer')} could not be read, and count as skipped. The first is at ${first.place}: ${quoted(String(first.simulated))}.`,
-      );
+    if (first) job.warn(unreadWarning(unread.length, first));
     return lookUp(given);
   },
   read: ({ run, ...stored }) => ({

@@ -15,6 +15,7 @@ import { answerOf, givesChances, questionOf, truthOf } from './questions.js';
 import type { AnswerRow } from './read.js';
 
 const SCENARIO = 'table';
+export const ARM_FIELD = { key: 'arm', label: 'arm', role: 'category' } as const;
 
 export interface AuditPlan extends Plan<Case> {
   given: Map<string, Marked>;
@@ -94,10 +95,7 @@ export function planAudit(rows: readonly AnswerRow[]): AuditPlan {
     );
   }
   const drawnApart = byQuestion.flatMap(({ question, isChance }) => (isChance ? question.key : []));
-  const fields = [
-    { key: 'arm', label: 'arm', role: 'category' },
-    ...(rows.some(({ options }) => options) ? [{ key: SLATE }] : []),
-  ];
+  const fields = [ARM_FIELD, ...(rows.some(({ options }) => options) ? [{ key: SLATE }] : [])];
   const taxonomy = Taxonomy.parse({
     name: SCENARIO,
     scenarios: [{ key: SCENARIO, label: SCENARIO, fields, questions }],

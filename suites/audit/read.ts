@@ -3,7 +3,7 @@ import type { Feedback } from '../../src/base/feedback.js';
 import { counted } from '../../src/base/strings.js';
 import { quoted } from '../../src/scoring/verdict/words.js';
 import { isPosition } from '../../src/store/tables/field-roles.js';
-import { readTable } from '../../src/store/tables/small.js';
+import { type OpenTable, readTable } from '../../src/store/tables/small.js';
 import { folded } from '../../src/store/tables/table.js';
 import type { Answer } from '../../src/trace/questions/kind.js';
 
@@ -38,16 +38,16 @@ export interface AnswerRow {
   isUnread?: boolean;
 }
 
-/** The rows that have a real answer. */
-export async function readAnswerRows(
-  file: string,
-  columns: AuditColumns,
-  { onNotice, signal }: Feedback,
-): Promise<AnswerRow[]> {
+export const noAnswers = (file: string, { real }: AuditColumns): InputError =>
+  new InputError(`${file} has no answer in ${quoted(real)}. Name another column with --real.`);
+
+export const leftOutNotice = (rows: number): string => `Left out ${counted(rows, 'row')} with no real answer.`;
+
+/** The columns that the table must have. It refuses those that cannot go together. */
+export function namedColumns(columns: AuditColumns): string[] {
   const { user, real, simulated, question = [], arm, item, slate } = columns;
   if (columns.position !== undefined && slate === undefined)
     throw new InputError('--position is about slates. Name their column with --slate.');
-  const ids = [user, ...question, ...[arm, item, slate].filter((name) => name !== undefined)];
   const twice = [real, simulated].find((name, place) =>
     [user, ...question, arm, item, slate, columns.position, [simulated, real][place]].some(
       (other) => other !== undefined && folded(other) === folded(name),
@@ -57,6 +57,17 @@ export async function readAnswerRows(
     throw new InputError(
       `The column ${quoted(twice)} is named twice. Give --real and --simulated each a column of its own.`,
     );
+  return [user, ...question, arm, item, slate, real, simulated, columns.position].filter((name) => name !== undefined);
+}
+
+/** The rows that have a real answer. */
+export async function readAnswerRows(
+  opened: OpenTable,
+  columns: AuditColumns,
+  { onNotice }: Feedback,
+): Promise<AnswerRow[]> {
+  const { user, real, simulated, question = [], arm, item, slate } = columns;
+  const ids = [user, ...question, ...[arm, item, slate].filter((name) => name !== undefined)];
   const kinds: Record<string, 'id' | 'answer'> = {
     ...Object.fromEntries(ids.map((name) => [name, 'id'])),
     [real]: 'answer',
@@ -70,8 +81,7 @@ export async function readAnswerRows(
       );
     return position === undefined ? kinds : { ...kinds, [position]: 'number' };
   };
-  const required = [...Object.keys(kinds), ...(position === undefined ? [] : [position])];
-  const { rows } = await readTable(file, withPosition, { required, onNotice, signal });
+  const { rows } = await readTable(opened, withPosition, { required: namedColumns(columns) });
   const answered = rows.flatMap(({ place, cells }) => {
     const textOf = (name: string | undefined): string | undefined =>
       name === undefined ? undefined : cells[name]?.toString();
@@ -89,9 +99,7 @@ export async function readAnswerRows(
       },
     ];
   });
-  if (answered.length === 0)
-    throw new InputError(`${file} has no answer in ${quoted(real)}. Name another column with --real.`);
-  if (answered.length < rows.length)
-    onNotice?.(`Left out ${counted(rows.length - answered.length, 'row')} with no real answer.`);
+  if (answered.length === 0) throw noAnswers(opened.table.name, columns);
+  if (answered.length < rows.length) onNotice?.(leftOutNotice(rows.length - answered.length));
   return answered;
 }

@@ -9,9 +9,16 @@ const SHORTEST_TELLING_ID = 4;
 export function withoutIds<Own extends BenchmarkRun<RunSettings, { id: string; user: string }>>(
   runs: readonly Own[],
 ): Own[] {
+  return namesWithout(runs, ({ cases }) => [...new Set(cases.map(({ user }) => user))]);
+}
+
+export function namesWithout<Own extends BenchmarkRun<Pick<RunSettings, 'data' | 'simulator' | 'answers'>>>(
+  runs: readonly Own[],
+  usersOf: (run: Own) => readonly string[],
+): Own[] {
   return runs.map((run, index) => {
     const { data } = run.settings;
-    const users = [...new Set(run.cases.map(({ user }) => user))];
+    const users = usersOf(run);
     const bare = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-');
     const tells = (name: string): boolean =>
       users.some((user) => name === user || (user.length >= SHORTEST_TELLING_ID && bare(name).includes(bare(user))));

@@ -21,6 +21,8 @@ export interface Pair {
   /** The occasion. One user's pairs that share it, in different series, happened together. */
   readonly id: string;
   readonly user: string;
+  /** Numbers the occasions, user by user. Where every pair has one, their ids need no index. */
+  readonly occasion?: number;
   /** How many events it stands for. */
   readonly weight: number;
   readonly truth: number;
@@ -135,7 +137,10 @@ const inOrder = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 export function tableOf(series: readonly Series[]): Table {
   const ids = new Map<string, Map<string, number>>();
   for (const { pairs } of series) {
-    for (const { user, id } of pairs) remembered(ids, user, () => new Map()).set(id, 0);
+    for (const { user, id, occasion } of pairs) {
+      const own = remembered(ids, user, () => new Map());
+      if (occasion === undefined) own.set(id, 0);
+    }
   }
   const users = [...ids.keys()].sort(inOrder);
   const places = new Map(users.map((user, place) => [user, place]));
@@ -145,7 +150,7 @@ export function tableOf(series: readonly Series[]): Table {
     const own = ids.get(user) ?? new Map<string, number>();
     for (const id of [...own.keys()].sort(inOrder)) own.set(id, occasions++);
   }
-  const occasionOf = ({ user, id }: Pair): number => ids.get(user)?.get(id) ?? -1;
+  const occasionOf = ({ user, id, occasion }: Pair): number => occasion ?? ids.get(user)?.get(id) ?? -1;
   const columns = series.filter(({ pairs }) => pairs.length > 0).map((each) => columnOf(each, placeOf, occasionOf));
   return {
     users,

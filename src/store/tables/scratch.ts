@@ -17,8 +17,8 @@ const PARQUET =
   'FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE 16384, DICTIONARY_SIZE_LIMIT 256, WRITE_BLOOM_FILTER false';
 
 /** For reading a table with no dataset in the making. */
-export async function withWorkspace<T>(work: (space: Workspace) => Promise<T>): Promise<T> {
-  const db = await openDatabase();
+export async function withWorkspace<T>(work: (space: Workspace) => Promise<T>, signal?: AbortSignal): Promise<T> {
+  const db = await openDatabase({ signal });
   const scratch = mkdtempSync(join(tmpdir(), 'omni-table-'));
   try {
     return await work({ db, scratch });

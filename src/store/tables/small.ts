@@ -1,3 +1,4 @@
+import { at } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
 import type { Feedback } from '../../base/feedback.js';
 import type { Json } from '../../base/json.js';
@@ -48,7 +49,7 @@ interface SmallOptions extends Feedback, TimeOptions {
   decimal?: Decimal;
 }
 
-const MAX_ROWS = 1_000_000;
+export const MAX_ROWS = 1_000_000;
 const WANTED = {
   text: 'text',
   id: 'a whole id: a spreadsheet has rounded it',
@@ -58,6 +59,9 @@ const WANTED = {
   answer: 'an answer',
 };
 
+/** NULL where the cell holds no id, or one that a spreadsheet has rounded. */
+export const wholeIdSql = (cell: string): string => `CASE WHEN NOT ${roundedIdSql(cell)} THEN ${idSql(cell)} END`;
+
 async function cellSql(
   space: Workspace,
   table: Table,
@@ -66,7 +70,7 @@ async function cellSql(
   options: SmallOptions,
 ): Promise<string> {
   const { sql, name } = survey.column;
-  if (kind === 'id') return `CASE WHEN NOT ${roundedIdSql(sql)} THEN ${idSql(sql)} END`;
+  if (kind === 'id') return wholeIdSql(sql);
   if (kind === 'flag') return flagSql(sql);
   if (kind === 'number') return amountSql(space.db, table, survey, 'Write it without a thousands separator.');
   if (kind === 'text') return sql;
@@ -145,24 +149,47 @@ async function rowsOf<K extends Kinds>(
   return { rows: parsed, mixed: mixed.filter((key) => !isCode(key)) };
 }
 
+export interface OpenTable {
+  space: Workspace;
+  table: Table;
+}
+
+/** Opens a user's table for the time of some work. `expected` names the columns that the work will look for. */
+export function withTable<T>(
+  path: string,
+  expected: readonly string[],
+  { onNotice, signal }: Feedback,
+  work: (opened: OpenTable) => Promise<T>,
+): Promise<T> {
+  return withWorkspace(async (space) => {
+    const table = await openTable(path, space, { expected, signal });
+    for (const note of table.notes) onNotice?.(note);
+    return work({ space, table });
+  }, signal);
+}
+
+export async function countRows({ space, table }: OpenTable): Promise<number> {
+  return table.rows ?? at(await space.db.query<{ rows: number }>(`SELECT count(*) AS rows FROM ${table.from}`), 0).rows;
+}
+
 /**
  * Reads a user's table whole: CSV, TSV, JSON Lines, a JSON list, Parquet or a workbook, saved in any of the ways that an import
  * takes. `kinds` says what the wanted columns hold; they are found in any letter case. It may be worked out from the
  * file's column names.
  */
 export async function readTable<const K extends Kinds>(
-  path: string,
+  source: string | OpenTable,
   kinds: K | ((columns: readonly string[]) => K),
   options: SmallOptions = {},
 ): Promise<SmallTable<K>> {
-  return withWorkspace(async (space) => {
+  if (typeof source === 'string') {
     const names = typeof kinds === 'function' ? (options.required ?? []) : Object.keys(kinds);
     const expected = [...names, ...Object.values(options.aliases ?? {}).flat()];
-    const table = await openTable(path, space, { expected, signal: options.signal });
-    for (const note of table.notes) options.onNotice?.(note);
-    const columns = table.columns.map(({ name }) => name);
-    const { rows, mixed } = await rowsOf(space, table, typeof kinds === 'function' ? kinds(columns) : kinds, options);
-    if (rows.length === 0) throw new InputError(`${path} has a header and no rows. Export it again.`);
-    return { columns, rows, mixed };
-  });
+    return withTable(source, expected, options, (opened) => readTable(opened, kinds, options));
+  }
+  const { space, table } = source;
+  const columns = table.columns.map(({ name }) => name);
+  const { rows, mixed } = await rowsOf(space, table, typeof kinds === 'function' ? kinds(columns) : kinds, options);
+  if (rows.length === 0) throw new InputError(`${table.name} has a header and no rows. Export it again.`);
+  return { columns, rows, mixed };
 }
