@@ -124,7 +124,7 @@ export function scoresTable(
   const notes = [
     `${sharedSetting(runs)}Scores run from 0 to 100, with 95% intervals over users where there are at least ${MIN_CLUSTERS}.`,
     baselines.length > 0 &&
-      `The floor is the best simple baseline in each column (${baselines.map(baselineName).join(', ')}). ${NOT_ABOVE} is not shown to beat it${calibrated}, in a paired test.`,
+      `The floor is the best simple baseline in each column (${baselines.map(baselineName).join(', ')}). ${NOT_ABOVE} marks a score not shown to beat it${calibrated}, in a paired test.`,
     keys.includes('behavior') && 'Behavior is the mean of the measured components that need no judge.',
     keys.includes('skill') && 'Skill is a proper score: 0 at its floor, and 100 for no error.',
     keys.includes('answered') && 'Each row’s components leave out the questions that it did not answer.',

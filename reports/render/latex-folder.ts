@@ -24,7 +24,7 @@ const DOCUMENT: FileKind = { name: 'a paper’s document', mark: { test: (ends) 
 const FOLDERS = ['tables', 'figures'];
 
 /** What pdfLaTeX sets with its default fonts. Anything else stops it. */
-const BEYOND_PDFLATEX = /[^\n -~¡-ª¬-º¼-ÏÑ-Ýß-ïñ-ýÿ‘’“”–—…]/;
+const BEYOND_PDFLATEX = /[^\n -~¡-ª¬-º¼-ÏÑ-Ýß-ïñ-ýÿ]/;
 const CHINESE = /\p{Script=Han}/u;
 
 const documentIn = (folder: string): string => join(folder, 'all.tex');

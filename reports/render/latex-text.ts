@@ -11,6 +11,14 @@ const SPELLED: Readonly<Record<string, string>> = {
   '[': '{[}',
   ']': '{]}',
   '*': '{*}',
+  // Beside Chinese, these would be set as wide as a character.
+  '‘': '`',
+  '’': "'",
+  '“': '``',
+  '”': "''",
+  '–': '--',
+  '—': '---',
+  '…': '\\ldots{}',
   '≥': '$\\geq$',
   '≤': '$\\leq$',
   '≈': '$\\approx$',
@@ -27,7 +35,7 @@ const SPELLED: Readonly<Record<string, string>> = {
 /** Text that LaTeX sets as it is. */
 export function plain(text: string): string {
   return oneLine(text)
-    .replace(/[&%$#_{}\\~^<>|[\]*≥≤≈−→∞†κρτΔ]|-(?=-)/g, (sign) =>
+    .replace(/[&%$#_{}\\~^<>|[\]*‘’“”–—…≥≤≈−→∞†κρτΔ]|-(?=-)/g, (sign) =>
       sign === '-' ? '-{}' : (SPELLED[sign] ?? `\\${sign}`),
     )
     .replace(/"([^"]*)"/g, "``$1''");

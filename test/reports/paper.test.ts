@@ -139,9 +139,13 @@ describe('omni paper', () => {
   });
 
   it('asks for XeLaTeX where pdfLaTeX would stop', async () => {
-    const { sections, ...rest } = exampleReport('直播');
-    const { engine, document } = await writeLatexFolder([{ ...rest, sections: sections.slice(0, 1) }], scratch());
+    const { sections, ...rest } = exampleReport('直播’s');
+    const { engine, document, exhibits } = await writeLatexFolder(
+      [{ ...rest, sections: sections.slice(0, 1) }],
+      scratch(),
+    );
     expect([engine, readFileSync(document, 'utf8').includes('{xeCJK}')]).toEqual(['xelatex', true]);
+    expect(readFileSync(exhibits[0]!.file, 'utf8')).toContain("直播's");
   });
 });
 

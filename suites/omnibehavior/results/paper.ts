@@ -124,6 +124,8 @@ export async function writePaper(folders: readonly string[], options: PaperOptio
   return {
     ...(await writeLatexFolder(reports, out)),
     missing: [...ofRuns.missing, ...ofData.missing],
-    notices: [...new Set(reports.flatMap(({ notices }) => notices))],
+    notices: [...new Set(reports.flatMap(({ notices }) => notices))].map((notice) =>
+      notice.replace('--model', 'omni analyze --model'),
+    ),
   };
 }
