@@ -99,17 +99,20 @@ function callOf(call: unknown): { name: string; arguments: string } {
   return { name: String(name), arguments: typeof given === 'string' ? given : JSON.stringify(given ?? {}) };
 }
 
+/** `[value].flat()` is several times slower, and an audit reads millions of messages. */
+const listOf = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : value == null ? [] : [value]);
+
 function messageOf(given: unknown, place: string, names: FieldNames): DialogueMessage {
   if (!isObject(given)) throw new InputError(`${place} is ${shown(given)}. Use an object with a role and content.`);
   const role = roleOf(fieldOf(given, 'role', names), place, names);
   const content = fieldOf(given, 'text', names);
-  const calls = [given.tool_calls ?? given.toolCalls ?? given.function_call ?? []].flat();
-  const hasText = [names.text ?? USUAL_NAMES.text].flat().some((name) => name in given);
-  if (content === undefined && role === 'user' && calls.length === 0 && !hasText)
+  const calls = [...listOf(given.tool_calls ?? given.toolCalls ?? given.function_call)];
+  const hasText = (): boolean => [names.text ?? USUAL_NAMES.text].flat().some((name) => name in given);
+  if (content === undefined && role === 'user' && calls.length === 0 && !hasText())
     throw new InputError(`${place} has no content. Put the user's words there, or name their field with --text.`);
   const texts: string[] = [];
   let isResult = false;
-  for (const part of [content ?? []].flat()) {
+  for (const part of listOf(content)) {
     if (!isObject(part)) texts.push(String(part ?? ''));
     else if (part.type === 'tool_use' || part.functionCall) calls.push(part.functionCall ?? part);
     else if (part.type === 'tool_result' || part.functionResponse) isResult = true;
