@@ -1,7 +1,9 @@
 import { remembered } from '../base/collections.js';
-import type { Json } from '../base/json.js';
+import { isObject, type Json } from '../base/json.js';
 import { rewriteJson } from '../store/exact-json.js';
 import { fieldsOf } from '../trace/content.js';
+import { ownChoices } from '../trace/questions/choice.js';
+import { takenField } from '../trace/questions/options.js';
 import { scenarioOf, type Taxonomy } from '../trace/taxonomy.js';
 import { detailUnder, findDetails, isDetailKey } from './details/find.js';
 import { type DetailKind, placeholderOf } from './details/spans.js';
@@ -147,10 +149,37 @@ export function curatorOf(steps: RecordSteps): Curator {
     return pseudonymOf(salt, 'item', item);
   }
 
+  /**
+   * An option's id is an item, in a slate and in the action that names it, or the two would no longer match. This
+   * takes the ids out, so that no other rule meets them, and gives the steps that put them back, curated.
+   */
+  function withoutOptionIds({ context, actions }: Parts, scenario: string): (() => void)[] {
+    const idOf = (id: Json): Json => (typeof id === 'string' ? itemOf(id, '') : Array.isArray(id) ? id.map(idOf) : id);
+    const takeOut = (holder: unknown, key: string): (() => void)[] => {
+      const given = isObject(holder) ? holder[key] : undefined;
+      if (given === undefined) return [];
+      (holder as Parts)[key] = null;
+      return [() => Object.assign(holder as Parts, { [key]: idOf(given) })];
+    };
+    return ownChoices(scenarioOf(taxonomy, scenario)).flatMap(({ slate, truth }) => {
+      if (slate === undefined || 'flags' in truth) return [];
+      const offered = [slate, takenField(slate)].flatMap((key) => {
+        const options = isObject(context) ? context[key] : undefined;
+        const hasFields = Array.isArray(options) && options.some(isObject);
+        return hasFields ? options.flatMap((option) => takeOut(option, 'id')) : takeOut(context, key);
+      });
+      const taken = Array.isArray(actions)
+        ? actions.filter((each) => isObject(each) && each.type === truth.action)
+        : [];
+      return [...offered, ...taken.flatMap((action) => takeOut(action, truth.field))];
+    });
+  }
+
   function rewrite(record: Parts & { item?: string | null; context?: Parts }, scenario: string | undefined): Parts {
     const { context = {} } = record;
     const itemKey = scenario === undefined ? undefined : scenarioOf(taxonomy, scenario).item;
     const item = record.item ? itemOf(record.item, itemKey ?? '') : undefined;
+    const putBack = scenario === undefined ? [] : withoutOptionIds(record, scenario);
     for (const key of Object.keys(context)) {
       const transcript = scenario && isTranscript(scenario, key) ? `${scenario}.${key}` : undefined;
       if (key === itemKey && item !== undefined) context[key] = item === record.item ? context[key] : item;
@@ -158,6 +187,7 @@ export function curatorOf(steps: RecordSteps): Curator {
     }
     if (item !== undefined) record.item = item;
     for (const part of ['profile', 'actions', 'extra'] as const) record[part] = walk(record[part], part, { part });
+    for (const step of putBack) step();
     return record;
   }
 

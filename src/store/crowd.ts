@@ -122,7 +122,7 @@ export function openCrowds({
     const scenario = taxonomy.scenarios.find(({ questions }) => questions.some((each) => each.key === key));
     const question = scenario?.questions.filter(isChoice).find((each) => each.key === key);
     if (!scenario || !question) throw new InputError(`There is no choice "${key}". Name the key of one.`);
-    const rows = `SELECT ${END} AS ended, context, actions, outcomes FROM (${includedSql(options)}) WHERE scenario = ${literal(scenario.key)}`;
+    const rows = `SELECT ${END} AS ended, time_precision, context, actions, outcomes FROM (${includedSql(options)}) WHERE scenario = ${literal(scenario.key)}`;
     const name = JSON.stringify([key, options.without, options.historyShare]);
     const totals = await remembered(ofOptions, name, () => optionTotals(db, question, rows));
     return othersOptions(

@@ -29,13 +29,19 @@ function answerSql({ truth, options = [] }: Choice): string {
   return `json_extract_string(${first}, ${literal(pointer(truth.field))})`;
 }
 
+/**
+ * A past that came with no times is dated the day before the user's first row, but may be of that row's own day. It is
+ * surely earlier only for that user, so nobody else's popularity counts it.
+ */
+const mayHoldUndated = ({ slate, order }: Choice): boolean => slate !== undefined && order !== 'sampled';
+
 /** `events` is SQL for the question's events, with `ended`. A row is: taken, taken when offered, and the share due by chance. */
 export function optionTotals(db: Database, question: Choice, events: string): Promise<RunningTotals> {
   const choices = `
     SELECT ended, ids, list_distinct(CASE WHEN starts_with(answer, '[') AND json_valid(answer)
       THEN json_extract_string(answer, '$[*]') ELSE [answer] END) AS picks
-    FROM (SELECT ended, ${idsSql(question)} AS ids, ${answerSql(question)} AS answer FROM (${events}))
-    WHERE answer IS NOT NULL`;
+    FROM (SELECT ended, time_precision, ${idsSql(question)} AS ids, ${answerSql(question)} AS answer FROM (${events}))
+    WHERE answer IS NOT NULL AND NOT (${mayHoldUndated(question)} AND time_precision = 'day' AND len(ids) = 0)`;
   const rows = `
     SELECT ended, key, CASE WHEN key = ${literal(EVERY_CHOICE)} THEN 1 ELSE list_contains(picks, key)::INTEGER END AS taken,
       CASE WHEN size = 0 THEN 0 WHEN key = ${literal(EVERY_CHOICE)} THEN len(picks) ELSE taken END AS won,
@@ -55,7 +61,7 @@ function ownRows(question: Choice, events: readonly Event[]): Map<string, OwnRow
     if (truth === undefined) continue;
     const [ids, picks, ended] = [idsOf(question, event), picksIn(truth), endOf(event)];
     if (ids.length === 0) {
-      for (const id of picks) add(id, [ended, 1, 0, 0]);
+      if (!(mayHoldUndated(question) && event.precision === 'day')) for (const id of picks) add(id, [ended, 1, 0, 0]);
       continue;
     }
     const due = Math.floor((UNIT * picks.length) / ids.length);

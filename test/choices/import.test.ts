@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { previewData } from '../../api/data/import.js';
+import { curate } from '../../api/index.js';
 import { at } from '../../src/base/collections.js';
 import { between, seeded } from '../../src/base/random.js';
 import { openDataset } from '../../src/store/open.js';
@@ -99,6 +100,25 @@ describe('slates as rows', () => {
     for (const place of [0, 1, 2, 3]) expect(places.filter((each) => each === place).length).toBeGreaterThan(8);
     expect((await choicesOf(source, { ...SLATES, taxonomy: saved })).pairs).toEqual(done.pairs);
   });
+
+  test('a column of the whole slate that points at the pick is kept out, and one that only helps stays', async () => {
+    const random = seeded('pointers');
+    const rows = Array.from({ length: 120 }, (_, page) => {
+      const items = [0, 1, 2, 3].map((place) => 100 + ((page * 7 + place * 11) % 40));
+      const pick = between(0, 4, random);
+      const taken = items[pick];
+      const hint = random() < 0.8 ? taken : items[0];
+      const about = [taken ? `/p/i${taken}?a=1` : '/', taken ? pick + 1 : 9, `s${(taken ?? 0) % 3}`];
+      const whole = [...about, taken ? between(1, 90, random) : 0, `i${hint ?? 100}`, page % 2];
+      const when = [`u${page % 8}`, 1700000000 + 3600 * page, page];
+      return items.map((item) => [...when, `i${item}`, `s${item % 3}`, ...whole, Number(item === taken)]);
+    }).flat();
+    const source = csv('user,time,page,item,shelf,exit,nth,aisle,stay,hint,tab,clicked', rows);
+    const { summary, events, notices } = await choicesOf(source, SLATES);
+    expect(summary.leaks.map(({ column }) => column).sort()).toEqual(['aisle', 'exit', 'nth', 'stay']);
+    expect(Object.keys(at(events, 0).context).sort()).toEqual(['hint', 'slate', 'tab']);
+    expect(notices.join()).toContain('"aisle" is the "shelf" of what was taken, so it is kept out of the scene.');
+  });
 });
 
 describe('slates as lists', () => {
@@ -141,6 +161,67 @@ describe('slates as lists', () => {
     expect(at(choices, 1).event).toMatchObject({ time: Date.UTC(2019, 10, 11), precision: 'day' });
     expect(question.fields.map(({ key }) => key)).toEqual(['title', 'subcategory']);
     expect((await previewData(source)).command).toContain('--preset mind');
+  });
+
+  test('keep their picks through a curation, where the ids are personal details', async () => {
+    const [a, b] = ['ann@example.com', 'bo@example.com'];
+    const source = csv('user,time,shown,took', [`u1,1700000000,${a} ${b} 4111111111111111,${b}`]);
+    const { out } = await imported(source, { ...BASE, slate: 'shown', choice: 'took' });
+    const curated = join(scratch(), 'curated');
+    await curate({ data: out, out: curated });
+    const dataset = await openDataset(curated);
+    const { context, actions } = at(await dataset.timeline(at(await dataset.people(), 0).id), 0);
+    dataset.close();
+    const ids = context.slate as string[];
+    expect([new Set(ids).size, ids[2], at(actions, 0).value]).toEqual([3, '4111111111111111', [ids[1]]]);
+    expect(ids.join()).not.toContain('@');
+  });
+
+  test('a past with no times may be of that very day, so it is in no other user’s popularity', async () => {
+    const rows = ['ann,2024-01-02 23:00:00,a b,b,a', 'bo,2024-01-02 01:00:00,a b,b,', 'cy,2024-01-03 01:00:00,a b,a,'];
+    const options = { ...BASE, slate: 'shown', choice: 'took', past: 'before' };
+    const dataset = await openDataset((await imported(csv('user,time,shown,took,before', rows), options)).out);
+    const takenBefore = async (user: string) => {
+      const timeline = await dataset.timeline(user);
+      const { time } = at(timeline, timeline.length - 1);
+      const crowd = dataset.crowd(user, timeline, { without: [], seed: 1 })(time);
+      return Array.from((await crowd.options!('took', ['a', 'b'])).taken);
+    };
+    expect([await takenBefore('bo'), await takenBefore('ann'), await takenBefore('cy')]).toEqual([
+      [0, 0],
+      [0, 1],
+      [0, 2],
+    ]);
+    dataset.close();
+  });
+
+  test("EB-NeRD's articles and history are read, and nothing that is known only afterwards", async () => {
+    const folder = scratch();
+    const write = (name: string, rows: object[]) =>
+      file(rows.map((row) => JSON.stringify(row)).join('\n'), `${name}.jsonl`, folder);
+    const LATER = 7771;
+    const later = (...names: string[]) => Object.fromEntries(names.map((name) => [name, LATER]));
+    const shown = { category_str: 'sport', published_time: '2023-02-01 07:00:00', premium: false };
+    const totals = later('total_inviews', 'total_pageviews', 'total_read_time', 'last_modified_time');
+    write(
+      'articles',
+      [1, 2, 3].map((id) => ({ article_id: id, title: `Story ${id}`, ...shown, ...totals })),
+    );
+    const past = { article_id_fixed: [3], impression_time_fixed: ['2023-02-10 07:00:00'], read_time_fixed: [LATER] };
+    write('history', [{ user_id: 5, ...past }]);
+    write(
+      'behaviors',
+      [1, 2].map((id) => ({
+        ...{ user_id: 5, impression_time: `2023-02-2${id} 07:00:00`, device_type: 1, is_subscriber: false },
+        ...{ article_ids_inview: [1, 2], article_ids_clicked: [id] },
+        ...later('impression_id', 'article_id', 'session_id', 'read_time', 'scroll_percentage'),
+        ...later('next_read_time', 'next_scroll_percentage'),
+      })),
+    );
+    const { events, choices } = await choicesOf(folder, { preset: 'ebnerd' });
+    expect(choices.map(({ truth }) => truth)).toEqual(['3', '1', '2']);
+    expect(JSON.stringify(at(events, 1).context)).toContain('"title":"Story 2"');
+    expect(JSON.stringify(events)).not.toContain(String(LATER));
   });
 });
 

@@ -1,12 +1,14 @@
 // A user's rows that share a slate become one event.
 import { at } from '../../../base/collections.js';
 import { InputError } from '../../../base/errors.js';
+import { withCommas } from '../../../base/strings.js';
 import { literal, pointer } from '../../sql.js';
 import { idSql } from '../cells.js';
-import { isAmong, keepFlag } from '../screen/screen.js';
+import { isAmong, keepFlag, type Leak } from '../screen/screen.js';
 import { keyOf, quoted } from '../table.js';
 import { type Fold, type Folding, fieldsGiven, optionSql } from './folding.js';
 import { EARLIER } from './lists.js';
+import { type Evidence, evidenceOf, pointersIn } from './pointers.js';
 
 /** A place or a field gives the pick away where it marks it in this share of slates. People do favour a real first place. */
 const NEARLY_ALWAYS = { rows: 0.9, certain: 0.985 };
@@ -14,6 +16,9 @@ const NEARLY_ALWAYS = { rows: 0.9, certain: 0.985 };
 const BY_CHANCE = { order: 1e-3, field: 1e-6 };
 /** A column that differs within fewer slates than this is of the slate, and a few rows are untidy. */
 const UNTIDY = 0.01;
+
+type Told = Evidence & { by: Leak['by']; fact: string };
+const EXTREME = { by: 'order', fact: 'is at one extreme of its slate for what was taken' } as const;
 
 const hiddenSql = (name: string): string => `json_extract_string(extra, ${literal(pointer(keyOf(name)))})`;
 
@@ -27,13 +32,6 @@ function placedSql({ plan, taken }: Folding, rows: string): string {
     FROM (SELECT *, ${hiddenSql(plan.slate ?? '')} AS slate_cell FROM ${rows}) ${isWhole ?? ''})`;
 }
 
-interface Extremes {
-  /** Of the slates with a pick and an option left: the share where the picks are lowest, or highest. */
-  share: number;
-  /** How likely that is by chance, at most. */
-  luck: number;
-}
-
 async function surveyed(folding: Folding) {
   const { space, rows, taken, shown } = folding;
   // As text, the longer of two numbers is the greater.
@@ -44,10 +42,10 @@ async function surveyed(folding: Folding) {
     `[${ordered.map((_, index) => `coalesce(count_if(${name}[${index + 1}]), 0)`)}]::DOUBLE[]`;
   const found = at(
     await space.db.query<
-      Record<'slates' | 'offers' | 'telling' | 'chance' | 'several' | 'none', number> &
+      Record<'rows' | 'slates' | 'offers' | 'telling' | 'chance' | 'several' | 'none', number> &
         Record<'varies' | 'lowest' | 'highest', number[]>
     >(`
-      SELECT count(*) AS slates, count(*) FILTER (size > 1) AS offers, count(*) FILTER (picks BETWEEN 1 AND size - 1) AS telling,
+      SELECT coalesce(sum(size), 0)::DOUBLE AS "rows", count(*) AS slates, count(*) FILTER (size > 1) AS offers, count(*) FILTER (picks BETWEEN 1 AND size - 1) AS telling,
         coalesce(avg(1 / size) FILTER (picks BETWEEN 1 AND size - 1), 1) AS chance,
         count(*) FILTER (picks > 1) AS several, count(*) FILTER (picks = 0 AND size > 1) AS "none",
         [${shown.map((_, index) => `coalesce(count_if(varies[${index + 1}]), 0)`)}]::DOUBLE[] AS varies,
@@ -59,20 +57,14 @@ async function surveyed(folding: Folding) {
         FROM ${placedSql(folding, rows)} WHERE ${taken} IS NOT NULL GROUP BY user_id, slate_id)`),
     0,
   );
-  const extremes = ordered.map((_, index): Extremes => {
-    const hits = Math.max(at(found.lowest, index), at(found.highest, index));
-    const misses = found.telling - hits;
-    return {
-      share: hits / (found.telling || 1),
-      luck: Math.exp(
-        hits * Math.log(found.chance) + misses * Math.log(Math.max(1, (Math.E * found.telling) / (misses || 1))),
-      ),
-    };
-  });
+  // Of the slates with a pick and an option left: how often the picks are lowest, or highest.
+  const extremes = ordered.map((_, index) =>
+    evidenceOf(Math.max(at(found.lowest, index), at(found.highest, index)), found.telling, found.chance),
+  );
   return { ...found, byPlace: at(extremes, 0), byId: at(extremes, 1), byField: extremes.slice(2) };
 }
 
-function orderOf({ plan, given, notice }: Folding, { share, luck }: Extremes): Fold['order'] {
+function orderOf({ plan, given, notice }: Folding, { share, luck }: Evidence): Fold['order'] {
   const asked = plan.order ?? (given?.order === 'shuffled' ? given.order : undefined);
   const gives = share >= NEARLY_ALWAYS[plan.position ? 'certain' : 'rows'] && luck < BY_CHANCE.order;
   if (!gives || asked === 'shuffled') return asked ?? 'shown';
@@ -136,29 +128,47 @@ export async function foldSlates(folding: Folding): Promise<Fold> {
       `${quoted(plan.name)} marks every option or none, in every slate. Name the column that tells them apart in --choice.`,
     );
   }
-  const gives = ({ share, luck }: Extremes): boolean => share >= NEARLY_ALWAYS.certain && luck < BY_CHANCE.field;
+  // A slate whose rows spell its user or its id in two ways falls apart, and this is the only sign.
+  if (found.slates > found.offers)
+    notice(`Slates with one option are history, and are never asked: ${withCommas(found.slates - found.offers)}.`);
+  const gives = ({ share, luck }: Evidence): boolean => share >= NEARLY_ALWAYS.certain && luck < BY_CHANCE.field;
   const leaks: Fold['leaks'] = [];
-  const leak = (column: string, { share }: Extremes, isShown: boolean, more: string): void => {
-    leaks.push({ column, by: 'order', strength: share, shown: isShown });
-    notice(
-      `${isShown ? 'Warning: ' : ''}${quoted(column)} is at one extreme of its slate for what was taken, ${more}.`,
-    );
+  const leak = (column: string, { share, by, fact }: Told, isShown: boolean, more: string): void => {
+    leaks.push({ column, by, strength: share, shown: isShown });
+    notice(`${isShown ? 'Warning: ' : ''}${quoted(column)} ${fact}, ${more}.`);
+  };
+  const isWithheld = (place: number, told: Told | undefined): boolean => {
+    if (!told || !gives(told)) return false;
+    const { name } = at(uses.scene, place).column;
+    const isWanted = Boolean(given) || isAmong(recipe.keep, name) || isAmong(recipe.show, name);
+    const fix = `so it is kept out of the scene. If it is known before the user acts, give ${keepFlag(name)}`;
+    leak(name, told, isWanted, isWanted ? 'and is in the scene because you named it' : fix);
+    return !isWanted;
   };
   if (gives(found.byId))
-    leak(uses.item?.name ?? '', found.byId, true, 'so the ids give it away. Number the items afresh');
+    leak(
+      uses.item?.name ?? '',
+      { ...found.byId, ...EXTREME },
+      true,
+      'so the ids give it away. Number the items afresh',
+    );
 
   const varies = (index: number): number => at(found.varies, index) / found.offers;
   const own = fieldsGiven(folding) ?? shown.filter((_, index) => varies(index) > UNTIDY);
-  const withheld = own.filter((place) => {
-    const [{ name }, extremes] = [at(uses.scene, place).column, at(found.byField, shown.indexOf(place))];
-    if (!gives(extremes)) return false;
-    const isWanted = Boolean(given) || isAmong(recipe.keep, name) || isAmong(recipe.show, name);
-    const fix = `so it is kept out of the scene. If it is known before the user acts, give ${keepFlag(name)}`;
-    leak(name, extremes, isWanted, isWanted ? 'and is in the scene because you named it' : fix);
-    return !isWanted;
-  });
-  const fields = own.filter((place) => !withheld.includes(place));
+  const fields = own.filter((place) => !isWithheld(place, { ...at(found.byField, shown.indexOf(place)), ...EXTREME }));
   const order = orderOf(folding, found.byPlace);
+  const ofSlate = shown.filter((place) => !own.includes(place));
+  const columns = { ofSlate, ofOption: fields, keepsOrder: order === 'shown' };
+  const pointers = (await pointersIn(folding, placedSql(folding, folding.rows), found.rows, columns)).filter(gives);
+  const withheld = [
+    ...own.filter((place) => !fields.includes(place)),
+    ...ofSlate.filter((place) =>
+      isWithheld(
+        place,
+        pointers.find(({ column }) => column === place),
+      ),
+    ),
+  ];
   return {
     ...{ several: found.several > 0, none: found.none > 0, order, fields, withheld, leaks },
     events: (rows) => eventsSql(folding, rows, fields, order),
