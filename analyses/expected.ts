@@ -20,8 +20,8 @@ export interface SceneAnswer extends Prediction {
 export interface SceneExpectation {
   scene: string;
   scenario: string;
-  /** By question, over the users who were answered: the mean chance of a yes (0 to 1), or the mean number. */
-  expected: Record<string, Estimate & { kind: Question['kind'] }>;
+  /** By question, over the users who were answered: the mean chance of a yes (0 to 1), or the mean number. An option's share names it. */
+  expected: Record<string, Estimate & { kind: Question['kind']; option?: string }>;
 }
 
 export interface SceneDifference extends Effect {
@@ -62,7 +62,7 @@ function optionShares(question: Choice, scene: Scene, rows: readonly SceneAnswer
       value: ({ answers, chances }) => chances?.[key]?.[place] ?? Number(picksIn(String(answers[key])).includes(id)),
       max: 1,
     });
-    return [`${key}: ${id}`, { kind: 'binary', ...withInterval(measure) }] as const;
+    return [`${key}: ${id}`, { kind: 'binary', option: id, ...withInterval(measure) }] as const;
   });
 }
 

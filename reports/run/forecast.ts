@@ -69,6 +69,8 @@ function sectionOf(scenario: string, scenes: readonly SceneExpectation[], foreca
 
 export function forecastReport(forecast: Shown): Report {
   const { model, memory, scenes, users, data, synthetic, calibrated } = forecast;
+  const figures = scenes.flatMap(({ expected }) => Object.values(expected));
+  const isAllChoices = figures.length > 0 && figures.every(({ option }) => option !== undefined);
   return {
     title: `${counted(scenes.length, 'new scene')} for ${counted(users, 'user')} of ${data}`,
     subtitle: `${model} with ${memory} memory, ${calibrated ? 'calibrated' : 'not calibrated'}`,
@@ -76,7 +78,7 @@ export function forecastReport(forecast: Shown): Report {
     verdict: [trackRecord(forecast)],
     notices: [
       ...(synthetic ? [SYNTHETIC_NOTICE] : []),
-      ...(calibrated
+      ...(calibrated || isAllChoices
         ? []
         : ["Simulators tend to be too active. --calibrate ties the rates to these users' own histories."]),
     ],

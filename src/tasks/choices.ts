@@ -5,7 +5,7 @@ import { seeded } from '../base/random.js';
 import { oneLine, shorten } from '../base/strings.js';
 import type { Scene } from '../trace/event.js';
 import { drawPlaces, fitted } from '../trace/questions/chances.js';
-import { type Choice, flagsOf, isChoice } from '../trace/questions/choice.js';
+import { type Choice, flagsOf, isChoice, ownChoices } from '../trace/questions/choice.js';
 import { answerOf, idsOf, picksIn } from '../trace/questions/options.js';
 import type { Question } from '../trace/taxonomy.js';
 import type { Prediction, Target } from './target.js';
@@ -166,4 +166,19 @@ export function withPicksSetAside<P extends Prediction>({ questions }: Pick<Targ
     Object.entries(said.answers).filter(([key]) => keys.includes(key) === isOwn),
   );
   return own?.length ? { ...said, answers: Object.fromEntries(others ?? []), own: Object.fromEntries(own) } : said;
+}
+
+/** With the same chance for every option of each choice, whatever was said of it. */
+export function withChoicesGuessed<P extends Prediction>(
+  target: Pick<Target, 'id' | 'scene' | 'questions'>,
+  said: P,
+  seed: number,
+): P {
+  const choices = ownChoices(target);
+  if (choices.length === 0) return said;
+  const evenly = (question: Choice): number[] => idsOf(question, target.scene).map((_, __, { length }) => 1 / length);
+  const answers = Object.entries(said.answers).filter(([key]) => !choices.some((question) => question.key === key));
+  const chances = { ...said.chances, ...Object.fromEntries(choices.map((each) => [each.key, evenly(each)])) };
+  const guess = { ...said, answers: Object.fromEntries(answers), chances };
+  return withChoicesSettled({ ...target, questions: choices }, guess, 'guess', seed);
 }

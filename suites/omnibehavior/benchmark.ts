@@ -17,6 +17,7 @@ import type { TargetPlan } from '../../src/tasks/plan.js';
 import { planByUser } from '../../src/tasks/plan.js';
 import type { Case } from '../../src/tasks/target.js';
 import { evalGrading } from './grading.js';
+import { checkCalibratable } from './run/calibration.js';
 import { followFloors, forecaster, picksByOutcome } from './run/floors.js';
 import { openJudge } from './run/judging.js';
 import type { PlanAbout } from './run/read.js';
@@ -55,6 +56,7 @@ export const omniBehavior: Benchmark<EvalTypes> = {
   storage: evalStorage,
   grading: evalGrading,
   async plan({ dataset, settings }, { signal }) {
+    if (settings.calibrate) checkCalibratable(dataset.manifest.taxonomy);
     const { questions, byUser } = await planByUser(dataset, settings, {
       signal,
       training: settings.calibrate?.targets,

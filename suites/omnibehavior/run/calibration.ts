@@ -1,4 +1,5 @@
 import { OUTPUT, outputKey } from '../../../engine/records.js';
+import { InputError } from '../../../src/base/errors.js';
 import type { Log } from '../../../src/models/types.js';
 import { corrected, type Fitted } from '../../../src/runs/calibration/correction.js';
 import { fitCalibration } from '../../../src/runs/calibration/fit.js';
@@ -7,14 +8,25 @@ import type { EvalRun, RunSettings } from '../../../src/runs/eval-run.js';
 import type { Marked } from '../../../src/scoring/answer-set.js';
 import { inKeyOrder } from '../../../src/scoring/inference.js';
 import type { Memory, Response, Simulator } from '../../../src/simulators/types.js';
+import { withChoicesGuessed } from '../../../src/tasks/choices.js';
 import type { Case } from '../../../src/tasks/target.js';
 import type { Tallies } from '../../../src/trace/crowd.js';
-import { type Question, questionsIn } from '../../../src/trace/taxonomy.js';
+import { isChoice } from '../../../src/trace/questions/choice.js';
+import { isNumeric, type Question, questionsIn, type Taxonomy } from '../../../src/trace/taxonomy.js';
 import { RECORD } from './records.js';
 import type { Parts, SideRecord } from './replay.js';
 
 /** The baseline's own budget, so that what is blended in does not depend on the run's. */
 const BASELINE_BUDGET = 4000;
+
+/** Its history answers would be paid for, and change nothing. */
+export function checkCalibratable(taxonomy: Taxonomy): void {
+  const questions = questionsIn(taxonomy);
+  if (questions.some(isChoice) && !questions.some(isNumeric))
+    throw new InputError(
+      '--calibrate corrects yes-or-no answers and amounts, and this data has neither. Leave it out.',
+    );
+}
 
 /** Records, beside each answer, what the correction will need. The user's whole history is recorded once. */
 export function calibrationInputs(
@@ -61,13 +73,16 @@ export function calibrate(
   const { decision } = settings.calibrate;
   const fit = (isConstant: boolean): Fitted =>
     fitCalibration(plan.questions, { training, histories, isConstant }, decision);
-  const answersBy = (fitted: Fitted): Map<string, Marked> =>
+  const answersBy = (fitted: Fitted, isConstant = false): Map<string, Marked> =>
     new Map(
       plan.cases.flatMap((target) => {
         const [prediction, inputs] = [raw.get(target.id), inputsOf(target.id)];
-        return prediction && inputs ? [[target.id, corrected(fitted, target, prediction, inputs, settings.seed)]] : [];
+        if (!prediction || !inputs) return [];
+        // Calibration passes a choice on as it is, and the constant must not be lent the simulator's.
+        const said = isConstant ? withChoicesGuessed(target, prediction, settings.seed) : prediction;
+        return [[target.id, corrected(fitted, target, said, inputs, settings.seed)]];
       }),
     );
   const own = fit(false);
-  return { calibration: own.calibration, calibrated: answersBy(own), calibratedConstant: answersBy(fit(true)) };
+  return { calibration: own.calibration, calibrated: answersBy(own), calibratedConstant: answersBy(fit(true), true) };
 }
