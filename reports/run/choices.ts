@@ -1,8 +1,9 @@
+import type { PlaceRates } from '../../src/scoring/choices/places.js';
 import type { ChoiceFloor } from '../../src/scoring/choices/scores.js';
 import type { AnswerScores } from '../../src/scoring/scores.js';
-import { intervalChart } from '../charts.js';
+import { intervalChart, lineChart } from '../charts.js';
 import { formatFigure } from '../format.js';
-import type { Block, Cell } from '../report.js';
+import type { Block, Cell, Statistic } from '../report.js';
 
 type Scored = Pick<AnswerScores, 'questions'>;
 
@@ -16,6 +17,8 @@ const FLOORS: Readonly<Record<string, string>> = {
 const DIGITS = 3;
 /** The headline tells of this many choices at most. */
 const MOST_TOLD = 2;
+/** A terminal shows a table of up to this many places. */
+const MOST_PRINTED = 6;
 
 const choicesIn = ({ questions }: Scored) =>
   Object.entries(questions).flatMap(([key, { floors, ...own }]) =>
@@ -38,9 +41,61 @@ export function choiceSentences(scores: Scored): string[] {
   });
 }
 
-/** Each choice's ranking of the options, beside the floors'. */
+const SIDES = { real: 'People', simulated: 'Simulator' } as const;
+
+function inPercent({ value, interval }: PlaceRates['real']): Statistic {
+  return {
+    value: value === null ? null : 100 * value,
+    interval: interval && [100 * interval[0], 100 * interval[1]],
+    digits: 1,
+    style: 'percent',
+  };
+}
+
+function placeBlocks(key: string, id: string, places: readonly PlaceRates[]): Block[] {
+  if (places.length === 0) return [];
+  const isSet = places.some(({ option }) => option !== undefined);
+  const title = isSet ? `How often each option of ${key} is taken` : `How often ${key} falls on each position`;
+  const note = isSet
+    ? 'Of the answered choices, with 95% intervals over users.'
+    : `Of the answered slates that reach the position, up to ${places.length}, with 95% intervals over users.`;
+  const points = places.flatMap(({ position, option = '', ...rates }) =>
+    (['real', 'simulated'] as const).map((side) => ({
+      position,
+      option,
+      series: SIDES[side],
+      ...inPercent(rates[side]),
+    })),
+  );
+  const [head, axis] = [{ id, title, caption: note }, { title: 'Taken (%)' }];
+  return [
+    {
+      kind: 'table',
+      title,
+      columns: [isSet ? 'Option' : 'Position', 'Choices', ...Object.values(SIDES)],
+      rows: places.map(({ position, option, n, real, simulated }) => [
+        option ?? String(position),
+        n,
+        inPercent(real),
+        inPercent(simulated),
+      ]),
+      note,
+      detail: places.length > MOST_PRINTED,
+    },
+    isSet
+      ? intervalChart({ ...head, axis, bars: true, points: points.map((point) => ({ ...point, label: point.option })) })
+      : lineChart({
+          ...head,
+          x: { title: 'Position', ticks: places.map(({ position }) => position), format: 'd' },
+          y: axis,
+          points: points.map(({ position, value, interval, series }) => ({ x: position, y: value, interval, series })),
+        }),
+  ];
+}
+
+/** Each choice's ranking of the options beside the floors', and where its picks fall beside people's. */
 export function choiceBlocks(scores: Scored): Block[] {
-  return choicesIn(scores).flatMap(({ key, n, stated = 0, intervals, floors, ...own }, order): Block[] => {
+  return choicesIn(scores).flatMap(({ key, n, stated = 0, intervals, floors, places = [], ...own }, order): Block[] => {
     const rivals = Object.entries(floors);
     const rows: Cell[][] = [
       [
@@ -75,6 +130,7 @@ export function choiceBlocks(scores: Scored): Block[] {
         axis: { title: 'Score', domain: [0, 1] },
         points,
       }),
+      ...placeBlocks(key, `choice-${order + 1}-places`, places),
     ];
   });
 }

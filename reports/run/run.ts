@@ -52,7 +52,7 @@ export function runReport(run: EvalRun, scores: Scores, { paper = false } = {}):
     verdict: scored.verdict,
     notices: [...scored.notices, ...warningsNotice([run])],
     sections: [
-      verdictSection(scores.verdict),
+      verdictSection(scores.verdict, scores.questions),
       { title: 'Scores', blocks: [...chartsFirst, ...folds([...details, ...published])] },
       { title: 'The paper’s three biases', blocks: biasVerdict(bias).map((text) => ({ kind: 'text', text })) },
       ...biasSections(bias),

@@ -5,7 +5,11 @@ import type { Slice } from '../../src/scoring/slices.js';
 import { formatNumber } from '../format.js';
 import type { Block, Cell, Section, Table } from '../report.js';
 
-type Column = readonly [title: string, field: Exclude<keyof QuestionScores, 'floors' | 'intervals'>, digits: number];
+type Column = readonly [
+  title: string,
+  field: Exclude<keyof QuestionScores, 'floors' | 'intervals' | 'places'>,
+  digits: number,
+];
 
 const ANSWERS: Column[] = [
   ['Real rate', 'real', 3],

@@ -37,7 +37,7 @@ export function scoresReport(scores: Scores, { details = false, remarks = true }
     verdict: verdictOf(scores),
     notices: noticesOf(scores),
     sections: [
-      verdictSection(scores.verdict),
+      verdictSection(scores.verdict, scores.questions),
       { title: `Scores (${size})`, blocks },
       ...paperSection(scores),
       ...detailSections(scores, !details),

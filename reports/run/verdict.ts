@@ -24,20 +24,24 @@ export const MARKS: Readonly<Record<Finding, CardLine['mark']>> = {
   untested: 'open',
 };
 
+type Asked = AnswerScores['questions'];
+
 /** Most data has either choices or other outcomes, and the card does not list what the other sort would need. */
-function relevant(checks: Record<string, CheckResult>): Record<string, CheckResult> {
-  const isUntested = ({ finding }: CheckResult): boolean => finding === 'untested';
+function relevant(checks: Record<string, CheckResult>, questions: Asked): Record<string, CheckResult> {
   const { choices, ...others } = checks;
-  if (!choices || isUntested(choices)) return others;
-  return Object.values(others).every(isUntested) ? { choices } : checks;
+  if (!choices || !Object.values(questions).some(({ floors }) => floors)) return choices?.tested ? checks : others;
+  const isUntested = ({ finding }: CheckResult): boolean => finding === 'untested';
+  return Object.values(others).every(isUntested) && Object.values(questions).every(({ real }) => real === undefined)
+    ? { choices }
+    : checks;
 }
 
 /** The card: a line for each use, or for all that share one reason. Files list every fault below it. */
-export function verdictSection({
-  checks,
-  personMatch,
-}: { checks: Record<string, CheckResult> } & Partial<Pick<Verdict, 'personMatch'>>): Section {
-  const results = Object.entries(relevant(checks));
+export function verdictSection(
+  { checks, personMatch }: { checks: Record<string, CheckResult> } & Partial<Pick<Verdict, 'personMatch'>>,
+  questions: Asked = {},
+): Section {
+  const results = Object.entries(relevant(checks, questions));
   const groups = (Object.keys(HEADS) as Finding[]).flatMap((finding) => {
     const own = results.filter(([, result]) => result.finding === finding);
     return [...groupBy(own, ([, { text }]) => text)].map(([why, alike]) => ({ finding, why, alike }));

@@ -51,7 +51,7 @@ function slateIn(value: Json | undefined, place: string): Json {
   );
 }
 
-export function withSlatesRead(context: JsonObject, scenario: Scenario, place: string): JsonObject {
+function withSlatesRead(context: JsonObject, scenario: Scenario, place: string): JsonObject {
   const slates = ownChoices(scenario).flatMap(({ slate }) =>
     slate && slate in context ? [[slate, slateIn(nested(context[slate]), `${place}: "${slate}"`)] as const] : [],
   );

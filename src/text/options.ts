@@ -4,9 +4,12 @@ import type { Event, Language, Scene } from '../trace/event.js';
 import { isChoice, optionText, ownChoices } from '../trace/questions/choice.js';
 import { optionsOf, takenField } from '../trace/questions/options.js';
 import { appliesTo } from '../trace/scene.js';
-import { scenarioOf, type Taxonomy, wordsIn } from '../trace/taxonomy.js';
+import { type Scenario, scenarioOf, type Taxonomy, wordsIn } from '../trace/taxonomy.js';
+import { clipped } from './compact.js';
 
 const HEADING = { en: 'Options for', zh: '选项，用于' };
+/** A worked example shows the start of a slate, and of each option. */
+const BRIEF = { options: 10, width: 80 };
 
 export function withoutSlates(taxonomy: Taxonomy): Taxonomy {
   const scenarios = taxonomy.scenarios.map((scenario) => {
@@ -28,6 +31,16 @@ export function withOptions(text: string, scene: Scene, taxonomy: Taxonomy, lang
     ...optionsOf(question, scene).map((option, place) => `[${place + 1}] ${optionText(question, option)}`),
   ]);
   return [text, ...lines].join('\n');
+}
+
+/** A line for each slate of a past scene. Its options have no numbers, which a reply might take for those of the scene now. */
+export function briefSlates(scene: Scene, scenario: Scenario, language: Language): { label: string; value: string }[] {
+  return ownChoices(scenario).flatMap((question) => {
+    const options = question.slate ? optionsOf(question, scene) : [];
+    const shown = options.slice(0, BRIEF.options).map((option) => clipped(optionText(question, option), BRIEF.width));
+    const value = [...shown, ...(options.length > shown.length ? ['…'] : [])].join('; ');
+    return value ? [{ label: `${wordsIn(HEADING, language)} ${oneLine(question.key)}`, value }] : [];
+  });
 }
 
 /** A shortened event with the slates of the whole one, by which its picks are told. */

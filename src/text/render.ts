@@ -10,7 +10,7 @@ import { kindOf, type Scenario, scenarioOf, type Taxonomy, wordsIn } from '../tr
 import { plainTime } from '../trace/time-text.js';
 import { turnsOf } from '../trace/values.js';
 import { clipped, compactFields, EXACT_COUNTS, isCount, isProse } from './compact.js';
-import { withOptions, withoutSlates, withSlatesOf } from './options.js';
+import { briefSlates, withOptions, withoutSlates, withSlatesOf } from './options.js';
 import type { Templates } from './templates.js';
 
 export const RENDERINGS = ['compact', 'full'] as const;
@@ -203,7 +203,10 @@ export function createRenderer(
         const told = kind.numeric ? undefined : kind.deed(question, truth, label, () => '', event);
         return [told ?? `${label}: ${oneLine(JSON.stringify(truth))}`];
       });
-      const fields = view.fields.map(({ label, value }) => ({ label, value: clipped(value, WIDTH.example) }));
+      const fields = [
+        ...view.fields.map(({ label, value }) => ({ label, value: clipped(value, WIDTH.example) })),
+        ...briefSlates(scene, scenarioOf(taxonomy, scene.scenario), language),
+      ];
       return templates.render('example', { ...view, fields, answers: answers.join(', ') }, scene.scenario);
     },
   };

@@ -59,7 +59,7 @@ export async function auditTable(
     return readLargeTable(opened, table, options);
   });
   if (!Array.isArray(rows)) return runLargeAudit(file, table, rows, options);
-  const plan = planAudit(slate === undefined ? rows : slateRows(rows));
+  const plan = planAudit(slate === undefined ? rows : slateRows(rows, options));
   const name = basename(file);
   const texts = plan.cases.flatMap(({ truth }) => Object.values(truth).filter((value) => typeof value === 'string'));
   const settings = {

@@ -1,6 +1,8 @@
 // Choices in a table: rows that share a slate, or answers in words that come from a small set.
 import { at, groupBy, sumBy } from '../../src/base/collections.js';
 import { InputError } from '../../src/base/errors.js';
+import type { Feedback } from '../../src/base/feedback.js';
+import { withCommas } from '../../src/base/strings.js';
 import { quoted } from '../../src/store/tables/table.js';
 import type { Answer } from '../../src/trace/questions/kind.js';
 import { answerOf } from '../../src/trace/questions/options.js';
@@ -67,7 +69,7 @@ function slateRow(all: readonly AnswerRow[], statesChances: boolean, saysNo: boo
 }
 
 /** One row for each slate. Its answers name the options that were taken. */
-export function slateRows(rows: readonly AnswerRow[]): AnswerRow[] {
+export function slateRows(rows: readonly AnswerRow[], { onNotice }: Feedback): AnswerRow[] {
   return [...groupBy(rows, ({ question }) => question).values()].flatMap((own) => {
     const given = own.map(({ simulated }) => Number(simulated));
     const statesChances = given.some((value) => value > 0 && value < 1);
@@ -77,6 +79,9 @@ export function slateRows(rows: readonly AnswerRow[]): AnswerRow[] {
       throw new InputError(
         `${at(own, 0).place}: no slate has two options. Name the column that a user's rows share in --slate.`,
       );
+    const lone = slates.filter(({ length }) => length === 1).flat();
+    if (lone[0])
+      onNotice?.(`Slates with one option are left out: ${withCommas(lone.length)}, such as ${lone[0].place}.`);
     return slates.filter(({ length }) => length > 1).map((slate) => slateRow(slate, statesChances, saysNo));
   });
 }

@@ -57,7 +57,7 @@ export function auditSummary(scores: AuditScores, { details = false } = {}): Rep
         : []),
     ],
     sections: [
-      verdictSection(verdict),
+      verdictSection(verdict, scores.questions),
       ...[
         { title: 'Across people', blocks: rows.length > 0 ? [table] : [] },
         { title: 'Choices', blocks: choiceBlocks(scores).filter(({ kind }) => kind === 'table') },

@@ -4,12 +4,14 @@ import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { importData } from '../../api/data/import.js';
 import { query } from '../../api/data/sql.js';
 import { audit, evaluate, listTargets } from '../../api/evaluation.js';
+import { score } from '../../api/index.js';
 import { scorePredictions } from '../../api/results.js';
 import { check, compare, saveReference } from '../../api/runs.js';
 import { createChoiceWorld, WORLDS } from '../../bench/choice-worlds.mjs';
 import { seeded } from '../../src/base/random.js';
+import { loadEvaluation } from '../../suites/omnibehavior/benchmark.js';
 import { BASE, file } from '../import/support.js';
-import { omni, readLines, scratch, TEST_DATA } from '../support/omni.js';
+import { omni, ROOT, readJson, readLines, scratch, TEST_DATA } from '../support/omni.js';
 import { startServer } from '../support/server.js';
 
 const world = createChoiceWorld(seeded, WORLDS['one of 8'], 40, 2, 15);
@@ -138,18 +140,42 @@ test('a model sees the whole slate, numbered, and its picks are drawn from the c
     },
   }));
   onTestFinished(() => server.close());
-  const { out, scores } = await run(data, { model: { model: 'openai:mock', baseUrl: server.url }, users: 4 });
+  const { out, scores } = await run(data, {
+    model: { model: 'openai:mock', baseUrl: server.url },
+    users: 4,
+    memory: 'examples+truncate',
+  });
   const asked = server.requests.filter(({ text }) => text.includes('# The scene now'));
   expect(new Set(asked.map(({ schema }) => JSON.stringify(schema))).size).toBe(1);
   for (const { text } of asked) {
     const [past = '', now = ''] = text.split('# The scene now');
     expect(now.match(/^\[\d\] a\d+ \| category: \w+ \| price: \d+$/gm)).toHaveLength(8);
     expect(past).toMatch(/clicked \(1\/8\): a\d+ \| category/);
+    expect(past).toMatch(/^Options for clicked: (?:a\d+ \| [^;]+; ){7}a\d+ /m);
     expect(past).not.toContain('"id"');
   }
   expect(scores.skill).not.toBeNull();
   const picked = await query('SELECT DISTINCT position, chance FROM options WHERE picked ORDER BY 1', { data: out });
   expect(JSON.stringify(picked)).toContain('[{"position":2,"chance":0.5},{"position":5,"chance":0.5}]');
+});
+
+test('a stored dataset and run of choices open, and the card of so few users names their check', async () => {
+  const folder = join(ROOT, 'test/fixtures/formats/0.2.0/choices');
+  const { questions, skill } = readJson(join(folder, 'run/scores.json'));
+  expect(await score(join(folder, 'run'))).toMatchObject({ questions, skill });
+  const { stdout } = await omni(['eval', join(folder, 'data'), '--no-report', '--out', fresh('run')]);
+  expect(stdout).toContain('Could not be told: predicting choices (choices)');
+  expect(stdout).toContain(questions.clicked.floors.popularity.mrr.toFixed(3));
+});
+
+test('calibration is refused for choices alone, and beside a flag its constant only guesses them', async () => {
+  await expect(run(data, { calibrate: true })).rejects.toThrow('this data has neither');
+  const rows = lines.slice(0, 1 + 8 * 160).map((line, row) => `${line},${row ? Number(row % 24 === 1) : 'shared'}`);
+  const mixed = await dataOf(rows, { slate: 'page', item: 'item', choice: 'clicked', flags: ['shared'] });
+  const { out, scores } = await run(mixed, { calibrate: true, users: 3 });
+  expect(scores.calibrated.questions.clicked.mrr).toBe(scores.questions.clicked.mrr);
+  const constant = loadEvaluation(out).calibratedConstant!;
+  expect([...constant.values()][0]?.chances?.clicked).toEqual(Array(8).fill(0.125));
 });
 
 describe('one action a row', () => {
@@ -223,6 +249,24 @@ describe('an audit', () => {
     expect(verdict.faults).toEqual(faults);
     expect(verdict.headline).not.toContain('last option');
     expect(questions.real).toMatchObject({ n: 600, stated: 600, chance: 0.125 });
+    const firsts = world.slates.filter(({ picks }: any) => picks[0] === 0).length;
+    expect(questions.real.places[0]).toMatchObject({ position: 1, real: { value: expect.closeTo(firsts / 600, 3) } });
+  });
+
+  test("sets a floor by the other users' picks, and never by a user's own", async () => {
+    // Each user takes an item that nobody else does, over the next user's.
+    const rows = [0, 1, 2].flatMap((user) =>
+      [0, 1, 2].flatMap((page) => [`${user},${page},own${user},1,0`, `${user},${page},own${(user + 1) % 3},0,1`]),
+    );
+    const source = file(['user,page,item,real,simulated', ...rows, '0,9,own0,1,1'].join('\n'));
+    const notices: string[] = [];
+    const { questions } = await audited(source, {
+      slate: 'page',
+      item: 'item',
+      onNotice: (text: string) => notices.push(text),
+    });
+    expect(notices.join()).toMatch(/one option are left out: 1, such as .*line 20/);
+    expect(questions.real.floors).toMatchObject({ chance: { mrr: 0.75 }, popularity: { top1: 0, mrr: 0.5 } });
   });
 
   test('takes a few recurring answers as a fixed set', async () => {
@@ -237,7 +281,11 @@ describe('an audit', () => {
 
   test.skipIf(!TEST_DATA)("finds Agent4Rec's bias to the first film", async () => {
     const columns = { real: 'real_in_heldout', simulated: 'sim_watch', slate: 'page', item: 'title' };
-    const { verdict } = await audited(join(TEST_DATA, 'data/agent4rec/pages.csv'), columns);
+    const { verdict, questions } = await audited(join(TEST_DATA, 'data/agent4rec/pages.csv'), columns);
     expect(verdict.headline).toContain('takes the first option 66% too often (46% against people’s 28%)');
+    const { places, floors } = questions.real_in_heldout;
+    const rates = (side: string) => places.map((place: any) => (100 * place[side].value).toFixed(1)).join(' ');
+    expect([rates('simulated'), rates('real')]).toEqual(['91.5 53.9 37.4 16.9', '45.5 41.8 39.9 38.2']);
+    expect(floors.popularity.outcome).toBe('lower');
   });
 });

@@ -8,6 +8,8 @@ import { corrected, type Finding, type Interval } from '../inference.js';
 import { contrast, withInterval } from '../measure.js';
 import { rankMean } from '../metrics.js';
 import { rounded, roundedInterval } from '../rounding.js';
+import { othersRanking } from './others.js';
+import { type PlaceRates, placeRates } from './places.js';
 
 const RANKS = ['top1', 'mrr', 'ndcg'] as const;
 type Figures = Record<(typeof RANKS)[number], number | null>;
@@ -28,8 +30,9 @@ export interface ChoiceScores extends Figures {
   /** How many answers came with chances. In the others, the picks rank first and the rest tie. */
   stated: number;
   intervals: Record<string, Interval | null>;
-  /** `chance`, and where there is a timeline `popularity` and `repeat`. */
+  /** `chance`, `popularity`, and where there is a timeline `repeat`. */
   floors: Record<string, ChoiceFloor>;
+  places: PlaceRates[];
 }
 
 const DIGITS = 4;
@@ -41,10 +44,12 @@ const figuresOf = (rows: List<Row>): Figures =>
 
 export function choiceScores({ key, rows }: Graded, answerSet: AnswerSet, baselines: FloorAnswers): ChoiceScores {
   const questions = answerSet.questions.filter(isChoice).filter((question) => question.key === key);
+  const question = at(questions, 0);
+  const known: Partial<FloorAnswers> = { population: othersRanking(question, answerSet.cases), ...baselines };
   // With no pick, every option ties.
   const floors = [
     ['chance', new Map()] as const,
-    ...Object.entries(RANKING_BASELINES).map(([name, baseline]) => [name, baselines[baseline]] as const),
+    ...Object.entries(RANKING_BASELINES).map(([name, baseline]) => [name, known[baseline]] as const),
   ];
   const rivals = floors.flatMap(([name, answers]) =>
     answers ? [{ name, rows: at(grade({ ...answerSet, questions }, answers), 0).rows }] : [],
@@ -70,5 +75,6 @@ export function choiceScores({ key, rows }: Graded, answerSet: AnswerSet, baseli
         },
       ]),
     ),
+    places: placeRates(question, answerSet),
   };
 }

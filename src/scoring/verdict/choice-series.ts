@@ -1,26 +1,11 @@
-import { remembered } from '../../base/collections.js';
-import type { Case } from '../../tasks/target.js';
-import { type Choice, flagsOf, isChoice } from '../../trace/questions/choice.js';
-import { idsOf, optionsOf, picksIn } from '../../trace/questions/options.js';
+import { flagsOf, isChoice } from '../../trace/questions/choice.js';
+import { optionsOf } from '../../trace/questions/options.js';
 import { wordsIn } from '../../trace/taxonomy.js';
 import type { AnswerSet } from '../answer-set.js';
 import { choiceIn } from '../choices/given.js';
+import { othersPicks } from '../choices/others.js';
 import { brierOf } from '../choices/ranks.js';
 import type { Pair, Series } from './series.js';
-
-/** A table has no timeline, so there an option's popularity is how often the other users took it. */
-function othersPicks(question: Choice, cases: readonly Case[]): (target: Case) => number[] {
-  const counts = new Map<string, { all: number; byUser: Map<string, number> }>();
-  for (const { user, truth } of cases) {
-    for (const id of picksIn(String(truth[question.key]))) {
-      const count = remembered(counts, id, () => ({ all: 0, byUser: new Map<string, number>() }));
-      count.all += 1;
-      count.byUser.set(user, (count.byUser.get(user) ?? 0) + 1);
-    }
-  }
-  return ({ user, scene }) =>
-    idsOf(question, scene).map((id) => (counts.get(id)?.all ?? 0) - (counts.get(id)?.byUser.get(user) ?? 0));
-}
 
 /** A set's choices. A pair's truth and answer are how many options were taken. */
 export function choiceSeriesIn({ questions, cases, predictions, forecasts, complete }: AnswerSet): Series[] {
