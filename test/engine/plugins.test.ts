@@ -86,7 +86,7 @@ test('a module is handed no truth, and a memory that overshoots is cut to the bu
     'memory.mjs',
     'export default { follow: () => ({ past }) => ({ events: past.reverse() }) };',
   );
-  const done = await run({ model, memory, budget: 330 });
+  const done = await run({ model, memory, budget: 330, reply: 'plain' });
   expect(answersOf(done)).toEqual(Array(32).fill(true));
   expect(done.run!.shown.get('u0:11')).toSatisfy(({ tokens, events }: any) => tokens <= 330 && events < 11);
 });

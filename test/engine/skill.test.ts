@@ -6,7 +6,7 @@ import { drawFor } from '../../src/base/hash.js';
 import { baselines } from '../../src/simulators/baselines/index.js';
 import { evaluate } from '../../suites/omnibehavior/evaluate.js';
 import { omniJson, scratch, TEST_DATA } from '../support/omni.js';
-import { grid, importRows, START } from '../support/tables.js';
+import { grid, importRows, START, writeScratch } from '../support/tables.js';
 
 const run = (options: object) => evaluate({ out: scratch(), report: false, ...options });
 
@@ -43,6 +43,18 @@ test("where users differ, the baseline does better with the user's own past than
     expect(comparison.pairs[0].interval[0]).toBeGreaterThan(0);
     expect(comparison.pairs[0].first).toBe(folders[0]!.split('/').at(-1));
   }
+});
+
+test('a component in which nothing ever happens does not swamp the skill', async () => {
+  const rows = grid(10, 60, (user, step) => ({ seconds: Math.floor(60 * drawFor(user, step)), clicked: 0 }));
+  const data = await importRows(rows, { amounts: ['seconds'] });
+  const model = writeScratch(
+    'wary.mjs',
+    'export default { answer: () => ({ probabilities: { clicked: 0.2 }, quantiles: { seconds: [6, 30, 54] } }) };',
+  );
+  const { scores } = await run({ data, model, memory: 'none', targets: 10 });
+  expect(Object.keys(scores!.skills.components)).toEqual(['log_continuous']);
+  expect(Math.abs(scores!.skill!)).toBeLessThan(25);
 });
 
 describe.skipIf(!TEST_DATA)('on users held out, the baseline beats user-rate in AUC', () => {

@@ -69,7 +69,7 @@ test('a report of persona runs ranks by the metric that is asked for', async () 
   const folders = [];
   for (const model of ['baseline:longer', 'baseline:shorter'])
     folders.push((await evaluatePersona({ model, out: scratch(), report: false })).folder);
-  expect((await report(folders, { metric: 'shorter_better' })).verdict[0]).toContain('best shorter_better score: 100');
+  expect((await report(folders, { metric: 'shorter_better' })).verdict[0]).toContain('best shorter better score: 100');
 });
 
 test('pruning reaches the names that a curation removed', async () => {

@@ -101,9 +101,9 @@ describe('omni sweep', () => {
     expect(use['16k']!.cost).toBeCloseTo(use['8k']!.cost!, 9);
     expect(use['16k']!.tokens).toBe(use['8k']!.tokens);
     // The rest is for the probes.
-    expect(paid.cost! / (use['1500']!.cost! + use['8k']!.cost!)).toSatisfy((share: number) => share > 1 && share < 1.2);
+    expect(paid.cost! / (use['1.5k']!.cost! + use['8k']!.cost!)).toSatisfy((share: number) => share > 1 && share < 1.2);
     // All give the same answers. 16k paid nothing, but is not cheap.
-    expect(cheapest).toBe('1500');
+    expect(cheapest).toBe('1.5k');
     await sweep(options);
     expect(requests).toHaveLength(48);
   });
@@ -145,7 +145,7 @@ describe('omni sweep', () => {
       return index === 5 ? { status: 500, error: 'down' } : undefined;
     };
     const result = await sweep({ ...options, signal: interrupt.signal });
-    expect(result).toMatchObject({ state: 'interrupted', sweep: { best: '1500', unfinished: ['8k', '16k'] } });
+    expect(result).toMatchObject({ state: 'interrupted', sweep: { best: '1.5k', unfinished: ['8k', '16k'] } });
     expect(requests.length).toBeLessThan(48);
     expect((await sweep(options)).sweep!.unfinished).toEqual([]);
   });

@@ -18,6 +18,8 @@ export interface Skill {
 
 /** Up to this share of a component's answers may be bare. Each then counts as a certainty, which never helps. */
 const MOST_BARE = 0.1;
+/** Brier's score of knowing a rate of 1%. */
+const SLIGHT_LOSS = 0.01;
 
 /** Each of the floor's levels, in steps of the distance from the median to the 10% or the 90% quantile. */
 const REACHES = FLOOR_LEVELS.map((level) => probit(level) / probit(QUANTILE_LEVELS[2]));
@@ -89,7 +91,18 @@ function skillOn(part: readonly Rule[]): Measure | null {
   });
 }
 
-/** Null where the floor makes no error, so that there is nothing to gain. */
+/** Nothing happened, and the floor knew it. A share of its tiny loss would run to thousands, and swamp the mean. */
+function isForegone(part: readonly Rule[]): boolean {
+  const isConstant = ({ series: { pairs, choice } }: Rule): boolean =>
+    !choice && pairs.every(({ truth }) => truth === pairs.at(0)?.truth);
+  if (!part.every(isConstant)) return false;
+  const excess = sumBy(part, (rule) =>
+    sumBy(rule.series.pairs, (pair) => pair.weight * (rule.floor(pair) - SLIGHT_LOSS)),
+  );
+  return excess < 0;
+}
+
+/** Null where the floor makes next to no error, so that there is nothing to gain. */
 function componentSkill(all: readonly Series[]): Measure | Lack | null {
   if (all.some(({ pairs }) => pairs.some(({ floor }) => floor === undefined))) return 'floor';
   // Flags share a scale, and are pooled so that a rare one cannot swing the score. Each amount has its own.
@@ -101,7 +114,7 @@ function componentSkill(all: readonly Series[]): Measure | Lack | null {
     if (bare > MOST_BARE * areProper.length)
       return part[0]?.series.choice ? 'options' : part[0]?.series.type === 'flag' ? 'chances' : 'draws';
   }
-  return averageOf(parts.map(skillOn));
+  return averageOf(parts.filter((part) => !isForegone(part)).map(skillOn));
 }
 
 export function skillOf(series: readonly Series[]): Skill {
