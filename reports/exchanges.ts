@@ -49,7 +49,7 @@ export function shownExchange(exchange: KeptExchange): ShownExchange {
       ...requestParts(exchange.request),
       ...exchange.failedTries.map(
         (made, place): Part => [
-          'raw',
+          'response',
           `Try ${place + 1} failed. ${made.error}`,
           labelled('raw', '', made.response)[0]?.[2] ?? '',
         ],

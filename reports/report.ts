@@ -85,7 +85,7 @@ export interface Folded extends BlockBase {
   blocks: readonly Block[];
 }
 
-/** Entries to filter and search. Only a page and JSON hold it, and it is always private. */
+/** Entries to filter and search. It is always private. */
 export interface Explorer extends BlockBase, Guide {
   kind: 'explorer';
   entries: readonly Entry[];

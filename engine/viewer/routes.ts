@@ -34,7 +34,7 @@ function wholeNumber(asked: URLSearchParams, name: string, unless: number): numb
   throw new InputError(`${name} must be a whole number from 0.`);
 }
 
-/** By path. `folder` is as the user named it. */
+/** By path. */
 export function routesOf(shelf: Shelf, folder: string): Map<string, Route> {
   const nameIn = (asked: URLSearchParams): string => asked.get('name') ?? '';
   async function opened(name: string): Promise<OpenRun> {

@@ -58,7 +58,8 @@ async function listen(server: Server, port: number | undefined): Promise<void> {
 
 export async function serveRuns(folder: string, port: number | undefined, benchmarkFor: Registry): Promise<Viewer> {
   listFolder(folder);
-  const routes = routesOf(openShelf(realpathSync(folder), benchmarkFor), folder);
+  const root = realpathSync(folder);
+  const routes = routesOf(openShelf(root, benchmarkFor), root);
   async function answer(request: IncomingMessage): Promise<[number, Answer]> {
     const [status, reason] = refusalOf(request) ?? [];
     if (status) return [status, { type: 'text/plain', body: reason ?? '' }];

@@ -70,6 +70,8 @@ export interface Guide {
   labels?: Readonly<Record<string, string>>;
   /** One person's entries follow each other in time. */
   isTimeline?: boolean;
+  /** Markdown lists them too. */
+  isPrinted?: boolean;
   leads?: readonly Lead[];
 }
 

@@ -17,6 +17,7 @@ const SIGNS: Readonly<Record<Outcome, string>> = { hit: '✓ ', miss: '✗ ', un
 const SHORT_RESULT = 8;
 /** With more requests than this, each is folded. */
 const FEW_EXCHANGES = 2;
+const GIST = 100;
 
 /** Each has a sign as well as a colour. */
 export function marks(tally: Tally): HTMLElement[] {
@@ -49,7 +50,7 @@ function answersTable(guide: Guide, sides: readonly Side[]): HTMLElement {
   const hasTruths = rows.some((row) => row[2] !== '');
   const isPair = sides.length > 1;
   const answerCell = ([, answer, , outcome]: AnswerRow): HTMLElement =>
-    element('td', '', ...marks(words[outcome] ? [[words[outcome], outcome]] : []), answer && ` ${answer}`);
+    element('td', '', answer && `${answer} `, ...marks(words[outcome] ? [[words[outcome], outcome]] : []));
   const names = [
     headings[0],
     ...sides.map(({ name }) => (isPair ? name : headings[1] || 'Result')),
@@ -105,8 +106,14 @@ function exchangeFolds(exchanges: readonly ShownExchange[]): HTMLElement[] {
         ...parts.map((part) => partFold(part, Boolean(problem))),
         cost && element('p', 'status', cost),
       );
-    const summary = [`${place + 1}. ${title} `, ...marks(problem ? [['no answer', 'unanswered']] : [])];
-    return fold('exchange', summary, body, exchanges.length <= FEW_EXCHANGES);
+    const isOpen = exchanges.length <= FEW_EXCHANGES;
+    // A session's requests all have one title.
+    const gist = problem ?? parts.find(([kind]) => kind === 'reply')?.[2] ?? '';
+    const summary = [
+      `${place + 1}. ${title}`,
+      !isOpen && element('small', problem ? 'problem' : '', ` ${gist.slice(0, GIST)}`),
+    ];
+    return fold('exchange', summary, body, isOpen);
   });
 }
 

@@ -50,6 +50,7 @@ export function explore(root: HTMLElement, source: Source, list?: string): () =>
   let query = new URLSearchParams();
   /** An answer that comes after a later question was asked is dropped. */
   let turn = 0;
+  let menus: Menus | undefined;
   let shownMenus = '';
 
   function addressWith(changes: Readonly<Record<string, string>>, base = query): string {
@@ -135,8 +136,8 @@ export function explore(root: HTMLElement, source: Source, list?: string): () =>
     if (own === turn) root.removeAttribute('aria-busy');
   }
 
-  /** Without `menus`, each holds only what the address asks for. */
-  function showControls(menus?: Menus): void {
+  /** Until the menus have come, each holds only what the address asks for. */
+  function showControls(): void {
     const { guide, others = [] } = source;
     const made: HTMLElement[] = [];
     function add(
@@ -195,7 +196,10 @@ export function explore(root: HTMLElement, source: Source, list?: string): () =>
     lead.replaceChildren(element('strong', '', found?.text ?? 'This run has no such fault.'), ` ${found?.note ?? ''}`);
   }
 
-  const showMenus = async (): Promise<void> => showControls(await source.menus(query));
+  async function showMenus(): Promise<void> {
+    menus = await source.menus(query);
+    showControls();
+  }
 
   async function showList(isStale: () => boolean): Promise<void> {
     showLead();

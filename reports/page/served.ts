@@ -69,7 +69,7 @@ function casesFollower(root: HTMLElement): () => Promise<void> {
   let shown: { source: Source; version: string; refresh(): Promise<void> } | undefined;
   return async () => {
     const outline = await asked<Outline | null>('outline');
-    if (!outline) return;
+    if (!outline) return root.previousElementSibling?.replaceChildren('The run has yet to choose them all.');
     const { title, guide, others, version } = outline;
     root.closest('section')?.querySelector('h2')?.replaceChildren(title);
     root.previousElementSibling?.replaceChildren(guide.about);

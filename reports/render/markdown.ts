@@ -1,4 +1,5 @@
 import { oneLine } from '../../src/base/strings.js';
+import { printedCases } from '../cases/printed.js';
 import { cellText, numericColumns } from '../format.js';
 import type { Block, Cell, Chart, Report, Table } from '../report.js';
 
@@ -48,7 +49,7 @@ function paragraphs(block: Block, figures: ReadonlyMap<Chart, string>): string[]
     case 'folded':
       return [`### ${plain(block.summary)}`, ...block.blocks.flatMap((inner) => paragraphs(inner, figures))];
     case 'explorer':
-      return [];
+      return printedCases(block).flatMap((inner) => paragraphs(inner, figures));
   }
 }
 

@@ -11,6 +11,7 @@ import { type Choice, isChoice, optionText } from '../../src/trace/questions/cho
 import type { Answer } from '../../src/trace/questions/kind.js';
 import { optionsNamed, optionsOf } from '../../src/trace/questions/options.js';
 import { isRate, kindOf, type Question, scenarioOf, type Taxonomy, wordsIn } from '../../src/trace/taxonomy.js';
+import { plainTime } from '../../src/trace/time-text.js';
 import { textIn } from '../../src/trace/values.js';
 import { leadsOf, signOf, type Way } from '../cases/leads.js';
 import { absenceOf } from '../cases/tries.js';
@@ -58,7 +59,10 @@ export function statedText(question: Question, scene: Scene, prediction: Marked 
   const { key } = question;
   const text = answerText(question, scene, prediction?.answers[key]);
   const chance = prediction?.probabilities?.[key];
-  if (chance !== undefined) return `${text} (${formatNumber(100 * chance, PERCENT)})`;
+  if (chance !== undefined) {
+    const own = answerText(question, scene, prediction?.own?.[key]);
+    return `${text} (${formatNumber(100 * chance, PERCENT)}${own && own !== text ? `, drawn; it said ${own}` : ''})`;
+  }
   const stated = prediction?.quantiles?.[key];
   if (stated) return `${text} (${[stated[0], stated[2]].map((end) => answerText(question, scene, end)).join(' to ')})`;
   const mark = meanMark(prediction, key);
@@ -114,8 +118,8 @@ export function sceneLines(taxonomy: Taxonomy, scene: Scene, prediction: Marked 
   const lines: [string, string][] = [
     ...fields,
     ['scenario', fields.length === 0 && !scene.item ? wordsIn(scenario.label, 'en') : ''],
-    ['item', scene.item ?? ''],
-    ['time', scene.timeText],
+    ['item id', fields.some(([, text]) => text === scene.item) ? '' : (scene.item ?? '')],
+    ['time', scene.timeText && plainTime(scene)],
     ...(scene.turns ?? []).slice(-LAST_TURNS).map(({ role, text }): [string, string] => [role, text]),
   ];
   return lines.filter(([, text]) => text !== '');

@@ -49,7 +49,7 @@ ${body}
 const LOADING = '<p class="status">Loading…</p>';
 
 export function listPage(folder: string, runs: string): string {
-  return frame(folder, `<h1>Runs in ${plain(folder)}</h1>\n<div data-follows="runs">${runs}</div>`);
+  return frame(folder, `<h1>Runs</h1><p class="subtitle">${plain(folder)}</p>\n<div data-follows="runs">${runs}</div>`);
 }
 
 export function runPage(name: string): string {

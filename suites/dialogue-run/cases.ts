@@ -51,7 +51,7 @@ export function dialogueCases(run: DialogueRun, scores?: DialogueScores): Casebo
     return count && !isTold ? [{ id: kind, text: `${result}, in ${counted(count, 'dialogue')}.`, result, note }] : [];
   });
   return {
-    ...{ title: 'Transcripts', about: 'Failures come first.', filters: ['Person', 'Ending'] },
+    ...{ title: 'Transcripts', about: 'Failures come first.', filters: ['Person', 'Ending'], isPrinted: true },
     leads: [...faults, ...lapses],
     ...triesOf(run, (_, { outcome }) => outcome?.success === false, entryOf),
   };

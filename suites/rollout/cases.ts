@@ -72,7 +72,7 @@ function entryOf(
       who: `Step ${place + 1}`,
       text: sceneLines(taxonomy, step.scene, step)
         .map((line) => line.join(': '))
-        .join('\n'),
+        .join(' · '),
     },
     {
       side: 'subject',

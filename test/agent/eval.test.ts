@@ -50,7 +50,7 @@ describe('the baselines', () => {
     expect(standings).toMatchObject([{ name: 'oracle' }, { name: 'idle', behind: { difference: -100 } }]);
     expect((await omni(['report', 'oracle', 'idle', '--out', 'both.md'], { cwd })).code).toBe(0);
     const report = readFileSync(join(cwd, 'both.md'), 'utf8');
-    for (const words of ['Cost against accuracy', 'Skipped a look-up', 'Changes to the accounts'])
+    for (const words of ['Cost against accuracy', 'Skipped a look-up', 'Change: create email', '| missed |'])
       expect(report).toContain(words);
   });
 

@@ -14,7 +14,12 @@ import { type Checkpoint, toolsOf } from '../tasks/task.js';
 import { type Change, changedFields } from '../world/tree.js';
 import { FAILURE_NAMES, FAILURE_RULES } from './failures.js';
 
-const GUIDE = { title: 'Transcripts', about: 'Failures come first.', words: ['met', 'missed'] } as const;
+const GUIDE = {
+  title: 'Transcripts',
+  about: 'Failures come first.',
+  words: ['met', 'missed'],
+  isPrinted: true,
+} as const;
 
 function turnsOf(instruction: string, made: Finish & Pick<GradedTry, 'calls'>): Turn[] {
   const { calls, remarks = [], answer, ending, detail = '' } = made;
@@ -32,7 +37,8 @@ function turnsOf(instruction: string, made: Finish & Pick<GradedTry, 'calls'>): 
 function wanted(checkpoint: Checkpoint): string {
   if (checkpoint.kind !== 'write') return checkpoint.value;
   const fields = Object.entries(checkpoint.fields).map(
-    ([field, match]) => `${field} ${'has' in match ? `has ${match.has.join(', ')}` : `is ${textIn(match.is)}`}`,
+    ([field, match]) =>
+      `${field} ${'has' in match ? `has ${match.has.join(', ')}` : `is ${textIn(match.is) || '(none)'}`}`,
   );
   return [`${checkpoint.op} ${checkpoint.type}`, ...fields].join('\n');
 }

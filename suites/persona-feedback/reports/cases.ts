@@ -33,6 +33,7 @@ export function pairCases({ pairs }: PersonaRun): Casebook {
     filters: ['Persona', 'Tier', 'Kind'],
     headings: ['Order', 'It picked', 'The better one'],
     labels: LABELS,
+    isPrinted: true,
     size: pairs.length,
     entryAt: (place) => entryOf(at(sorted(), place)),
   };
