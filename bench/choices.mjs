@@ -1,4 +1,4 @@
-// How often the check of choices is right, in worlds whose true law is known. It prints the table of docs/choices.md.
+// How often the check of choices is right, in worlds whose true law is known. Its figures are in docs/choices.md.
 import { parseArgs } from 'node:util';
 import { seeded } from '../dist/src/base/random.js';
 import { choiceSeriesIn } from '../dist/src/scoring/verdict/choice-series.js';

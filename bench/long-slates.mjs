@@ -1,4 +1,4 @@
-// The time and memory that slates of 300 items take, from import to report. It prints the table of docs/choices.md.
+// The time and memory that slates of 300 items take, from import to report. Its figures are in docs/choices.md.
 import { closeSync, mkdtempSync, openSync, rmSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
