@@ -9,6 +9,7 @@ import { checksOf, type JudgeCheck, LEXICON } from './checks.js';
 import { asDrawn, asExpected, asSaid, type Column, columnsOf } from './columns.js';
 import { type Homogenization, homogenizationOf } from './homogenization.js';
 import { lexiconMarker } from './lexicon.js';
+import { takesLikelier } from './likelier.js';
 import { type JudgeMarks, judgeMarker, readMarks } from './marks-file.js';
 import { type MessagePair, messagesOf } from './messages.js';
 import { type Activity, activityOf } from './rates.js';
@@ -28,6 +29,8 @@ interface AnswerBias extends ActionBias {
   own?: ActionBias;
   /** Where it was not: for answers drawn from the probabilities, if there are any. */
   draws?: ActionBias;
+  /** With `draws`: whether its answers are the likelier ones so often that they cannot be draws. */
+  takesLikelier?: boolean;
 }
 
 interface ToneBias {
@@ -107,6 +110,7 @@ function answerBias(answerSet: AnswerSet, seed: number): AnswerBias {
             homogenization: spreadIn(columnsOf(answerSet, isRate, asDrawn(seed)), ofDraws),
           }
         : undefined,
+    takesLikelier: hasChances && !said ? takesLikelier(answerSet) : undefined,
   };
 }
 

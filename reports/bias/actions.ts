@@ -131,14 +131,24 @@ function amountBlocks({ amounts, calibrated }: RunBias): Block[] {
   ];
 }
 
+/** What the other series are. Taking the likelier answer is blamed only if the run does so, and draws come nearer. */
+function viewsText({ overall, own, draws, takesLikelier }: RunBias): string | undefined {
+  if (own)
+    return 'The simulated user’s actions are drawn from the stated chances. "Own yes or no" is what the model answered, which is the paper’s measure of hyperactivity.';
+  if (!draws) return undefined;
+  const drawn = '"Drawn" takes each answer at random by the probability that the simulator stated.';
+  const { positive } = overall;
+  if (!takesLikelier || (positive?.finding !== 'higher' && positive?.finding !== 'lower')) return drawn;
+  const gapOf = (rate = positive.simulated): number => Math.abs(rate - positive.real);
+  const isCause = gapOf(draws.overall.positive?.simulated) < gapOf() / 2;
+  return `${drawn} Its own answer is nearly always the likelier one, ${isCause ? 'and that makes most of its gap from people' : 'but at least half of its gap from people stays with draws'}.`;
+}
+
 export function activitySection(bias: RunBias): Section {
-  const drawn =
-    'Always taking the likelier answer is itself a bias, so "Drawn" takes each answer at random by its probability.';
-  const said =
-    'The simulated user’s actions are drawn from the stated chances. "Own yes or no" is what the model answered, which is the paper’s measure of hyperactivity.';
+  const text = viewsText(bias);
   const blocks: Block[] = [
     ...ratesBlocks(bias, 'positive-by-scenario', 'Positive actions, by scenario', 'Scenario', byScenario),
-    ...(bias.own || bias.draws ? [{ kind: 'text', text: bias.own ? said : drawn } as const] : []),
+    ...(text ? [{ kind: 'text', text } as const] : []),
     {
       kind: 'folded',
       summary: 'Each positive action',

@@ -17,21 +17,22 @@ const SIGNED = { style: 'signed' } as const;
 export const NO_FINDING =
   'No finding about bias is drawn: the official protocol favours events on which users acted, so even a perfect simulator looks too inactive there. Run it with --protocol strict.';
 
-/** One sentence for each of the three biases. */
+/** A sentence or a few for each bias. */
 export function biasVerdict(bias: RunBias): string[] {
   return markedVerdict(bias).map(({ sentence }) => sentence);
 }
 
-function markOf(...findings: readonly (Gap['finding'] | undefined)[]): CardLine['mark'] {
-  if (findings.some((finding) => finding === 'higher' || finding === 'lower')) return 'bad';
-  return findings[0] === 'none' ? 'good' : 'open';
+function markOf(finding?: Gap['finding']): CardLine['mark'] {
+  if (finding === 'higher' || finding === 'lower') return 'bad';
+  return finding === 'none' ? 'good' : 'open';
 }
 
 export function markedVerdict(bias: RunBias): { sentence: string; mark: CardLine['mark'] }[] {
   if (bias.pickedByOutcome) return [{ sentence: NO_FINDING, mark: 'open' }];
   const { overall, sentiment, homogenization } = bias;
   return [
-    { sentence: activitySentence(bias), mark: markOf(overall.positive?.finding, overall.negative?.finding) },
+    { sentence: activitySentence(bias), mark: markOf(overall.positive?.finding) },
+    { sentence: negativeSentence(bias), mark: markOf(overall.negative?.finding) },
     { sentence: toneSentence(bias), mark: markOf(sentiment.real === null ? undefined : sentiment.finding) },
     { sentence: spreadSentence(bias), mark: markOf(homogenization.finding) },
   ].filter(({ sentence }) => sentence !== '');
@@ -47,7 +48,7 @@ export function compared({
   return ratio ? `${rates}, a ratio of ${formatFigure({ value: ratio, interval })}` : rates;
 }
 
-function activitySentence({ overall: { positive, negative }, hyperactivity, own, draws, calibrated }: RunBias): string {
+function activitySentence({ overall: { positive }, hyperactivity, own, draws, calibrated }: RunBias): string {
   const parts: string[] = [];
   if (positive) {
     const lead = {
@@ -74,12 +75,12 @@ function activitySentence({ overall: { positive, negative }, hyperactivity, own,
       if (typeof ratio === 'number') parts.push(`${how}, the ratio is ${formatNumber(ratio)}.`);
     }
   }
-  if (negative?.finding === 'lower' || negative?.finding === 'higher') {
-    parts.push(
-      `It takes negative actions too ${negative.finding === 'lower' ? 'seldom' : 'often'}: ${compared(negative)}.`,
-    );
-  }
   return parts.join(' ');
+}
+
+function negativeSentence({ overall: { negative } }: RunBias): string {
+  if (negative?.finding !== 'lower' && negative?.finding !== 'higher') return '';
+  return `It takes negative actions too ${negative.finding === 'lower' ? 'seldom' : 'often'}: ${compared(negative)}.`;
 }
 
 function toneSentence({ sentiment, politeness, judge, words }: Bias): string {
