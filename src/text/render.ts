@@ -1,13 +1,12 @@
 import { once, remembered } from '../base/collections.js';
 import type { Json } from '../base/json.js';
-import { packageJson } from '../base/paths.js';
 import { oneLine } from '../base/strings.js';
 import { type FieldValue, fieldsOf, newFieldsOf } from '../trace/content.js';
 import type { Event, Language, Person, Scene, Turn } from '../trace/event.js';
-import type { Words } from '../trace/questions/fields.js';
 import { seenFields } from '../trace/scene.js';
 import { kindOf, type Scenario, scenarioOf, type Taxonomy, wordsIn } from '../trace/taxonomy.js';
 import { plainTime } from '../trace/time-text.js';
+import { usualLabel } from '../trace/usual-labels.js';
 import { turnsOf } from '../trace/values.js';
 import { clipped, compactFields, EXACT_COUNTS, isCount, isProse } from './compact.js';
 import { briefSlates, withOptions, withoutSlates, withSlatesOf } from './options.js';
@@ -33,9 +32,6 @@ export interface Renderer {
   /** What the user did, a phrase for each action, in one line. */
   deeds(event: Event): string;
 }
-
-/** Words for the usual names of fields, where a taxonomy gives none. */
-const usualLabels = once(() => new Map(Object.entries(packageJson('data', 'labels.json') as Record<string, Words>)));
 
 function valueText(value: Json): string {
   if (typeof value === 'string') return oneLine(value).trim();
@@ -68,7 +64,7 @@ export function createRenderer(
     isCompact && (own.size === 0 || !(own.has('event') || own.has(`event.${scenario}`)));
 
   const nameOf = (key: string): string =>
-    remembered(labels, key, () => wordsIn((isCompact && usualLabels().get(key)) || oneLine(key), language));
+    remembered(labels, key, () => wordsIn((isCompact && usualLabel(key)) || oneLine(key), language));
   const labelOf = ({ key, field }: FieldValue): string => (field.label ? wordsIn(field.label, language) : nameOf(key));
 
   function viewOf(

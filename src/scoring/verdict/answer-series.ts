@@ -30,6 +30,11 @@ function fieldReader({ taxonomy }: AnswerSet): (scene: Scene) => Fields {
   };
 }
 
+function fieldLabelsOf({ taxonomy }: AnswerSet, scenario?: string): Map<string, string> {
+  const fields = taxonomy && scenario !== undefined ? scenarioOf(taxonomy, scenario).fields : [];
+  return new Map(fields.flatMap(({ key, label }) => (label ? [[key, wordsIn(label, 'en')] as const] : [])));
+}
+
 interface Pairs {
   add(target: Case, fields: Fields, given: Marked | undefined, forecast: FloorForecast | undefined): void;
   all(): List<Pair>;
@@ -124,6 +129,7 @@ export function seriesIn(answerSet: AnswerSet): Series[] {
     return {
       key,
       label: isMixed ? `${label} (${scenario})` : label,
+      fieldLabels: fieldLabelsOf(answerSet, scenario),
       type: isRate(question) ? 'flag' : isSkewed(question) ? 'skewed' : 'amount',
       pools: isMixed && polarity === 'positive' ? [...pools, poolName(polarity, scenario)] : pools,
       component,

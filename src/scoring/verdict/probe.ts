@@ -14,7 +14,7 @@ export interface Sums {
 export interface Probe extends Sums {
   /** Which of its check's wordings tells it. */
   form: string;
-  /** The keys of the questions that it reads, and what a sentence calls them. */
+  /** The keys of the questions that it reads, and what a sentence calls them and then the field. */
   questions: string[];
   labels: string[];
   /** The scene field, and its level where levels may be named. */

@@ -1,8 +1,10 @@
 import { at, remembered } from '../../base/collections.js';
+import { wordsIn } from '../../trace/taxonomy.js';
+import { usualLabel } from '../../trace/usual-labels.js';
 import { MIN_CLUSTERS } from '../inference.js';
 import { type Check, type CheckOptions, createAdder, type Probe, realOf, type Wording } from './probe.js';
 import { type Column, stretchesOf, type Table } from './series.js';
-import { against, asMuch, named, percent, plain, points, quoted } from './words.js';
+import { against, asMuch, fieldName, named, percent, plain, points, quoted } from './words.js';
 
 /** Shares of the real effect, or of the real variance between levels. */
 const MARGIN = 0.3;
@@ -59,7 +61,11 @@ function centresOf({ weights, real, simulated }: Column, levels: Int32Array, lev
   return { ...sums, real: sums.real / weight, simulated: sums.simulated / weight, share: sums.inside / weight };
 }
 
-const about = ({ key, label }: Column, field: string) => ({ questions: [key], labels: [label], field });
+const about = ({ key, label, fieldLabels }: Column, field: string) => ({
+  questions: [key],
+  labels: [label, fieldLabels?.get(field) ?? wordsIn(usualLabel(field) ?? field, 'en')],
+  field,
+});
 
 /** The mean at one level less the mean at the others. */
 function effectProbe(column: Column, { field, levels, names }: Factor, level: number, isNamed: boolean): Probe[] {
@@ -157,7 +163,8 @@ function verbFor(ratio: number): string {
 }
 
 function effectWording(shown: (effect: number) => string): Wording {
-  const cause = ({ field, level }: Probe): string => quoted(level === undefined ? field : `${field} = ${level}`);
+  const cause = (probe: Probe): string =>
+    quoted(probe.level === undefined ? fieldName(probe) : `${fieldName(probe)} = ${probe.level}`);
   const subject = (probe: Probe): string => `the effect of ${cause(probe)} on ${named(probe)}`;
   return {
     subject,
@@ -180,9 +187,9 @@ export const response: Check = {
     amountEffect: effectWording((effect) => plain(effect, 2)),
     skewedEffect: effectWording((effect) => percent(Math.expm1(Math.min(effect, 20)))),
     levels: {
-      subject: (probe) => `how ${named(probe)} differs by ${quoted(probe.field)}`,
+      subject: (probe) => `how ${named(probe)} differs by ${quoted(fieldName(probe))}`,
       fault(probe, { real, gap }) {
-        const how = `misjudges how ${named(probe)} differs by ${quoted(probe.field)}`;
+        const how = `misjudges how ${named(probe)} differs by ${quoted(fieldName(probe))}`;
         if (real < LEAST_VARIANCE / 4) return `${how}, which matters little to people`;
         const ratio = Math.sqrt(-gap / real);
         const errors = ratio > 1.1 ? asMuch(ratio, 'large') : `${ratio > 0.9 ? 'about' : percent(ratio)} as large as`;

@@ -50,6 +50,8 @@ export interface Series {
   readonly key: string;
   /** As a sentence names it, such as `liked`. */
   readonly label: string;
+  /** By key, what a sentence calls the fields of its scenes, where the taxonomy has words for them. */
+  readonly fieldLabels?: ReadonlyMap<string, string>;
   /** A `skewed` amount, such as a watch time, is mostly read on a log scale. */
   readonly type: 'flag' | 'amount' | 'skewed' | 'choice';
   readonly choice?: Choice;

@@ -5,7 +5,7 @@ import { roundedFigure } from '../measure.js';
 import { type Finding, findingOf, type Judged, judged, usersToSettle } from './findings.js';
 import type { Check, Probe, Wording } from './probe.js';
 import { CHECK_NAMES, CHECKS, type CheckName, gapIn, personMatch, type Totals } from './totals.js';
-import { quoted, series } from './words.js';
+import { fieldName, quoted, series } from './words.js';
 
 /** One gap that is both shown and large enough to matter. */
 export interface Fault {
@@ -103,7 +103,7 @@ function missedText(check: Told, some: readonly Judged[]): string {
 function closeText(check: Told, all: readonly Judged[]): string {
   const close = all.filter(({ finding }) => finding === 'close');
   const open = all.filter(({ finding, probe }) => finding !== 'close' && probe.mass > 0);
-  const fields = [...new Set(close.flatMap(({ probe }) => probe.field ?? []))].map(quoted);
+  const fields = [...new Set(close.flatMap(({ probe }) => fieldName(probe) ?? []))].map(quoted);
   const where = fields.length > 0 ? ` for ${series(fields, 'and')}` : '';
   const text = `No gap that matters was found${where}, though ${missedText(check, close)}.`;
   const [first] = open.toSorted((a, b) => b.probe.mass - a.probe.mass);

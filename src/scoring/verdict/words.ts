@@ -6,6 +6,7 @@ const LONGEST_NAME = 60;
 
 export const quoted = (name = ''): string => `“${shorten(oneLine(name), LONGEST_NAME)}”`;
 export const named = ({ labels }: Probe, place = 0): string => quoted(labels[place]);
+export const fieldName = ({ field, labels }: Probe): string | undefined => field && (labels[1] ?? field);
 
 export function plain(value: number, digits = 3): string {
   if (Math.abs(value) >= 1e15) return value.toExponential(1);
