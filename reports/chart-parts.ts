@@ -27,8 +27,8 @@ export const distinct = <T>(items: readonly (T | undefined)[]): T[] =>
 
 export const isKnown = (value: number | null | undefined): value is number => Number.isFinite(value);
 
-/** Padding and round ends can lengthen an axis by this share of its span. */
-const OVERHANG = 0.4;
+/** Padding lengthens the axis of a narrow panel by this share of its span. */
+const OVERHANG = 0.25;
 
 /** Whether an axis of values that are never negative, such as ratios, would reach below 0. It starts at 0 instead. */
 export function nearsZero(values: readonly (number | null | undefined)[]): boolean {

@@ -1,3 +1,5 @@
+import { groupBy } from '../src/base/collections.js';
+import { oneLine, shorten } from '../src/base/strings.js';
 import type { Cell, Statistic, Table } from './report.js';
 
 export const MISSING = 'n/a';
@@ -47,6 +49,19 @@ export function formatBudget(tokens: number): string {
 /** The key of a metric or a component, for a sentence: `checkpoint_accuracy` as `checkpoint accuracy`. */
 export function inWords(key: string): string {
   return key.replaceAll('_', ' ');
+}
+
+/** Room for any model's name or headline. */
+const LONGEST_NAME = 200;
+
+/** Cuts a name to a length, unless another of `all` would then read the same. */
+export function cutAmong(all: readonly (string | undefined)[], length: number): (name: string) => string {
+  const cut = (name: string, most = length): string => shorten(oneLine(name), most);
+  const alike = groupBy(
+    [...new Set(all)].filter((name) => name !== undefined),
+    (name) => cut(name),
+  );
+  return (name) => cut(name, (alike.get(cut(name))?.length ?? 0) > 1 ? LONGEST_NAME : length);
 }
 
 /** Such as `video, live and ads`. */

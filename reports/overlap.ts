@@ -15,7 +15,7 @@ const SHARED = 1 / 3;
 type Point = Grouped & { x: number; y: number };
 
 export const NUDGED = { xOffset: { expr: 'datum.nudge || 0' } };
-export const STRIPED = { strokeDash: { expr: 'datum && datum.stripes || [1, 0]' } };
+export const STRIPED = { strokeDash: { expr: 'datum && datum.stripes || []' } };
 
 function sharesOn({ log, domain }: Axis, values: readonly number[]): (value: number) => number {
   const forth = log ? Math.log : Number;

@@ -61,7 +61,7 @@ function named(standings: readonly Standing[]): string {
   return standings.length > MOST_NAMED ? counted(standings.length, 'run') : listed(standings.map(({ name }) => name));
 }
 
-function floorWords(name: string): string {
+export function floorWords(name: string): string {
   return name === OWN_FLOOR
     ? 'the floor, a simple model of past rates and the scene'
     : `the best simple baseline (${baselineName(name)})`;

@@ -1,8 +1,8 @@
 import type { Agreement, Ranking } from '../../analyses/rank.js';
-import { counted, shorten, withCommas } from '../../src/base/strings.js';
+import { counted, withCommas } from '../../src/base/strings.js';
 import { MIN_CLUSTERS, tooFew } from '../../src/scoring/inference.js';
 import { SYNTHETIC_NOTICE } from '../blocks.js';
-import { formatFigure, formatNumber, listed } from '../format.js';
+import { cutAmong, formatFigure, formatNumber, listed } from '../format.js';
 import type { Cell, Report, Table } from '../report.js';
 import { baselineName } from '../run/scores.js';
 
@@ -132,6 +132,10 @@ function agreementTable(questions: readonly Agreement[]): Table {
 }
 
 function groupTable({ groups, winner }: Agreement, by: string): Table {
+  const cut = cutAmong(
+    groups.map(({ name }) => name),
+    40,
+  );
   const shown = groups
     .map((group, index) => ({ ...group, place: index + 1 }))
     .filter(({ name, place }) => place <= MOST_GROUPS_SHOWN || name === winner);
@@ -140,7 +144,7 @@ function groupTable({ groups, winner }: Agreement, by: string): Table {
     private: true,
     columns: [by, 'Simulated', 'Rank', 'Real', 'Rank', 'Users'],
     rows: shown.map(({ name, simulated, place, real, interval, users }) => [
-      shorten(name, 40),
+      cut(name),
       { value: simulated, digits: DIGITS },
       place,
       { value: real, interval, digits: DIGITS, strong: name === winner },

@@ -7,7 +7,7 @@ import { distinct, type Grouped } from '../chart-parts.js';
 import { type LineChart, lineChart, scatterChart } from '../charts.js';
 import { formatBudget, formatFigure, formatNumber, listed } from '../format.js';
 import type { Cell, Chart, Section, Table } from '../report.js';
-import { baselineName } from '../run/scores.js';
+import { floorWords } from './compare.js';
 import { settingName } from './setting-names.js';
 
 /** With more lines than this, each model gets its own panel. */
@@ -62,7 +62,7 @@ function charts({ settings: ranked, cheapestBy }: Tradeoff, { metric, floor }: C
       label: each.name,
     })),
   });
-  const dashed = floor ? ` The dashed line is the best simple baseline, ${baselineName(floor.name)}.` : '';
+  const dashed = floor ? ` The dashed line is ${floorWords(floor.name)}.` : '';
   const budgets = distinct(settings.map(({ budget }) => budget)).sort((a, b) => a - b);
   const prices = distinct(settings.map((setting) => PRICE_OF[cheapestBy](setting) ?? undefined));
   const { title, format } = PRICES[cheapestBy];

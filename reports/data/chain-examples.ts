@@ -37,6 +37,7 @@ function chainChart(steps: readonly Step[], number: number): Chart {
   ];
   const spec = {
     data: { values },
+    usermeta: { columns: { days: 'Days before', scenario: 'Scenario', role: 'Role', text: 'Event', did: 'The user' } },
     height: 10 + 30 * lanes.length,
     layer: [
       {

@@ -28,6 +28,7 @@ function timelineChart({ timeline: { user, unit, points }, scenarios }: Stats): 
   const x = { field: 'date', type: 'temporal', title: null, scale: { type: 'utc', padding: 10 } };
   const spec = {
     data: { values: points },
+    usermeta: { columns: { date: 'Date', scenario: 'Scenario', events: 'Events', engaged: 'Engaged' } },
     height: 20 + 36 * order.length,
     mark: { type: 'circle', opacity: 0.65 },
     encoding: {

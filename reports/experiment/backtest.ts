@@ -6,7 +6,7 @@ import { counted } from '../../src/base/strings.js';
 import { MIN_CLUSTERS } from '../../src/scoring/inference.js';
 import { SYNTHETIC_NOTICE } from '../blocks.js';
 import { scatterChart } from '../charts.js';
-import { formatFigure, formatNumber, percentOf } from '../format.js';
+import { cutAmong, formatFigure, formatNumber, percentOf } from '../format.js';
 import type { Block, Cell, Chart, Report, Section, Statistic, Table } from '../report.js';
 import { brief, digitsFor, FIT_WORDS } from './parts.js';
 
@@ -61,7 +61,7 @@ function savingsSentence({ savedUsers, savedShare }: Tested): string {
 
 function verdictOf(name: string, tested: Tested): string {
   const { fit, studies, intervals } = tested;
-  const opening = `${brief(name, 60)} is ${FIT_WORDS[fit]}`;
+  const opening = `${name} is ${FIT_WORDS[fit]}`;
   if (fit === 'untested')
     return studies < MIN_CLUSTERS
       ? `${opening}: a verdict and a record need ${MIN_CLUSTERS} studies, and this has ${studies}.`
@@ -118,12 +118,16 @@ function chartOf(name: string, tests: readonly PastTest[]): Chart {
 }
 
 function overview(predictors: readonly (readonly [string, Tested])[]): Section {
+  const cut = cutAmong(
+    predictors.map(([name]) => name),
+    32,
+  );
   const names: Listed[] = ['r', 'correctedR', 'slope', 'signAgreement', 'rmse', 'correctedRmse'];
   const table: Table = {
     kind: 'table',
     columns: ['Predictor', 'Fit to', 'r', 'Corrected r', 'Slope', 'Sign', 'RMSE', 'Corrected'],
     rows: predictors.map(([name, tested]) => [
-      ...[brief(name), tested.fit],
+      ...[cut(name), tested.fit],
       ...names.map((figure) => cellOf(tested, figure, tested[figure], false)),
     ]),
   };
@@ -141,15 +145,16 @@ function tallyOf(fits: readonly Tested['fit'][]): Report['tally'] {
 /** `tests` gives each predictor's effects, for its chart. */
 export function backtestReport(backtest: Backtest, tests?: ReadonlyMap<string, readonly PastTest[]>): Report {
   const predictors = Object.entries(backtest.predictors);
+  const cut = cutAmong(Object.keys(backtest.predictors), 60);
   const sections = predictors.map(([name, tested]): Section => {
     const own = tests?.get(name);
     const blocks: Block[] = [figuresTable(tested), ...(own ? [chartOf(name, own)] : [])];
-    return { title: brief(name, 60), blocks };
+    return { title: cut(name), blocks };
   });
   return {
     title: `Backtest on ${backtest.source}`,
     subject: backtest.source,
-    verdict: predictors.map(([name, tested]) => verdictOf(name, tested)),
+    verdict: predictors.map(([name, tested]) => verdictOf(cut(name), tested)),
     tally: predictors.length > 1 ? tallyOf(predictors.map(([, { fit }]) => fit)) : undefined,
     notices: [
       ...(backtest.synthetic ? [SYNTHETIC_NOTICE] : []),

@@ -2,7 +2,7 @@ import type { ForecastRow, Forecasts } from '../../analyses/experiments/forecast
 import { counted } from '../../src/base/strings.js';
 import { quoted } from '../../src/scoring/verdict/words.js';
 import { SYNTHETIC_NOTICE } from '../blocks.js';
-import { formatFigure, formatNumber } from '../format.js';
+import { cutAmong, formatFigure, formatNumber } from '../format.js';
 import type { Report, Statistic, Table } from '../report.js';
 import { beyondNotice, brief, chanceCell, digitsFor, recordSentence, type Shown } from './parts.js';
 
@@ -42,6 +42,10 @@ function onlySentence(rows: readonly ForecastRow[]): string[] {
 function tableOf(rows: readonly ForecastRow[]): Table {
   const digits = digitsOf(rows);
   const names = (['test', 'question', 'arm'] as const).filter((name) => rows.some((row) => row[name] !== undefined));
+  const cut = cutAmong(
+    rows.flatMap((row) => names.map((name) => row[name])),
+    24,
+  );
   const isTested = rows.some(({ combined }) => combined);
   return {
     kind: 'table',
@@ -52,7 +56,7 @@ function tableOf(rows: readonly ForecastRow[]): Table {
         : ['Predicted', 'Forecast', 'Truly better']),
     ],
     rows: rows.map(({ predicted, forecast, real, combined, ...row }) => {
-      const labels = names.map((name) => brief(row[name] ?? '', 24));
+      const labels = names.map((name) => cut(row[name] ?? ''));
       const chance = chanceCell((combined ?? forecast).chanceBetter);
       if (!isTested)
         return [

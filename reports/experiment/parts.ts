@@ -20,7 +20,7 @@ export const FIT_WORDS: Readonly<Record<Fit, string>> = {
   untested: 'untested',
 };
 
-export const brief = (name: string, length = 32): string => shorten(oneLine(name), length);
+export const brief = (name: string, length: number): string => shorten(oneLine(name), length);
 
 /** The decimals that show about `figures` significant ones of the largest of these. */
 export function digitsFor(values: readonly (number | null | undefined)[], figures = 3): number {

@@ -6,7 +6,7 @@ import { isRate } from '../../src/trace/taxonomy.js';
 import { textIn } from '../../src/trace/values.js';
 import { SYNTHETIC_NOTICE } from '../blocks.js';
 import { intervalChart } from '../charts.js';
-import { formatFigure, formatNumber, percentOf } from '../format.js';
+import { cutAmong, formatFigure, formatNumber, percentOf } from '../format.js';
 import type { Block, Report, Section, Statistic, Table } from '../report.js';
 import {
   beyondNotice,
@@ -69,19 +69,31 @@ function meanCell(effect: ArmEffect, side: 'control' | 'arm'): Statistic {
     : { value: means[side], digits: digitsFor([means.control, means.arm]) };
 }
 
-/** Names a row by whatever differs among the rows. */
-function labelsOf({ tests }: Scores): { columns: string[]; of(row: Pick<Winner, 'test' | 'question'>): string[] } {
-  return tests > 1
-    ? { columns: ['Test', 'Question'], of: ({ test = '', question }) => [brief(test), question] }
-    : { columns: ['Question'], of: ({ question }) => [question] };
+interface Labels {
+  columns: string[];
+  /** Names a row by whatever differs among the rows. */
+  of(row: Pick<Winner, 'test' | 'question'>): string[];
+  /** For the name of a test, an arm or a segment. */
+  cut(name: string): string;
 }
 
-function effectsChart({ effects, tests }: Scores): Block[] {
+function labelsOf({ tests, effects, segments }: Scores): Labels {
+  const names = effects.flatMap(({ test, arm, control }) => [test, arm, control]);
+  const cut = cutAmong([...names, ...segments.flatMap(({ by, segment }) => [by, segment])], 32);
+  return tests > 1
+    ? { cut, columns: ['Test', 'Question'], of: ({ test = '', question }) => [cut(test), question] }
+    : { cut, columns: ['Question'], of: ({ question }) => [question] };
+}
+
+function effectsChart({ effects, tests }: Scores, { cut }: Labels): Block[] {
   const rates = effects.filter(isRate);
   if (rates.length === 0 || rates.length > MOST_CHARTED) return [];
   const hasForecast = rates.some(({ forecast }) => forecast);
   const points = rates.flatMap(({ forecast, ...effect }) => {
-    const place = { label: brief(tests > 1 ? `${effect.test}: ${effect.arm}` : effect.arm), panel: effect.question };
+    const place = {
+      label: `${tests > 1 ? `${cut(effect.test ?? '')}: ` : ''}${cut(effect.arm)}`,
+      panel: effect.question,
+    };
     return [
       { ...place, ...effectCell(effect), series: hasForecast ? 'Simulated' : undefined },
       ...(forecast ? [{ ...place, ...effectCell({ ...forecast, kind: effect.kind }), series: 'Calibrated' }] : []),
@@ -107,7 +119,7 @@ function effectsSection(scores: Scores): Section {
     kind: 'table',
     columns: [...labels.columns, 'Arm', 'Control', 'With the arm', 'Effect', 'Result'],
     rows: effects.map((effect) => [
-      ...[...labels.of(effect), brief(effect.arm), meanCell(effect, 'control'), meanCell(effect, 'arm')],
+      ...[...labels.of(effect), labels.cut(effect.arm), meanCell(effect, 'control'), meanCell(effect, 'arm')],
       ...[{ ...effectCell(effect), strong: standsOut(effect) }, OUTCOMES[effect.outcome]],
     ]),
     note: 'Effects are paired by scene, and those on rates are in points. Intervals are 95%, over users. The results of a test are corrected together (Holm).',
@@ -119,13 +131,17 @@ function effectsSection(scores: Scores): Section {
     rows: effects.flatMap(({ forecast, ...effect }) => {
       if (!forecast) return [];
       const cells = [effectCell({ ...effect, interval: null }), effectCell({ ...forecast, kind: effect.kind })];
-      return [[...labels.of(effect), brief(effect.arm), ...cells, chanceCell(forecast.chanceBetter)]];
+      return [[...labels.of(effect), labels.cut(effect.arm), ...cells, chanceCell(forecast.chanceBetter)]];
     }),
     note: 'Only these intervals cover the simulator’s error. They hold on average over tests like those in the record.',
   };
   return {
     title: 'Simulated effects',
-    blocks: [...opened(table), ...(forecasts.rows.length > 0 ? opened(forecasts) : []), ...effectsChart(scores)],
+    blocks: [
+      ...opened(table),
+      ...(forecasts.rows.length > 0 ? opened(forecasts) : []),
+      ...effectsChart(scores, labels),
+    ],
   };
 }
 
@@ -133,7 +149,7 @@ function winnersSection(scores: Scores): Section[] {
   const labels = labelsOf(scores);
   const rows = scores.winners.map((winner) => [
     ...labels.of(winner),
-    winner.arm === null ? 'a tie' : brief(winner.arm),
+    winner.arm === null ? 'a tie' : labels.cut(winner.arm),
     winner.clear ? 'yes' : 'no',
   ]);
   const blocks = opened({ kind: 'table', columns: [...labels.columns, 'Best arm', 'Beats every other'], rows });
@@ -149,7 +165,7 @@ function segmentsSection(scores: Scores): Section[] {
     private: true,
     columns: [...labels.columns, 'Arm', 'Segment', 'Effect', 'Users', 'Against the rest'],
     rows: own.map((each) => [
-      ...[...labels.of(each), brief(each.arm), `${brief(each.by, 20)}: ${brief(each.segment)}`],
+      ...[...labels.of(each), labels.cut(each.arm), `${labels.cut(each.by)}: ${labels.cut(each.segment)}`],
       ...[effectCell(each), each.users, OUTCOMES[each.outcome]],
     ]),
   });
@@ -181,9 +197,9 @@ function noticesOf(scores: Scores): string[] {
     first &&
       (merged.length === 1 && tests === 1
         ? `The simulator would see ${quoted(first.arm)} as the same as ${quoted(first.sameAs)}, so they are merged.`
-        : `Merged ${counted(merged.length, 'arm')} with an earlier one that the simulator would see as the same. See "merged" in scores.json.`),
+        : `Merged ${counted(merged.length, 'arm')} with an earlier one that the simulator would see as the same. scores.json lists them.`),
     refused.length > 0 &&
-      `Refused ${counted(refused.length, 'test')} in which the simulator would see only one arm. See "refused" in scores.json.`,
+      `Refused ${counted(refused.length, 'test')} in which the simulator would see only one arm. scores.json lists them.`,
     isBlind && 'No arm changed any figure, so this simulator probably does not read the fields that they set.',
     !isBlind &&
       effects.length > 0 &&
@@ -199,14 +215,18 @@ function noticesOf(scores: Scores): string[] {
 /** What each arm sets. It is the user's own text, so a report for sharing leaves it out. */
 export function armsSection(tests: readonly Test[]): Section {
   const isNamed = tests.length > 1;
+  const cut = cutAmong(
+    tests.flatMap(({ name, arms }) => [name, ...arms.map((arm) => arm.name)]),
+    32,
+  );
   const rows = tests.flatMap(({ name: test, arms }) =>
     arms.map(({ name, scene, sameAs }) => {
       const fields = Object.entries(scene).map(
         ([key, value]) => `${key}: ${value === null ? 'taken away' : textIn(value)}`,
       );
       const sets =
-        brief(fields.join('; ') || 'nothing', 200) + (sameAs === undefined ? '' : ` (merged with ${brief(sameAs)})`);
-      return [...(isNamed ? [brief(test)] : []), brief(name), sets];
+        brief(fields.join('; ') || 'nothing', 200) + (sameAs === undefined ? '' : ` (merged with ${cut(sameAs)})`);
+      return [...(isNamed ? [cut(test)] : []), cut(name), sets];
     }),
   );
   const columns = [...(isNamed ? ['Test'] : []), 'Arm', 'Sets'];

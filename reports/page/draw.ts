@@ -21,7 +21,7 @@ for (const container of document.querySelectorAll<HTMLElement>('.chart')) {
     view = await drawView(globalThis as unknown as Engines, JSON.parse(source), { width, palette: SCREEN, container });
     container.setAttribute('role', 'img');
     container.querySelector('svg')?.setAttribute('aria-hidden', 'true');
-    container.dataset.drawn = '';
+    container.dataset.drawn = String(width);
   };
   new ResizeObserver(() => {
     drawing = drawing.then(redraw).catch(reportError);

@@ -62,9 +62,10 @@ function withWrappedLabels(
 export async function drawView(
   engines: Engines,
   given: VegaLite.TopLevelSpec,
-  { width, palette, container }: { width: number; palette: Palette; container?: HTMLElement },
+  { width: room, palette, container }: { width: number; palette: Palette; container?: HTMLElement },
 ): Promise<Vega.View> {
   const { vega, vegaLite } = engines;
+  const width = Math.min(room, 'width' in given && typeof given.width === 'number' ? given.width : room);
   const measure = measureWith(engines);
   vega.expressionFunction('wrapLabel', (label: unknown, room: number) => wrapLabel(String(label ?? ''), room, measure));
   const widest = (field: string): number =>
@@ -84,8 +85,7 @@ export async function drawView(
     return new vega.View(vega.parse(compiled), { renderer: container ? 'svg' : 'none', container }).runAsync();
   };
   if (('mark' in spec || 'layer' in spec) && !['row', 'column', 'facet'].some((key) => key in (spec.encoding ?? {}))) {
-    const own = typeof spec.width === 'number' ? spec.width : width;
-    return draw({ width: Math.min(width, own), autosize: { type: 'fit-x', contains: 'padding' } });
+    return draw({ width, autosize: { type: 'fit-x', contains: 'padding' } });
   }
   if (!('facet' in spec && 'field' in spec.facet && 'columns' in spec)) return draw({});
 

@@ -1,9 +1,9 @@
 import type { Estimation, RealEstimate } from '../../analyses/estimate.js';
-import { counted, shorten, withCommas } from '../../src/base/strings.js';
+import { counted, withCommas } from '../../src/base/strings.js';
 import { MIN_CLUSTERS } from '../../src/scoring/inference.js';
 import { SYNTHETIC_NOTICE } from '../blocks.js';
 import { forecastsReport } from '../experiment/forecast.js';
-import { formatFigure } from '../format.js';
+import { cutAmong, formatFigure } from '../format.js';
 import type { Cell, Report, Statistic, Table } from '../report.js';
 
 const DIGITS = 3;
@@ -83,8 +83,12 @@ function tableOf(rows: readonly RealEstimate[], { by, rehearsal }: Estimation, o
     digits: Math.abs(value ?? 0) < 10 ? DIGITS : 1,
     style: outcomes && 'signed',
   });
+  const cut = cutAmong(
+    rows.flatMap(({ group, less }) => [group, less]),
+    24,
+  );
   const groupOf = ({ group = '', less }: RealEstimate): string =>
-    shorten(group, 24) + (less === undefined ? '' : ` − ${shorten(less, 24)}`);
+    cut(group) + (less === undefined ? '' : ` − ${cut(less)}`);
   return {
     kind: 'table',
     private: by !== undefined,
