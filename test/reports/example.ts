@@ -34,6 +34,7 @@ export function exampleReport(text = HOSTILE): Report {
     title: 'An example',
     subtitle: 'Every kind of block',
     verdict: ['It scores 44.6.'],
+    tally: { headline: 'One fault was found.', marks: ['bad'] },
     notices: [SYNTHETIC_NOTICE],
     sections: [
       {

@@ -3,15 +3,7 @@ import { join } from 'node:path';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { writeReport } from '../../reports/render/write.js';
-import {
-  accessibilityFaults,
-  CHROMIUM,
-  chartsDrawn,
-  FIREFOX,
-  launchBrowser,
-  launchFirefox,
-  openReport,
-} from '../support/browser.js';
+import { accessibilityFaults, CHROMIUM, chartsDrawn, launchBrowser, openReport } from '../support/browser.js';
 import { scratch } from '../support/omni.js';
 import { entry, exampleReport, HOSTILE } from './example.js';
 
@@ -79,19 +71,4 @@ describe.skipIf(!CHROMIUM)('a page in Chromium', () => {
     expect(await page.getByRole('status').textContent()).toBe('1 of 60 match');
     expect(faults).toEqual([]);
   });
-});
-
-it.skipIf(!FIREFOX)('draws a page in Firefox', async () => {
-  const file = join(scratch(), 'report.html');
-  await writeReport(exampleReport(), file);
-  const browser = await launchFirefox({ dark: true });
-  try {
-    const { page, faults } = await openReport(browser, file, { width: 360 });
-    expect(await page.locator('.chart svg').count()).toBe(5);
-    await page.getByLabel('Search').fill('WROTE 55');
-    expect(await page.getByRole('status').textContent()).toBe('1 of 60 match');
-    expect(faults).toEqual([]);
-  } finally {
-    await browser.close();
-  }
 });

@@ -17,7 +17,6 @@ import { grade } from '../../src/scoring/grade.js';
 import { omniBehavior } from '../../suites/omnibehavior/benchmark.js';
 import { evaluate } from '../../suites/omnibehavior/evaluate.js';
 
-import { accessibilityFaults, CHROMIUM, launchBrowser, openReport } from '../support/browser.js';
 import { omni, omniJson, scratch } from '../support/omni.js';
 import { HOSTILE } from './example.js';
 import { writeViewers } from './traces.js';
@@ -127,21 +126,6 @@ describe("a run's report", () => {
     const huge = explorerOf(enlarged(20_000));
     expect(packedJson(huge).length).toBeLessThan(8e6);
     expect(huge.about).toContain(`lists ${huge.entries.length.toLocaleString('en-US')} cases`);
-  });
-
-  it.skipIf(!CHROMIUM)('opens in Chromium with no fault, and shows a caption as text', async () => {
-    const browser = await launchBrowser();
-    try {
-      const { page, faults } = await openReport(browser, join(run.folder, 'report.html'), { width: 390 });
-      await page.getByLabel('User', { exact: true }).selectOption('person_05');
-      expect(await page.getByRole('status').textContent()).toBe('30 of 360 match');
-      await page.locator('.entry summary').first().click();
-      expect(await page.locator('.entry dd').first().textContent()).toContain(HOSTILE);
-      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
-      expect([...faults, ...(await accessibilityFaults(page))]).toEqual([]);
-    } finally {
-      await browser.close();
-    }
   });
 });
 

@@ -16,7 +16,13 @@ export async function launchBrowser(): Promise<Browser> {
  * Driven over WebDriver BiDi. From 1.65 Playwright sends a command that Firefox 153 lacks, so package.json holds it at 1.64.
  * That cannot set a page's colour scheme: every page has the one given here.
  */
-export async function launchFirefox({ dark = false } = {}): Promise<Browser> {
+export async function launchFirefox({
+  dark = false,
+  downloadsPath,
+}: {
+  dark?: boolean;
+  downloadsPath?: string;
+} = {}): Promise<Browser> {
   const { firefox } = await import('playwright-core');
   const firefoxUserPrefs = {
     'layout.css.prefers-color-scheme.content-override': dark ? 0 : 1,
@@ -25,7 +31,7 @@ export async function launchFirefox({ dark = false } = {}): Promise<Browser> {
     'browser.newtab.preload': false,
     'fission.autostart': false,
   };
-  return firefox.launch({ channel: 'moz-firefox', executablePath: FIREFOX, firefoxUserPrefs });
+  return firefox.launch({ channel: 'moz-firefox', executablePath: FIREFOX, firefoxUserPrefs, downloadsPath });
 }
 
 interface Opened {
@@ -36,10 +42,13 @@ interface Opened {
 
 /** Waits until every chart in sight is drawn. */
 export async function chartsDrawn(page: Page): Promise<void> {
-  await page.waitForFunction(() =>
-    [...document.querySelectorAll('.chart')].every(
-      (chart) => 'drawn' in (chart as HTMLElement).dataset || !chart.checkVisibility(),
-    ),
+  await page.waitForFunction(
+    () =>
+      [...document.querySelectorAll('.chart')].every(
+        (chart) => 'drawn' in (chart as HTMLElement).dataset || !chart.checkVisibility(),
+      ),
+    null,
+    { polling: 100 },
   );
 }
 
