@@ -1,5 +1,5 @@
 // What a run's report costs to write and to open: node bench/report.mjs RUN [PICTURE.png]
-// Run `npm run build` first, and set OMNI_TEST_CHROMIUM to Chromium's path. With a picture, it also saves the top of the page.
+// Run `npm run build` first, and set OMNI_TEST_CHROMIUM to Chromium's path. With a picture, it also saves the page down to its card.
 
 import { statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
@@ -44,7 +44,7 @@ await reached(
   () => ![...document.querySelectorAll('.chart:not([data-drawn])')].some((chart) => chart.checkVisibility()),
 );
 if (picture) {
-  const { y, height } = await page.locator('figure:has(.chart)').first().boundingBox();
+  const { y, height } = await page.locator('.card').boundingBox();
   await page.screenshot({ path: picture, fullPage: true, clip: { x: 0, y: 0, width: 1130, height: y + height + 24 } });
 }
 await browser.close();
