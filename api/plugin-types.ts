@@ -35,7 +35,7 @@ export interface Memory extends Plugin, Pick<engine.Memory, 'leave' | 'close'> {
 
 /** It may hold chances alone. */
 type Result = Partial<
-  Pick<engine.Response, 'answers' | 'probabilities' | 'quantiles' | 'reasoning' | 'usage' | 'failure'>
+  Pick<engine.Response, 'answers' | 'probabilities' | 'quantiles' | 'own' | 'reasoning' | 'usage' | 'failure'>
 > & {
   /** By choice: the chance of each option, by its id or in their order. */
   readonly chances?: Readonly<Record<string, Readonly<Record<string, number>> | readonly number[]>>;

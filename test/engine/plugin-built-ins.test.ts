@@ -63,7 +63,11 @@ test.each(['joint', 'each'])(
     });
     const sent = server.requests.length;
     const own = await run({ ask, model: { model, baseUrl: server.url } });
-    expect(predictionsOf(own).map(({ reasoning: _, ...rest }) => rest)).toEqual(predictionsOf(builtIn));
+    // A drawn amount takes its shape from the recalled events, and the plug-in's recall is the whole past.
+    const toldBy = (done: object) =>
+      predictionsOf(done).map(({ reasoning: _, answers, ...rest }) => ({ ...rest, clicked: answers.clicked }));
+    expect(toldBy(own)).toEqual(toldBy(builtIn));
+    expect(toldBy(own).some((each) => each.clicked !== each.own.clicked)).toBe(true);
     expect(predictionsOf(own)).toHaveLength(9);
     // Each of its requests was the built-in one's, and so was in the cache.
     expect(server.requests).toHaveLength(sent);

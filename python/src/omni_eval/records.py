@@ -135,7 +135,7 @@ class Cue(_Asked):
 
 @dataclass(frozen=True)
 class Prediction:
-    """By question. A chance with no answer is a yes from one half up, and a question with neither is unanswered."""
+    """By question. A chance with no answer gets a drawn one, and a question with neither is unanswered."""
 
     answers: Mapping[str, Answer | Sequence[str] | None] = field(default_factory=dict)
     probabilities: Mapping[str, float] = field(default_factory=dict)
@@ -149,6 +149,8 @@ class Prediction:
     """The run keeps it, and `omni show` prints it."""
     chances: Mapping[str, Mapping[str, float] | Sequence[float]] = field(default_factory=dict)
     """By choice: the chance of each option, by its id or in their order."""
+    own: Mapping[str, Answer | Sequence[str]] = field(default_factory=dict)
+    """A model's own answers, as `Situation.read` gives them, where the action is left to the draw."""
 
 
 @dataclass(frozen=True)

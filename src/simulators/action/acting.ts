@@ -61,6 +61,17 @@ function likelier({ answers, probabilities = {}, quantiles = {} }: Prediction): 
 const inOrder = ({ questions }: Target, answers: Answers): Answers =>
   Object.fromEntries(questions.flatMap(({ key }) => (answers[key] === undefined ? [] : [[key, answers[key]]])));
 
+/** A model's result with each answer that has a chance or quantiles moved to `own`, so that a plug-in can hand it on to be drawn. */
+export function leftToDraw<Said extends Prediction>(target: Target, given: Said): Said {
+  const said = withPicksSetAside(target, given);
+  const isStated = ([key]: [string, unknown]): boolean =>
+    (said.probabilities?.[key] ?? said.quantiles?.[key]) !== undefined;
+  const entries = Object.entries(said.answers);
+  const own = { ...Object.fromEntries(entries.filter(isStated)), ...said.own };
+  const answers = Object.fromEntries(entries.filter((entry) => !isStated(entry)));
+  return Object.keys(own).length > 0 ? { ...said, answers, own } : said;
+}
+
 /** Gives what completes a prediction with an action. Answers that a draw replaces are kept as `own`. */
 export function createActor({
   seed,

@@ -8,7 +8,7 @@ import { oneLine, shorten } from '../../base/strings.js';
 import { splitChoices } from '../../tasks/choices.js';
 import type { Quantiles, Target } from '../../tasks/target.js';
 import type { Answer } from '../../trace/questions/kind.js';
-import { isAmount, isRate, kindOf, questionsIn } from '../../trace/taxonomy.js';
+import { isAmount, isNumeric, isRate, kindOf, questionsIn } from '../../trace/taxonomy.js';
 import { readAnswer } from '../language/read-reply.js';
 import type { Response, Tools } from '../types.js';
 
@@ -22,6 +22,8 @@ const Result = z.strictObject({
   answers: z.record(z.string(), z.unknown()).nullish(),
   probabilities: z.record(z.string(), z.number().min(0).max(1).nullable()).nullish(),
   quantiles: z.record(z.string(), z.tuple([z.number(), z.number(), z.number()]).nullable()).nullish(),
+  /** A model's own answers, where the action is left to the draw. */
+  own: z.record(z.string(), z.unknown()).nullish(),
   reasoning: z.string().nullish(),
   usage: z.strictObject({ input: Count, output: Count, cost: Count }).nullish(),
   /** It could not answer for now. A resume asks again. */
@@ -40,7 +42,7 @@ export function responseFrom(name: string, given: unknown, target: Target, tools
   const checked = Result.safeParse(choices?.rest ?? given ?? {});
   if (!checked.success)
     throw bad(`${faultIn(checked.error)}. Give {answers, probabilities?, quantiles?, reasoning?, usage?}`);
-  const { answers, probabilities, quantiles, reasoning, usage, failure } = checked.data;
+  const { answers, probabilities, quantiles, own, reasoning, usage, failure } = checked.data;
   const spreads = new Map(Object.entries(quantiles ?? {}));
   const [values, chances] = [new Map(Object.entries(answers ?? {})), new Map(Object.entries(probabilities ?? {}))];
   const isKnown = (key: string): boolean => questionsIn(tools.taxonomy).some((each) => each.key === key);
@@ -69,10 +71,16 @@ export function responseFrom(name: string, given: unknown, target: Target, tools
       );
     read.push([question.key, answer]);
   }
+  const said = Object.entries(own ?? {}).flatMap(([key, value]): [string, Answer][] => {
+    const question = target.questions.find((each) => each.key === key && isNumeric(each));
+    const answer = question && readAnswer(value, question);
+    return answer === undefined ? [] : [[key, answer]];
+  });
   const response = {
     answers: Object.fromEntries(read),
     probabilities: Object.fromEntries(kept),
     ...(stated.length > 0 && { quantiles: Object.fromEntries(stated) }),
+    ...(said.length > 0 && { own: Object.fromEntries(said) }),
     ...(reasoning?.trim() && { reasoning: withoutSecrets(reasoning) }),
     usage: usage ?? undefined,
     failure: typeof failure === 'string' ? withoutSecrets(failure) : undefined,

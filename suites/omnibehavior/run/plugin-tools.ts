@@ -3,10 +3,12 @@ import { openMemory } from '../../../memory-strategies/join.js';
 import { InputError } from '../../../src/base/errors.js';
 import { isLanguageModel } from '../../../src/models/model-name.js';
 import type { Model, Reply } from '../../../src/models/types.js';
+import { leftToDraw } from '../../../src/simulators/action/acting.js';
 import type { Prompter } from '../../../src/simulators/language/prompt.js';
 import type { PluginTools } from '../../../src/simulators/plugins/tools.js';
 import type { Simulator, Tools } from '../../../src/simulators/types.js';
 import type { Setup } from '../setup.js';
+import { picksByOutcome } from './floors.js';
 
 interface Lent {
   setup: Setup;
@@ -49,7 +51,7 @@ export function withBuiltIns(tools: Tools, { setup, prompter, memoryTools, simul
       // Read by the built-in simulator itself, so that a plug-in's answers differ from its answers only by the replies.
       const model = { send: async (): Promise<Reply> => replies.shift() as Reply };
       const { sent: _sent, cached: _cached, ...result } = await simulatorOn(model).answer(asked);
-      return result;
+      return picksByOutcome(setup.settings) ? result : leftToDraw(asked.target, result);
     },
   };
 }
