@@ -31,7 +31,7 @@ beforeAll(async () => {
     })
   ).run!;
   cases = [...run.cases];
-}, 120_000);
+});
 
 const simulate = (change?: Parameters<typeof copyOf>[1]) => ({
   ...run,
@@ -182,4 +182,4 @@ test('omni bias has a judge mark messages blind, once, and shows whether that ju
 
   const both = await omniJson(['bias', folder, run.folder, '--judge', 'lexicon', '--out', join(home, 'both.html')]);
   expect([both.length, both[0].judge.model, existsSync(join(home, 'both.html'))]).toEqual([2, 'lexicon', true]);
-}, 120_000);
+});

@@ -119,7 +119,9 @@ test('a video that is drawn as completed is watched for its whole length', () =>
   }));
   for (const length of [5, 25, 400]) {
     const target: any = { shown: { context: { length } }, expected: { watched: 2 } };
-    expect(drawAmounts([question], target, donors, 0.1, random)[0]![1]).toBeGreaterThanOrEqual(length);
+    expect(drawAmounts([question], { target, donors, alike: donors }, 0.1, random)[0]![1]).toBeGreaterThanOrEqual(
+      length,
+    );
   }
 });
 

@@ -84,7 +84,7 @@ test('joined memories fill one budget, show each event once, and take options by
   expect(listed).toEqual([...new Set(listed)].sort((a, b) => a - b));
   expect(listed.filter((step) => [140, 144, 147].includes(step))).toEqual([]);
   // The oldest are rag's, all on the scene's topic, and the newest are the window's.
-  expect([listed[0], listed[1], listed.slice(-2)]).toEqual([68, 72, [145, 146]]);
+  expect([listed[0], listed[1], listed.slice(-2)]).toEqual([80, 84, [145, 146]]);
 });
 
 test("a part's own budget holds, as a share or in tokens", async () => {

@@ -54,7 +54,7 @@ test("its interests are the planted ones, by name and once each, and never a des
 });
 
 test("under a tight budget it keeps each question's rate before all else", async () => {
-  const [few, all] = [await linesOf({ budget: 1000 }), await linesOf()];
+  const [few, all] = [await linesOf({ budget: 1000, reply: 'plain' }), await linesOf()];
   const rates = (lines: string[]) => lines.filter((line) => / of 180 times| over 180 events/.test(line));
   expect(few.length).toBeLessThan(all.length);
   expect(rates(few)).toEqual(rates(all));

@@ -143,6 +143,12 @@ describe.each(readdirSync(FORMATS).filter(isRecorded))('release %s', (release) =
       // The upgrade step gave it a new setting, so its header was written again.
       if (name === 'sweep/run.json')
         Object.assign(before, { version: 2, command: expect.stringContaining(before.command) });
+      // As the changelog says, no built-in app simulates a server of the authors.
+      if (name === 'agent-score/scores.json')
+        Object.assign(before, {
+          servers: [{ ...before.servers[0], simulatedBy: null }],
+          unsimulated: [{ task: '1', servers: ['slack'] }],
+        });
       if (before) expect(readJson(join(copy, name)), name).toMatchObject(before);
       // A baseline's new answers come with a second draw.
       else expect(textOf(copy, name).replace(/,"second":\{.*?\}/g, ''), name).toBe(textOf(stored, name));

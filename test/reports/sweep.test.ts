@@ -226,6 +226,7 @@ describe('omni sweep', () => {
       budgets: [1500, 4000],
       targets: 3,
       longHistory: true,
+      reply: 'plain' as const,
       out: scratch(),
       report: false,
     };

@@ -40,7 +40,7 @@ describe('an evaluation', () => {
     const terminal = (await omni(['score', out])).stdout.split('\n\n')[1]!.replace(/\s+/g, ' ');
     expect(terminal.startsWith(`${verdict.headline} Its skill is ${skill.toFixed(0).slice(0, 2)}`)).toBe(true);
     const page = readFileSync(join(out, 'report.html'), 'utf8');
-    expect(page).toContain(verdict.headline.split(':')[0]);
+    expect(page.replace(/<\/?a\b[^>]*>/g, '')).toContain(verdict.headline.split(':')[0]);
     expect(page).toMatch(/href="#fault=response-1"[^>]*>It /);
     expect(page.replace(/<\/?a\b[^>]*>/g, '')).toContain(verdict.checks.response.text);
   });
