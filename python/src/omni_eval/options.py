@@ -1,4 +1,4 @@
-"""The keywords of the calls. Each is a flag of the command, with underscores; docs/commands.md says what it does."""
+"""The keywords of the calls. Each is a flag of the command, with underscores; its --help says what it does."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict
