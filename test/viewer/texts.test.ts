@@ -1,10 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { cardSection } from '../../reports/card.js';
 import { packExchanges } from '../../reports/cases/pack-exchanges.js';
 import type { Entry } from '../../reports/cases/types.js';
 import { shownExchange } from '../../reports/exchanges.js';
 import { indented, joinedLines, withTexts } from '../../reports/page/text.js';
+import { cardHtml } from '../../reports/render/html-card.js';
+import { withLeads } from '../../reports/render/html-leads.js';
 import { packed } from '../../reports/render/html-parts.js';
+import type { Table } from '../../reports/report.js';
 import { hashOf } from '../../src/base/hash.js';
 import { openKeeper } from '../../src/runs/exchanges/keeper.js';
 import { readExchanges } from '../../src/runs/exchanges/read.js';
@@ -44,4 +48,16 @@ test('a report holds whole exchanges, of as many cases as fit, and those that we
       expect(whole).toEqual([...readExchanges(folder, title)].map(shownExchange));
     }
   }
+});
+
+test('a fault that two simulators share links, on each one’s line, to that one’s cases', () => {
+  const text = 'It says "<thanks>" 3 times (or more) too often.';
+  const names = ['ann', 'bo'];
+  const { blocks } = cardSection(names.map((finding) => ({ mark: 'bad', finding, why: text })));
+  const card = cardHtml({ title: '', verdict: [], notices: [], sections: [] }, blocks[0] as Table, '');
+  const linked = withLeads(
+    card,
+    names.map((of) => ({ id: `${of}-1`, of, text, note: '' })),
+  );
+  expect(linked.match(/(?<=<strong>)\w+|(?<=#fault=)[\w-]+/g)).toEqual(['ann', 'ann-1', 'bo', 'bo-1']);
 });
