@@ -62,8 +62,9 @@ export function storedRun<T extends Types>(
 export function readFolder<T extends Types>(
   { kind, storage }: Benchmark<T>,
   folder: string,
+  unread?: readonly string[],
 ): ReturnType<typeof readJob> {
-  const job = readJob(folder, kind, storage.shapes);
+  const job = readJob(folder, kind, storage.shapes, unread);
   parseWith(storage.settings(), job.header.settings, `${join(folder, HEADER_FILE)}, in settings`);
   return job;
 }

@@ -23,6 +23,8 @@ export interface Storage<T extends Types> {
   free?(settings: T['settings']): readonly string[];
   /** Types of record that the subject writes for each case. A case that lacks one is not done. */
   sideRecords?(settings: T['settings'], isTraining: boolean): readonly string[];
+  /** Types of record that only scores read. The viewer opens a run sooner without them. */
+  readonly onlyScored?: readonly string[];
   /** The type of record in which a plug-in says what it spent, where that is not the case's output. */
   readonly stepRecord?: string;
   /** A case's record, where that is not the case less its id. */

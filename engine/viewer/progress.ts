@@ -6,13 +6,10 @@ import type { Log } from '../../src/models/types.js';
 import { CHARGE } from '../../src/models/usage.js';
 import type { SharedSettings } from '../../src/runs/benchmark-run.js';
 import { FAILED } from '../../src/runs/claim.js';
-import { wholeLines } from '../../src/runs/journal.js';
+import { typeOfLine, wholeLines } from '../../src/runs/journal.js';
 import { pluginUsage, runUsage } from '../../src/runs/usage.js';
 import { askKey, OUTPUT, PLAN, type PlanRecord } from '../records.js';
 import type { Output } from '../types.js';
-
-const OPENING = /^\{"type":"([^"]*)"/;
-const OPENING_BYTES = 40;
 
 interface Tail {
   file: number;
@@ -40,7 +37,7 @@ export function followJournal(
     for (const line of wholeLines(path, tail.bytes)) {
       tail.bytes += line.length + 1;
       // Most of a journal is cases, which need no parsing.
-      const opening = OPENING.exec(line.toString('latin1', 0, OPENING_BYTES))?.[1];
+      const opening = typeOfLine(line);
       if (opening !== undefined && ![PLAN, CHARGE, OUTPUT, FAILED, stepRecord].includes(opening)) continue;
       const record = jsonOrNothing(line.toString());
       if (!isObject(record) || typeof record.key !== 'string') continue;

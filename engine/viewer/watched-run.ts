@@ -74,14 +74,14 @@ export function watchRun(benchmark: Benchmark, folder: string, header: Header): 
     return isObject(scores) ? scores : undefined;
   });
 
-  function read(): Types['run'] | undefined {
-    const job = readFolder(benchmark, folder);
+  function read(unread?: readonly string[]): Types['run'] | undefined {
+    const job = readFolder(benchmark, folder, unread);
     const run = storedRun(benchmark, folder, job.header, job.journal);
     return run && benchmark.read({ ...run, isConfined: true });
   }
 
   const standing = keptFresh((): Standing => {
-    const { complete, usage } = stored(stamp()) ?? {};
+    const { subject, usage, complete = isObject(subject) ? subject.complete : undefined } = stored(stamp()) ?? {};
     if (complete === true && isObject(usage) && isObject(usage.roles))
       return { state: 'done', usage: usage as unknown as RunUsage };
     const { progress, ...rest } = follow();
@@ -119,15 +119,19 @@ export function watchRun(benchmark: Benchmark, folder: string, header: Header): 
 
   function open(): OpenRun | undefined {
     const isRunning = isLocked(folder);
-    const run = read();
+    const unread = isRunning || isScored() ? benchmark.storage.onlyScored : undefined;
+    const run = read(unread);
     if (!run) return undefined;
-    const { scores, summary } = (isRunning ? undefined : judged(() => run)) ?? {};
-    const casebook = benchmark.cases(run, scores);
+    const whole = (): Types['run'] => (unread && read()) ?? run;
+    const { scores, summary } = (isRunning ? undefined : judged(whole)) ?? {};
+    const isDone = !isRunning && standing(stamp()).state === 'done';
+    const casebook = benchmark.cases(unread ? { ...run, complete: isDone } : run, scores);
     return {
       ...{ version: randomUUID(), casebook, summary: () => summary },
       report() {
-        const own = scores ?? benchmark.score(run);
-        return withOwnScores(benchmark.report(run, own, {}), own);
+        const all = whole();
+        const own = scores ?? benchmark.score(all);
+        return withOwnScores(benchmark.report(all, own, {}), own);
       },
       catalogue: once(() => catalogued(casebook)),
     };

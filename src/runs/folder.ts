@@ -48,12 +48,17 @@ export function readHeader(folder: string): Header {
 }
 
 /** A job's folder, to read. With `kind`, another kind is refused. */
-export function readJob(folder: string, kind?: string, shapes?: Shapes): { header: Header; journal: Journal } {
+export function readJob(
+  folder: string,
+  kind?: string,
+  shapes?: Shapes,
+  unread?: readonly string[],
+): { header: Header; journal: Journal } {
   const header = readHeader(folder);
   if (kind !== undefined && header.kind !== kind) {
     throw new InputError(`${folder} is a run of "${header.kind}", and this needs one of "${kind}". Name another.`);
   }
-  return { header, journal: readJournal(join(folder, JOURNAL_FILE), shapes) };
+  return { header, journal: readJournal(join(folder, JOURNAL_FILE), shapes, unread) };
 }
 
 /** `runs/<parts>-<hash of the settings>`: the same command finds it again, and another never does. */

@@ -27,9 +27,9 @@ export function memoryJournal(): Journal {
   return indexed(openShelves(''), 0);
 }
 
-/** A view that never writes: what is put stays in memory. It is safe beside a running job. */
-export function readJournal(path: string, shapes?: Shapes): Journal {
-  const { records, damaged } = scan(path, shapes);
+/** A view that never writes: what is put stays in memory. It is safe beside a running job. `unread` types are left out. */
+export function readJournal(path: string, shapes?: Shapes, unread?: readonly string[]): Journal {
+  const { records, damaged } = scan(path, shapes, unread);
   return indexed(records, damaged);
 }
 
@@ -93,7 +93,16 @@ function indexed({ set, ...records }: Shelves, damaged: number, file?: Appender)
   };
 }
 
-function scan(path: string, shapes?: Shapes): { records: Shelves; damaged: number; wholeBytes: number } {
+/** A line's type, where it opens as ours do. That spares parsing the rest. */
+export function typeOfLine(line: Buffer): string | undefined {
+  return /^\{"type":"([^"]*)"/.exec(line.toString('latin1', 0, 40))?.[1];
+}
+
+function scan(
+  path: string,
+  shapes?: Shapes,
+  unread?: readonly string[],
+): { records: Shelves; damaged: number; wholeBytes: number } {
   const found = { records: openShelves(path), damaged: 0, wholeBytes: 0 };
   let known: Map<string, z.ZodType> | undefined;
   let number = 0;
@@ -101,6 +110,7 @@ function scan(path: string, shapes?: Shapes): { records: Shelves; damaged: numbe
     number += 1;
     const place = { start: found.wholeBytes, bytes: line.length + 1 };
     found.wholeBytes += place.bytes;
+    if (unread?.includes(typeOfLine(line) ?? '')) continue;
     const text = line.toString().trim();
     const record = parseRecord(text);
     if (!record) {

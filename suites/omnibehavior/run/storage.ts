@@ -55,6 +55,7 @@ export const evalStorage: Storage<EvalTypes> = {
     ];
   },
   free: () => [RECORD.floors, RECORD.forecast, RECORD.shown, RECORD.calibrationInputs, RECORD.history, RECORD.judge],
+  onlyScored: [RECORD.floors, RECORD.forecast],
   // A lost line would lower the floors, and so flatter the simulator.
   sideRecords: ({ calibrate }, isTraining) => [
     ...(isTraining ? [] : [RECORD.floors]),
