@@ -1,4 +1,4 @@
-// Simulators that state chances and quantiles, in worlds whose law is known. It prints the table of docs/prompts.md.
+// Simulators that state chances and quantiles, in worlds whose law is known. It prints the table of docs/replies.md.
 // Usage: node bench/stated.mjs [WORLDS] [USERS] [FIRST SEED]
 import { fitFloor, followFloor } from '../dist/src/scoring/floor/model.js';
 import { contrast } from '../dist/src/scoring/measure.js';

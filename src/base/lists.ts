@@ -54,9 +54,16 @@ export function viewOf<T>(length: number, itemAt: (index: number) => T): List<T>
   return new View(length, itemAt);
 }
 
+/** Making an item takes ten times as long as reading one, so a list of up to this many keeps them. */
+const MOST_KEPT = 8192;
+
+export function listOf<T>(length: number, itemAt: (index: number) => T): List<T> {
+  return length <= MOST_KEPT ? Array.from({ length }, (_, index) => itemAt(index)) : viewOf(length, itemAt);
+}
+
 /** Reads a list by a place that is known to be in it. */
 export function readerOf<T>(list: List<T>): (index: number) => T {
-  return list instanceof View ? list.itemAt : (index) => list.at(index) as T;
+  return list instanceof View ? list.itemAt : (index) => (list as T[])[index] as T;
 }
 
 export function picked<T>(list: List<T>, places: ArrayLike<number>): List<T> {

@@ -1,5 +1,5 @@
 import { once, sumBy } from '../base/collections.js';
-import { changed, type List, viewOf } from '../base/lists.js';
+import { changed, type List, listOf } from '../base/lists.js';
 import { numberColumns } from '../base/number-column.js';
 import type { Case, Prediction, Quantiles } from '../tasks/target.js';
 import { isChoice } from '../trace/questions/choice.js';
@@ -72,7 +72,7 @@ function packedRows(): Rows {
       credits.push(row.credit);
     },
     all: () =>
-      viewOf(targets.length, (index) => {
+      listOf(targets.length, (index) => {
         const { id, user, weight } = targets[index] as Case;
         const [truth, answer] = [truths.get(index) as number, answers.get(index) as number];
         return { id, user, weight, truth, answer, probability: probabilities.get(index), credit: credits.get(index) };

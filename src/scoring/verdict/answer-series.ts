@@ -1,5 +1,5 @@
 import { remembered } from '../../base/collections.js';
-import { type List, viewOf } from '../../base/lists.js';
+import { type List, listOf } from '../../base/lists.js';
 import { numberColumns } from '../../base/number-column.js';
 import type { Case } from '../../tasks/target.js';
 import type { Scene } from '../../trace/event.js';
@@ -95,7 +95,7 @@ function createPairs(question: Question): Pairs {
       columns.floor.push(expected && floorLoss(expected, bounded(toScale(question, truth))));
       columns.floorOfQuantiles.push(expected && floorQuantileLoss(expected, bounded(toScale(question, truth))));
     },
-    all: () => viewOf(targets.length, pairAt),
+    all: () => listOf(targets.length, pairAt),
   };
 }
 

@@ -92,11 +92,15 @@ function faultsText(all: readonly Fault[]): string {
   return [...told.map(({ text }) => `It ${text}.`), ...rest].join(' ');
 }
 
+/** In tolerances. A bound past this can lie beyond what the figure could ever be. */
+const FAR_OFF = 8;
+
 /** How large a fault could have been missed, told by the figure that matters most among some. */
 function missedText(check: Told, some: readonly Judged[]): string {
   const doubt = ({ probe, reach }: Judged): number => (probe.mass * reach) / probe.tolerance;
   const worst = some.reduce((most, next) => (doubt(next) > doubt(most) ? next : most));
   const { subject, size } = wordingOf(check, worst);
+  if (worst.reach > FAR_OFF * worst.probe.tolerance) return `${subject(worst.probe)} could be far off`;
   return `${subject(worst.probe)} could be off by up to ${size(worst.reach, worst.probe, worst.reading)}`;
 }
 
