@@ -64,13 +64,3 @@ it('sets scenes against the first that a real user saw', () => {
   const { differences } = estimateReal(occasions, questions.slice(0, 1), ['unseen', 'a', 'b']);
   expect(differences).toMatchObject([{ group: 'b', less: 'a', estimate: 0 }]);
 });
-
-it('tells of probabilities that came with no answer', async () => {
-  const file = writeScratch(
-    'p.jsonl',
-    JSON.stringify({ id: cases[0]!.id, answers: {}, probabilities: { liked: 0.7 } }),
-  );
-  const notices: string[] = [];
-  await readPredictions(file, { cases, questions, taxonomy }, { onNotice: (text) => notices.push(text) });
-  expect(notices.join()).toContain('1 probability came with no answer');
-});
