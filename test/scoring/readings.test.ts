@@ -5,9 +5,7 @@ import { paperDifferences } from '../../analyses/paper.js';
 import { agreementOf } from '../../analyses/rank.js';
 import { scoreAnswers, scoreRun } from '../../analyses/scores.js';
 import { scoresReport } from '../../reports/run/scores.js';
-import { readPredictions } from '../../src/scoring/predictions/read.js';
-import { writeScratch } from '../support/tables.js';
-import { answersOf, casesOf, marksOf, questions, rowOf, runOf, taxonomy } from './sheets.js';
+import { answersOf, casesOf, marksOf, questions, rowOf, runOf } from './sheets.js';
 
 const cases = casesOf(12, 4);
 const run = runOf('own', cases, answersOf(cases, 0.5));
