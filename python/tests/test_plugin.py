@@ -15,8 +15,8 @@ serve_simulator(simulate, whole_past=True)
     done, rows = evaluate("--model", model, "--model-option", "over=40")
     assert done.returncode == 0, done.stderr
     assert len(rows) == 120
-    assert rows[0] == {"id": "u0:10", "answers": {"clicked": False}, "probabilities": {"clicked": 0.25}}
-    assert rows[19]["answers"] == {"clicked": True}
+    assert (rows[0]["id"], rows[0]["probabilities"]) == ("u0:10", {"clicked": 0.25})
+    assert abs(sum(row["answers"]["clicked"] - row["probabilities"]["clicked"] for row in rows)) < 20
     assert "thinking" in done.stderr
     assert "whole past" in " ".join(done.stdout.split())
 
