@@ -1,4 +1,4 @@
-import { groupBy, leading, remembered } from '../base/collections.js';
+import { groupBy, leading, once, remembered } from '../base/collections.js';
 import { drawFor } from '../base/hash.js';
 import type { Crowd, PeerEvent, Peers, Popularity, Tallies } from '../trace/crowd.js';
 import { type Event, endOf } from '../trace/event.js';
@@ -78,20 +78,22 @@ export async function samplePeers(users: readonly User[], taxonomy: Taxonomy, re
   sample.sort((a, b) => endOf(a.event) - endOf(b.event));
 
   const name = Symbol('sample');
-  const groups = new Map<number | undefined, Omit<Peers, 'sample'>>();
+  const groups = new Map<number | undefined, Pick<Peers, 'group' | 'events'>>();
   return (user, time) => {
     const fold = folds.get(user);
     const { group, events } = remembered(groups, fold, () => ({
       group: Symbol('peers'),
       events: sample.filter((peer) => folds.get(peer.user) !== fold),
     }));
+    const size = leading(events, ({ event }) => endOf(event) <= time);
+    const earlier = once(() => events.slice(0, size));
     return {
       sample: name,
       group,
-      events: events.slice(
-        0,
-        leading(events, ({ event }) => endOf(event) <= time),
-      ),
+      size,
+      get events() {
+        return earlier();
+      },
     };
   };
 }

@@ -36,6 +36,8 @@ export interface Peers {
   /** Lists with the same `sample` hold the same objects for a user's events. */
   readonly sample: symbol;
   readonly group: symbol;
+  /** How many events there are. Reading `events` copies them all. */
+  readonly size: number;
   readonly events: readonly PeerEvent[];
 }
 

@@ -35,14 +35,14 @@ function createLearner(): (place: Place, questions: readonly Question[]) => Prom
         .filter(({ event }) => event.scenario === scene.scenario)
         .slice(-EXAMPLES.most)
         .map(({ user, event: { context, outcomes } }) => ({ user, context, outcomes }));
-    const { group, events = [] } = (await crowd.peers?.()) ?? {};
-    const size = Math.floor(GROWTH ** Math.floor(Math.log(events.length) / Math.log(GROWTH)));
+    const peers = await crowd.peers?.();
+    const size = Math.floor(GROWTH ** Math.floor(Math.log(peers?.size ?? 0) / Math.log(GROWTH)));
     const name = JSON.stringify([size, scene.scenario, questions.map(({ key }) => key)]);
     const known = remembered(
-      remembered(groups, group, () => new Map()),
+      remembered(groups, peers?.group, () => new Map()),
       name,
       () => {
-        const examples = examplesIn(events.slice(0, size));
+        const examples = examplesIn(peers?.events.slice(0, size) ?? []);
         return examples.length < EXAMPLES.few ? examples : learnDependence(questions, examples);
       },
     );

@@ -1,4 +1,4 @@
-import { at, sumBy } from '../../base/collections.js';
+import { at, remembered } from '../../base/collections.js';
 import type { Random } from '../../base/random.js';
 import type { Event, Scene } from '../../trace/event.js';
 import { type Quantiles, quantilesBy } from '../../trace/questions/kind.js';
@@ -28,36 +28,65 @@ function wholeOf(question: Question, { context }: Event | Scene): number | undef
 const surpriseOf = (question: Question, { shown, expected }: Donor): number =>
   toScale(question, shown.outcomes[question.key] as number) - unitOf(question) * (expected[question.key] ?? 0);
 
+/** What a list of donors holds on one amount, by their places. */
+interface Holdings {
+  /** NaN where a donor's amount is not known. */
+  values: number[];
+  areKnown: boolean;
+  expected: number[];
+  lengths: number[];
+  surprises: number[];
+  /** For those that have a whole: whether their amounts reached it. */
+  sides: Set<boolean>;
+}
+
+const lengthOf = (question: Question, { shown }: Expecting): number =>
+  Math.log1p(Math.abs(wholeOf(question, shown) ?? 0));
+
+/** A list serves many targets, and its events lie all over memory, so each is read once. */
+const holdings = new WeakMap<readonly Donor[], Map<string, Holdings>>();
+
+function holdingsOf(question: Question, donors: readonly Donor[]): Holdings {
+  return remembered(
+    remembered(holdings, donors, () => new Map<string, Holdings>()),
+    question.key,
+    () => {
+      const values = donors.map(({ shown }) => shown.outcomes[question.key] ?? Number.NaN);
+      const wholes = donors.map(({ shown }) => wholeOf(question, shown));
+      return {
+        values,
+        areKnown: !values.some(Number.isNaN),
+        expected: donors.map(({ expected }) => expected[question.key] ?? 0),
+        lengths: donors.map((donor) => lengthOf(question, donor)),
+        surprises: donors.map((donor) => surpriseOf(question, donor) / unitOf(question)),
+        sides: new Set(wholes.flatMap((whole, place) => (whole ? [at(values, place) >= whole] : []))),
+      };
+    },
+  );
+}
+
+export function withAmounts(questions: readonly Question[], donors: readonly Donor[]): readonly Donor[] {
+  if (questions.every((question) => holdingsOf(question, donors).areKnown)) return donors;
+  return donors.filter(({ shown }) => questions.every(({ key }) => shown.outcomes[key] !== undefined));
+}
+
 /** The donors most like a target, from the one that fell furthest short to the one that went furthest over. */
 export function nearest(questions: readonly Question[], target: Expecting, donors: readonly Donor[]): Donor[] {
-  const distances = new Float64Array(donors.length);
+  const [distances, surprises] = [new Float64Array(donors.length), new Float64Array(donors.length)];
   for (const question of questions) {
-    const lengthOf = ({ shown }: Expecting): number => Math.log1p(Math.abs(wholeOf(question, shown) ?? 0));
-    const [expected, length] = [target.expected[question.key] ?? 0, lengthOf(target)];
-    donors.forEach((donor, place) => {
-      const distance = ((donor.expected[question.key] ?? 0) - expected) ** 2 + (lengthOf(donor) - length) ** 2;
-      distances[place] = (distances[place] as number) + distance;
-    });
+    const held = holdingsOf(question, donors);
+    const [expected, length] = [target.expected[question.key] ?? 0, lengthOf(question, target)];
+    for (let place = 0; place < donors.length; place++) {
+      (distances[place] as number) +=
+        ((held.expected[place] as number) - expected) ** 2 + ((held.lengths[place] as number) - length) ** 2;
+      (surprises[place] as number) += held.surprises[place] as number;
+    }
   }
   const count = Math.max(NEAREST.fewest, Math.ceil(NEAREST.share * donors.length));
   const reach = distances.toSorted()[count - 1] ?? Number.POSITIVE_INFINITY;
-  return donors
-    .filter((_, place) => (distances[place] as number) <= reach)
-    .map((donor) => ({ donor, surprise: sumBy(questions, (each) => surpriseOf(each, donor) / unitOf(each)) }))
-    .sort((a, b) => a.surprise - b.surprise)
-    .map(({ donor }) => donor);
-}
-
-/** Whether an amount keeps a rule such as "completed means watched for its whole length", if every donor kept it. */
-function ruleOf(question: Question, scene: Scene, donors: readonly Donor[]): (amount: number) => boolean {
-  const whole = wholeOf(question, scene);
-  if (!whole) return () => true;
-  const sides = new Set<boolean>();
-  for (const { shown } of donors) {
-    const theirs = wholeOf(question, shown);
-    if (theirs) sides.add((shown.outcomes[question.key] as number) >= theirs);
-  }
-  return (amount) => sides.size !== 1 || sides.has(amount >= whole);
+  const places: number[] = [];
+  for (let place = 0; place < donors.length; place++) if ((distances[place] as number) <= reach) places.push(place);
+  return places.sort((a, b) => (surprises[a] as number) - (surprises[b] as number)).map((place) => at(donors, place));
 }
 
 /** One of the two values on either side, by lot, so that the mean is kept. The nearer alone would undo any small shift. */
@@ -87,10 +116,13 @@ function possibleIn(
   question: Question,
   { target, donors }: Lenders,
 ): { values: number[]; nearestTo(wanted: number): number } {
-  const fits = ruleOf(question, target.shown, donors);
   const whole = wholeOf(question, target.shown);
+  const { values, sides } = holdingsOf(question, donors);
+  // A rule such as "completed means watched for its whole length" holds if every donor kept it.
+  const isRuled = whole !== undefined && whole !== 0 && sides.size === 1;
+  const fits = (amount: number): boolean => !isRuled || sides.has(amount >= whole);
   return {
-    values: donors.map(({ shown }) => shown.outcomes[question.key] as number).filter(fits),
+    values: isRuled ? values.filter(fits) : values,
     nearestTo: (wanted) => (whole === undefined || fits(wanted) ? wanted : fits(whole) ? whole : whole / 2),
   };
 }

@@ -5,7 +5,7 @@ import { type Scenario, scenarioOf, type Taxonomy } from '../../trace/taxonomy.j
 import { createExamples } from './examples.js';
 import { createScenarioModel, type Learnt, type ScenarioModel } from './scenario-model.js';
 
-const NO_PEERS: Peers = { sample: Symbol('nobody'), group: Symbol('nobody'), events: [] };
+const NO_PEERS: Peers = { sample: Symbol('nobody'), group: Symbol('nobody'), size: 0, events: [] };
 
 /**
  * Gives what a crowd's events teach of a scenario. Each is learnt from once, however many users ask. Users are not asked
@@ -17,17 +17,18 @@ export function createCrowdLearner(taxonomy: Taxonomy): (crowd: Crowd, scenario:
   const inTurn = pLimit(1);
 
   return async (crowd, scenario) => {
-    const { sample, group, events } = (await crowd.peers?.()) ?? NO_PEERS;
+    const peers = (await crowd.peers?.()) ?? NO_PEERS;
+    const { sample, group, size } = peers;
     const exampleOf = remembered(examples, sample, () => createExamples(taxonomy));
     const taught = remembered(groups, group, () => ({ size: 0, models: new Map<string, ScenarioModel>() }));
     const modelOf = (key: string): ScenarioModel =>
       remembered(taught.models, key, () => createScenarioModel(scenarioOf(taxonomy, key)));
     await inTurn(async () => {
-      for (; taught.size < events.length; taught.size++) {
-        const peer = at(events, taught.size);
+      for (; taught.size < size; taught.size++) {
+        const peer = at(peers.events, taught.size);
         modelOf(peer.event.scenario).learn(peer, await exampleOf(peer), taught.size);
       }
     });
-    return modelOf(scenario.key).asOf(events.length);
+    return modelOf(scenario.key).asOf(size);
   };
 }

@@ -5,7 +5,7 @@ import type { Event } from '../../trace/event.js';
 import { isAmount, isRate, type Question, type Scenario } from '../../trace/taxonomy.js';
 import { termsOf } from '../tracking/terms.js';
 import type { Situation } from '../types.js';
-import { type Donor, drawAmounts, type Lenders, nearest, quantilesOver } from './amounts.js';
+import { type Donor, drawAmounts, type Lenders, nearest, quantilesOver, withAmounts } from './amounts.js';
 import { describe, type Features, givenFlags } from './features.js';
 import type { Luck } from './luck.js';
 import type { OwnForecast } from './own-forecast.js';
@@ -67,9 +67,11 @@ export function drawerOf(
         terms,
       );
     const expected = Object.fromEntries(amounts.map((question) => [question.key, expect(question)]));
-    const hasAmounts = ({ shown }: Donor): boolean => amounts.every(({ key }) => shown.outcomes[key] !== undefined);
-    const among = (others: readonly Donor[], mine: readonly Event[] = []): Donor[] =>
-      [...others, ...(others.length < FEW_DONORS ? mine.map((shown) => ({ shown, expected })) : [])].filter(hasAmounts);
+    const among = (others: readonly Donor[], mine: readonly Event[] = []): readonly Donor[] =>
+      withAmounts(
+        amounts,
+        others.length < FEW_DONORS ? [...others, ...mine.map((shown) => ({ shown, expected }))] : others,
+      );
     const alike = among(learnt.donors(pattern), own.get(pattern.join()));
     const donors = alike.length > 0 ? alike : among(learnt.donors(), events);
     const target = { shown: scene, expected };

@@ -22,8 +22,8 @@ export interface Learnt {
   expect(question: Question, features: Features, terms: readonly string[]): number;
   /** Of every pattern that they had, and of some more. */
   sightings(also: readonly Pattern[]): Sighting[];
-  /** Some of the later events that had a pattern. With none given, that had any. */
-  donors(pattern?: Pattern): Donor[];
+  /** Some of the later events that had a pattern. With none given, that had any. Many targets get the same list. */
+  donors(pattern?: Pattern): readonly Donor[];
 }
 
 export interface ScenarioModel {
@@ -97,6 +97,19 @@ export function createScenarioModel(scenario: Scenario): ScenarioModel {
     return at(expected, snapshot);
   }
 
+  function donorsAmong(size: number, pattern?: Pattern): Donor[] {
+    const places = pattern && recordOf(pattern).places;
+    const count = places ? leading(places, (place) => place < size) : size;
+    const taken = Math.min(count, MOST_DONORS);
+    // The newest alone can be one user's burst.
+    const step = Math.max(1, count / 2 / taken);
+    return Array.from({ length: taken }, (_, back) => {
+      const place = count - 1 - Math.floor(back * step);
+      return at(rows, places ? at(places, place) : place);
+    });
+  }
+  const donorLists = new Map<string, Donor[]>();
+
   function asOf(count: number): Learnt {
     const snapshot = snapshots.findLastIndex(({ needs }) => needs <= count);
     const { rows: size, weights } = at(snapshots, snapshot);
@@ -115,17 +128,7 @@ export function createScenarioModel(scenario: Scenario): ScenarioModel {
             expected: expectedCount(record, snapshot),
           }));
       },
-      donors(pattern) {
-        const places = pattern && recordOf(pattern).places;
-        const count = places ? seenIn(places) : size;
-        const taken = Math.min(count, MOST_DONORS);
-        // The newest alone can be one user's burst.
-        const step = Math.max(1, count / 2 / taken);
-        return Array.from({ length: taken }, (_, back) => {
-          const place = count - 1 - Math.floor(back * step);
-          return at(rows, places ? at(places, place) : place);
-        });
-      },
+      donors: (pattern) => remembered(donorLists, `${size} ${pattern?.join()}`, () => donorsAmong(size, pattern)),
     };
   }
 
