@@ -131,7 +131,7 @@ test("a report shows raw beside calibrated, and keeps users' words out of the ve
 test('runs that are too small to test are not cleared of bias, and get no empty chart', () => {
   const full = simulate();
   const tiny = biasOf({ ...full, cases: full.cases.filter(({ user }) => user === full.cases[0]!.user) });
-  const { verdict, sections } = biasReport([tiny, { ...tiny, run: 'other' }]);
+  const { verdict, sections } = biasReport(['one', 'other'].map((run) => ({ ...tiny, run, model: 'planted' }) as any));
   expect(verdict.join(' ')).toMatch(/For other, no bias is shown, but these are not settled: hyperactivity/);
   expect(JSON.stringify(sections)).not.toContain('spread-kept');
 });

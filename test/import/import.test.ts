@@ -111,6 +111,7 @@ a,2024-01-04,feed,,A hen,1,3,`;
         { key: 'view', polarity: 'neutral' },
         { key: 'feed_clicked', component: 'feed_binary' },
         { key: 'watch_seconds', unit: 'seconds' },
+        { key: 'feed_did', kind: 'choice' },
       ],
     },
     {

@@ -155,7 +155,9 @@ it('sends odd captions as plain text from a file with a byte-order mark, and cut
   writeFileSync(source, `\ufeff${readFileSync(source, 'utf8')}`);
   const family = ['👩', '👩', '👧'].join('\u200d');
   const server = await serve(({ schema }) => (schema ? undefined : family.repeat(900)));
-  expect((await runOn(server, [], { source }).go('--memory', 'summary', '--budget', '2000')).code).toBe(0);
+  expect(
+    (await runOn(server, [], { source }).go('--memory', 'summary', '--budget', '2000', '--rendering', 'full')).code,
+  ).toBe(0);
   const prompts = server.requests.filter(({ schema }) => schema).map(({ text }) => text);
   expect(prompts.some((text) => text.includes(odd[39]))).toBe(true);
   for (const text of prompts) {

@@ -193,7 +193,15 @@ describe('examples for fine-tuning', () => {
     const file = writeTraces({ ann: Array.from({ length: 9 }, (_, i) => video(hour(i), `clip ${i}`)) });
     const server = await startServer();
     const model = { model: `openai:sft-${ask}`, baseUrl: server.url };
-    await evaluate({ data: file, out: join(scratch(), 'run'), model, ask, historyShare: 0.2, report: false });
+    await evaluate({
+      data: file,
+      out: join(scratch(), 'run'),
+      model,
+      ask,
+      reply: 'plain',
+      historyShare: 0.2,
+      report: false,
+    });
     await server.close();
     const sent = server.requests.map(({ body }: any) => JSON.stringify(body.messages));
     const examples = readLines(await exported('s.jsonl', { data: file, format: 'sft', ask, historyShare: 0.7 }));
