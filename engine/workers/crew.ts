@@ -1,6 +1,6 @@
 // Workers take clusters from the end of the list, while the run's own process walks it from the start.
 
-import { availableParallelism, totalmem } from 'node:os';
+import { availableParallelism, cpus, totalmem } from 'node:os';
 import { at, sumBy } from '../../src/base/collections.js';
 import { messageOf } from '../../src/base/errors.js';
 import type { Feedback } from '../../src/base/feedback.js';
@@ -19,6 +19,8 @@ const BYTES_FOR_A_WORKER = 2 ** 30;
 const LOOK_MS = 500;
 /** Below this share of a core, the run is waiting for its models, and workers would only wait too. */
 const BUSY = 0.5;
+/** With less of a core than this left idle, other programs have the machine, and a worker would only take their time. */
+const SPARE = 0.2;
 const MOST_CASES_AT_ONCE = 2000;
 /** Of each type. Those that belong to no case are few, and so all among them. */
 const FIRST_RECORDS = 200;
@@ -57,6 +59,9 @@ function recordsOf<T extends Types>({ job: { journal }, settings }: Sitting<T>, 
       }),
     );
 }
+
+/** Over all cores. Some systems list none, and so give no figure. */
+const idleSeconds = (): number => sumBy(cpus(), ({ times }) => times.idle) / 1000 || Number.NaN;
 
 function mostByDefault(): number {
   const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
@@ -163,16 +168,17 @@ export function openCrew<T extends Types>(
         while (busy.length < workers.length) busy.push(keepBusy(busy.length).catch(job.stop));
       }
       grow(asked ? Math.min(most, groups.length - 1) : 0);
-      let since: { time: number; cpu: NodeJS.CpuUsage; left: number } | undefined;
+      let since: { time: number; cpu: NodeJS.CpuUsage; idle: number; left: number } | undefined;
       function look(): void {
         // The first cluster also pays for what all share, such as the crowd's totals.
         if (front < 2 || (since && since.left === left)) return;
-        const now = { time: performance.now(), cpu: process.cpuUsage(), left };
+        const now = { time: performance.now(), cpu: process.cpuUsage(), idle: idleSeconds(), left };
         if (since) {
           const seconds = (now.time - since.time) / 1000;
           const { user, system } = process.cpuUsage(since.cpu);
           const ahead = (seconds * left) / (since.left - left);
-          if ((user + system) / 1e6 / seconds >= BUSY)
+          const isCrowded = (now.idle - since.idle) / seconds < SPARE;
+          if ((user + system) / 1e6 / seconds >= BUSY && !isCrowded)
             grow(workers.length + Math.floor(ahead / SECONDS_FOR_A_WORKER) - 1);
         }
         since = now;

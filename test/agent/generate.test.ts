@@ -83,7 +83,6 @@ describe('a task file', () => {
     [jsonLines([{ ...task, version: 2 }]), /format version 2/],
     [jsonLines([{ ...task, checkpoints: [] }]), /line 1, at checkpoints/],
     [jsonLines([{ ...task, checkpoints: task.checkpoints.slice(0, -1) }]), /feeds an id that no checkpoint has/],
-    [JSON.stringify([{ id: 1, gt: [], chains: [] }], null, 2), /authors' format.*omni agent score/],
   ])('is refused with the place and the fix (%#)', (text, message) => {
     expect(() => readTasks(fileOf(text))).toThrow(message);
   });

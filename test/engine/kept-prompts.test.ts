@@ -5,13 +5,15 @@ import { evaluate, mergeShards } from '../../api/index.js';
 import { keepWordings, keptWordings, loadTemplates } from '../../src/text/templates.js';
 import { omni, scratch } from '../support/omni.js';
 import { startServer } from '../support/server.js';
+import { grid, importRows } from '../support/tables.js';
 
 const server = await startServer();
 afterAll(() => server.close());
 
 const OLDER = 'As an older release put it.';
 const model = { model: 'openai:m', baseUrl: server.url };
-const few = { model, users: 2, targets: 1, budget: 2000, cache: false, report: false };
+const data = await importRows(grid(4, 12, (user, step) => ({ clicked: (user + step) % 2 })));
+const few = { data, model, users: 2, targets: 1, budget: 2000, cache: false, report: false };
 
 /** Stands in for an older release: a run begun with it has other built-in words, and none of the user's own. */
 function olderRelease(group: string, name: string, text = OLDER): string {
@@ -33,13 +35,13 @@ function answerAll() {
 }
 
 test.each([
-  ['eval --users 2 --targets 1 --budget 2000', 'simulator', 'instructions'],
+  ['eval DATA --users 2 --targets 1', 'simulator', 'instructions'],
   ['persona eval --pairs 2', 'persona', 'persona-choice'],
   ['agent eval --limit 2 --rounds 1', 'agent', 'agent-system'],
 ])('omni %s finds its run and finishes it under the prompts that it began with', async (command, group, name) => {
   const cwd = scratch();
   const flags = '--model openai:m --no-cache --no-report --concurrency 1 --base-url';
-  const words = [...`${command} ${flags}`.split(' '), server.url];
+  const words = [...`${command} ${flags}`.split(' ').map((word) => (word === 'DATA' ? data : word)), server.url];
   answerOnce();
   expect((await omni([...words, '--prompts', olderRelease(group, name)], { cwd })).code).toBe(1);
 
@@ -65,7 +67,7 @@ test("a run resumes without the user's folder, and is refused with other words i
 });
 
 test('the same command says why it does not take up a run that kept no prompts', async () => {
-  const [cwd, words] = [scratch(), 'eval --model baseline:never --users 1 --targets 1 --no-report'.split(' ')];
+  const [cwd, words] = [scratch(), ['eval', data, '--model', 'baseline:never', '--no-report']];
   await omni([...words, '--prompts', olderRelease('simulator', 'instructions')], { cwd });
   const [old = ''] = readdirSync(join(cwd, 'runs'));
   rmSync(join(cwd, 'runs', old, 'prompts.json'));
@@ -93,6 +95,7 @@ test("a later shard takes the first one's prompts, and the merged run keeps them
 
 test('a judge is not paid again for a rewording of ours', async () => {
   const judged = {
+    model: 'baseline:repeat-last',
     users: 2,
     targets: 2,
     scenarios: ['service'],

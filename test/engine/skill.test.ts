@@ -27,7 +27,7 @@ test('on coin flips that tied events share, no baseline or memory has any skill'
     ...Object.keys(baselines).map((model) => ({ model })),
   ];
   for (const setting of settings) {
-    const { scores } = await run({ data, targets: 100, budget: 1000, ...setting });
+    const { scores } = await run({ data, targets: 100, budget: 1000, reply: 'plain', workers: 1, ...setting });
     expect(Math.abs((scores!.questions.clicked as any).auc - 0.5), JSON.stringify(setting)).toBeLessThan(0.15);
   }
 });
@@ -61,7 +61,7 @@ describe.skipIf(!TEST_DATA)('on users held out, the baseline beats user-rate in 
   test.each([['kuairand', 'data/kuairand/log.tsv', 'long_view']])('%s', async (preset, source, question) => {
     const data = join(scratch(), preset);
     await importData(join(TEST_DATA, source), { out: data, preset });
-    const options = { data, targets: 'all', split: 'test' };
+    const options = { data, targets: 'all', split: 'test', workers: 1 };
     const runs = [await run(options), await run({ ...options, model: 'baseline:user-rate' })];
     const { pairs } = await omniJson([
       'compare',

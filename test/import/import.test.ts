@@ -265,7 +265,9 @@ describe.skipIf(!TEST_DATA)('published data', () => {
       leaks: [],
       scenarios: [{ fields: fields.map((key) => ({ key })) }],
     });
-    const scores = await omniJson(['eval', 'data', '--users', '12', '--out', 'run'], { cwd });
+    const scores = await omniJson(['eval', 'data', '--users', '12', '--model', 'baseline:user-rate', '--out', 'run'], {
+      cwd,
+    });
     expect(JSON.stringify(scores)).toContain(`"${question}"`);
     expect(existsSync(join(cwd, 'run/report.html'))).toBe(true);
   });

@@ -4,6 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { PromptTooLong } from '../../src/models/errors.js';
 import { usageOf } from '../../src/models/usage.js';
 import { omni, omniJson, readLines, scratch } from '../support/omni.js';
+import { grid, importRows } from '../support/tables.js';
 import { hour, video, writeTraces } from '../support/traces.js';
 import { ask, PERIODS, PROVIDERS, setUp } from './harness.js';
 
@@ -16,37 +17,26 @@ const traces = () =>
   });
 
 describe.skipIf(!baseUrl)('llama.cpp', () => {
-  it.each(['joint', 'each'])('answers omni eval --ask %s', async (way) => {
-    const out = join(scratch(), 'run');
-    const flags = [
-      '--model',
-      `openai:${name}`,
-      '--base-url',
-      baseUrl!,
-      '--temperature',
-      '0',
-      '--ask',
-      way,
-      '--memory',
-      'none',
-    ];
-    const { code, stdout } = await omni([
-      'eval',
-      traces(),
-      ...PERIODS,
-      ...flags,
-      '--out',
-      out,
-      '--no-report',
-      '--json',
-    ]);
+  it.each([
+    ['chances', 'joint'],
+    ['plain', 'each'],
+  ])('answers omni eval --reply %s --ask %s', async (reply, way) => {
+    const rows = grid(1, 6, (_, step) => ({ title: captions[step % 3]!, clicked: step % 2, seconds: 10 * step }));
+    const [data, out] = [await importRows(rows, { amounts: ['seconds'] }), join(scratch(), 'run')];
+    const flags = `--model openai:${name} --base-url ${baseUrl} --temperature 0 --reply ${reply} --ask ${way} --targets 1`;
+    const { code, stdout } = await omni(['eval', data, ...flags.split(' '), '--out', out, '--no-report', '--json']);
     const { coverage, usage } = JSON.parse(stdout);
     expect(usage.inputTokens).toBeGreaterThan(100);
-    // With no schema, so small a model rambles on some questions, and those rightly stay unanswered.
-    if (way === 'each') expect(coverage.answered).toBeGreaterThan(0);
-    else expect([code, coverage.answered]).toEqual([0, coverage.asked]);
-    const chances = Object.values<number>(readLines(join(out, 'predictions.jsonl'))[0].probabilities);
-    expect(chances.some((chance) => chance > 0 && chance < 1)).toBe(true);
+    const [{ probabilities, quantiles }] = readLines(join(out, 'predictions.jsonl'));
+    // With no schema, so small a model can ramble on a question, and that rightly stays unanswered.
+    if (reply === 'plain') expect(probabilities.clicked).toSatisfy((chance: number) => chance > 0 && chance < 1);
+    else
+      expect([code, coverage.answered, typeof probabilities.clicked, quantiles.seconds.length]).toEqual([
+        0,
+        2,
+        'number',
+        3,
+      ]);
   });
 
   it.each(PROVIDERS)('answers the %s SDK, and tells it of a prompt that is too long', async (provider) => {

@@ -30,7 +30,7 @@ test('the exports are these, and none may go', async () => {
 });
 
 test('a program gets the fields that the docs describe, and none of the inner run', async () => {
-  const options = { report: false, users: 1, targets: 1, budget: 2000, out: scratch() };
+  const options = { model: 'baseline:never', report: false, users: 1, targets: 1, budget: 2000, out: scratch() };
   const results = [await evaluate(options), await evaluateAgent({ limit: 1, report: false, out: scratch() })];
   for (const result of results) expect(Object.keys(result)).toEqual(['folder', 'state', 'scores']);
 

@@ -21,24 +21,16 @@ await evaluate({ counted: new Set<string>() });
 (await evaluate()).run;
 `;
 
+// npm builds a git URL into a tarball and installs that, so this tests both.
 describe.skipIf(!process.env.OMNI_TEST_INSTALL)('installed outside the checkout', () => {
-  const sources = {
-    'a tarball': async (cwd: string) =>
-      `./${(await run(cwd, 'npm', 'pack', '--ignore-scripts', '--silent', ROOT)).trim().split('\n').at(-1)}`,
-    'a git URL': async () => `git+file://${ROOT}`,
-  };
-  test.each(Object.entries(sources))(
-    'from %s, the command runs and the types hold',
-    { timeout: 600_000 },
-    async (_, sourceIn) => {
-      const cwd = scratch();
-      writeFileSync(join(cwd, 'package.json'), '{"private": true, "type": "module"}');
-      await run(cwd, 'npm', 'install', '--prefer-offline', await sourceIn(cwd));
-      const scores = JSON.parse(await run(cwd, 'npx', '--no', 'omni', 'eval', '--users', '1', '--json'));
-      expect(scores.coverage.answered).toBeGreaterThan(0);
-      writeFileSync(join(cwd, 'program.ts'), PROGRAM);
-      const flags = '--noEmit --strict --skipLibCheck --module nodenext --target es2023 program.ts'.split(' ');
-      await run(cwd, process.execPath, join(ROOT, 'node_modules/typescript/bin/tsc'), ...flags);
-    },
-  );
+  test('from a git URL, the command runs and the types hold', { timeout: 600_000 }, async () => {
+    const cwd = scratch();
+    writeFileSync(join(cwd, 'package.json'), '{"private": true, "type": "module"}');
+    await run(cwd, 'npm', 'install', '--prefer-offline', '--no-audit', `git+file://${ROOT}`);
+    const words = 'eval --model baseline:user-rate --users 1 --targets 5 --json'.split(' ');
+    expect(JSON.parse(await run(cwd, 'npx', '--no', 'omni', ...words)).coverage.answered).toBeGreaterThan(0);
+    writeFileSync(join(cwd, 'program.ts'), PROGRAM);
+    const flags = '--noEmit --strict --skipLibCheck --module nodenext --target es2023 program.ts'.split(' ');
+    await run(cwd, process.execPath, join(ROOT, 'node_modules/typescript/bin/tsc'), ...flags);
+  });
 });

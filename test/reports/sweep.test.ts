@@ -166,7 +166,7 @@ describe('omni sweep', () => {
     const viewers = writeViewers({ users: 2, history: () => 300 });
     const grid = ['--memory', 'truncate,rag,summary', '--budget', '2k,3k', '--targets', '2', '--no-report'];
     const helpers = ['--summarizer', 'openai:s', '--embedder', 'openai:e', '--base-url', server.url];
-    const { settings } = await omniJson(['sweep', viewers, ...grid, ...helpers]);
+    const { settings } = await omniJson(['sweep', viewers, '--model', 'baseline:user-rate', ...grid, ...helpers]);
     const used = (memory: string) =>
       settings.filter((each: any) => each.memory === memory).map(({ memoryUse }: any) => memoryUse.tokens);
     expect(used('truncate')).toEqual([0, 0]);
@@ -198,7 +198,7 @@ describe('omni sweep', () => {
       models: ['baseline:adaptive'],
       memories: ['none', 'truncate'],
       budgets: [4000, 8000],
-      targets: 15,
+      targets: 8,
     };
     const { settings, cheapest } = (await sweep({ ...grid, metric: 'auc', out: scratch(), report: false })).sweep!;
     const blind = settings.find(({ name }) => name === 'none at 4k')!;

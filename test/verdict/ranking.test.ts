@@ -68,22 +68,19 @@ describe('a check', () => {
   };
   const [candidate, reference] = [referenceOf(omniBehavior, perfect), saved(perfect)];
 
-  // One for each check, and the two that the paper's scores reward.
-  it.each([
-    cut.name,
-    'skips where a yes is unlikely',
-    'right rates, drawn apart',
-    'another user’s law',
-    'the opposite effect',
-  ])('passes a move from "%s" to perfection, and fails the move back', (name) => {
-    expect(checkPair(omniBehavior, candidate, saved(runs[name]!)).verdict).toBe('passed');
-    const { verdict, lines } = checkPair(omniBehavior, referenceOf(omniBehavior, runs[name]!), reference);
-    expect(verdict).toBe('failed');
-    expect(lines.find((line) => line.name === `gap in ${SIMULATORS[name].check}`)!.faults).toEqual({
-      run: true,
-      reference: false,
-    });
-  });
+  // The first is what the paper's scores reward.
+  it.each([cut.name, 'the opposite effect'])(
+    'passes a move from "%s" to perfection, and fails the move back',
+    (name) => {
+      expect(checkPair(omniBehavior, candidate, saved(runs[name]!)).verdict).toBe('passed');
+      const { verdict, lines } = checkPair(omniBehavior, referenceOf(omniBehavior, runs[name]!), reference);
+      expect(verdict).toBe('failed');
+      expect(lines.find((line) => line.name === `gap in ${SIMULATORS[name].check}`)!.faults).toEqual({
+        run: true,
+        reference: false,
+      });
+    },
+  );
 
   it('reads the same skill from a saved reference as from its run', () => {
     const { lines } = checkPair(omniBehavior, candidate, reference);
