@@ -26,6 +26,7 @@ beforeAll(async () => {
       targets: 'all',
       model: 'baseline:never',
       memory: 'none',
+      workers: 1,
       out: scratch(),
       report: false,
     })

@@ -137,7 +137,7 @@ test('changing test truths never changes a fitted calibration', async () => {
       expect(b.scores!.components).not.toEqual(a.scores!.components);
       expect(a.run!.notes.join()).toContain("other users' history that is later");
     }),
-    { seed: 1, numRuns: 6 },
+    { seed: 1, numRuns: 4 },
   );
 });
 

@@ -68,6 +68,8 @@ describe('omni sweep', () => {
     const args = [
       'sweep',
       data,
+      '--model',
+      'baseline:user-rate',
       '--memory',
       'truncate,rag,summary',
       '--budget',
