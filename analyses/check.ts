@@ -125,7 +125,10 @@ export function checkAgainst(
   // A run on a few of the reference's targets must not pass for want of evidence.
   const isThin =
     shared.size < theirs.size && lines.some(({ kind, result }) => kind !== 'coverage' && result === 'unclear');
-  const isTested = !isThin && lines.some(({ kind, result }) => kind === 'score' && result !== 'untested');
+  const isTested =
+    !isThin &&
+    !lines.some(isDoubtfulFault) &&
+    lines.some(({ kind, result }) => kind === 'score' && result !== 'untested');
   return {
     verdict: lines.some(({ result }) => result === 'worse') ? 'failed' : isTested ? 'passed' : 'inconclusive',
     users,
@@ -148,6 +151,10 @@ export function checkAgainst(
     ].filter((notice) => typeof notice === 'string'),
   };
 }
+
+/** A fault that the reference lacks, in a gap too noisy to be shown larger. It may be chance, but it is no pass. */
+export const isDoubtfulFault = ({ faults, result }: CheckLine): boolean =>
+  result === 'unclear' && Boolean(faults?.run) && !faults?.reference;
 
 /** Each target's user, by its id. */
 function targetsOf(columns: readonly Graded[]): Map<string, string> {

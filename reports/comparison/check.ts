@@ -1,4 +1,4 @@
-import type { Check, CheckLine } from '../../analyses/check.js';
+import { type Check, type CheckLine, isDoubtfulFault } from '../../analyses/check.js';
 import { counted } from '../../src/base/strings.js';
 import { MIN_CLUSTERS } from '../../src/scoring/inference.js';
 import { SYNTHETIC_NOTICE } from '../blocks.js';
@@ -19,11 +19,13 @@ function nameOf({ kind, name }: CheckLine): string {
 export function checkReport({ verdict, users, unit, synthetic, margins, lines, notices }: Check): Report {
   const having = (result: CheckLine['result']): string =>
     listed(lines.filter((line) => line.result === result).map(nameOf));
+  const doubtful = listed(lines.filter(isDoubtfulFault).map(nameOf));
   const sentences = {
     failed: `Worse than the reference by more than the margin: ${having('worse')}.`,
     passed: 'Nothing is shown to be worse than the reference by more than its margin.',
-    inconclusive:
-      users >= MIN_CLUSTERS && having('unclear')
+    inconclusive: doubtful
+      ? `The check is inconclusive: the run has a fault that the reference lacks, but ${counted(users, unit)} cannot show that it grew the ${doubtful}.`
+      : users >= MIN_CLUSTERS && having('unclear')
         ? `The check is inconclusive: the run has only a part of the reference's cases, too few to rule out a loss in ${having('unclear')}.`
         : `The check is inconclusive: a test needs scored answers from at least ${counted(MIN_CLUSTERS, unit)} in both runs, and these share ${users}.`,
   };

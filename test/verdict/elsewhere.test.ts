@@ -195,3 +195,23 @@ describe('omni score --predictions --out', async () => {
     await expect(scorePredictions(file, { data, targets: 6, out: made.folder })).rejects.toThrow('other settings');
   });
 });
+
+it('does not pass a run with a new fault, where one wild amount hides how far its gap grew', async () => {
+  const audited = async (keener: number) => {
+    const [people, twins] = [seeded('payers'), seeded('their twins')];
+    const spent = (draw: () => number) => Math.ceil(10 * draw());
+    const lines = Array.from({ length: 60 * 4 }, (_, place) => [
+      `u${place % 60},clicked,${Number(people() < 0.3)},${Number(twins() < 0.3 + keener)}`,
+      `u${place % 60},spent,${spent(people)},${spent(twins) * (keener && place === 7 ? 20 : 1)}`,
+    ]).flat();
+    const file = writeScratch('answers.csv', ['who,asked,real,twin', ...lines].join('\n'));
+    const columns = { user: 'who', real: 'real', simulated: 'twin', question: 'asked' };
+    return (await audit(file, { ...columns, out: scratch(), report: false })).folder;
+  };
+  const { verdict, lines } = await check(await audited(0.4), { against: await audited(0) });
+  expect(lines.find(({ name }) => name === 'gap in rates')).toMatchObject({
+    result: 'unclear',
+    faults: { run: true, reference: false },
+  });
+  expect(verdict).toBe('inconclusive');
+});
