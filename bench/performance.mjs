@@ -94,8 +94,11 @@ const studies = {
   },
   async memories(memories = ['truncate', 'ledger', 'rag']) {
     importMany();
-    for (const memory of memories)
+    for (const memory of memories) {
       await study(`evaluate ${scaled(200)} users, ${memory}`, evaluating(MANY, '--memory', memory));
+      // The same budget then holds the events that it held in 0.1.0, and not three times as many.
+      await study('  with --rendering full', evaluating(MANY, '--memory', memory, '--rendering', 'full'), 1, ours);
+    }
   },
   'other-memories': () => studies.memories(['none', 'wrong-user', 'summary']),
   async workers() {
