@@ -168,7 +168,7 @@ export function createStatedWorld(core, users, seed) {
       const said = core.readReply({ text: known.get(place) }, QUESTIONS, true, { chances: true });
       const count = Math.floor(0.75 * users) * target.index;
       crowd.before[count] ??= crowd.peers.slice(0, count);
-      const peers = async () => ({ group: crowd.group, events: crowd.before[count] });
+      const peers = async () => ({ group: crowd.group, size: crowd.before[count].length, events: crowd.before[count] });
       predictions.set(target.id, await act(said, { target, crowd: { peers }, recall: { events: [] }, repeat: 0 }));
     }
     return { taxonomy: TAXONOMY, questions: QUESTIONS, cases, forecasts, predictions };

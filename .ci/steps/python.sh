@@ -4,5 +4,5 @@ python_home="$OMNI_CI_TOOLS/python"
 "$python_home/bin/pip" install -q --no-compile -e './python[dev]'
 "$python_home/bin/ruff" check --config python/pyproject.toml .
 "$python_home/bin/ruff" format --check --config python/pyproject.toml python .ci
-(cd python && "$python_home/bin/mypy" && "$python_home/bin/pytest" -q)
+beside python bash -ec 'cd python; "$0/mypy"; "$0/pytest" -q' "$python_home/bin"
 export OMNI_TEST_PYTHON="$python_home/bin"

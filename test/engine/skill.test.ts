@@ -61,7 +61,7 @@ describe.skipIf(!TEST_DATA)('on users held out, the baseline beats user-rate in 
   test.each([['kuairand', 'data/kuairand/log.tsv', 'long_view']])('%s', async (preset, source, question) => {
     const data = join(scratch(), preset);
     await importData(join(TEST_DATA, source), { out: data, preset });
-    const options = { data, targets: 'all', split: 'test', workers: 1 };
+    const options = { data, targets: 'all', split: 'test', budget: 4000, workers: 1 };
     const runs = [await run(options), await run({ ...options, model: 'baseline:user-rate' })];
     const { pairs } = await omniJson([
       'compare',
