@@ -65,7 +65,10 @@ function simpleEnd(codes: Uint16Array, start: number): number {
   return standsAlone ? start + 1 : start;
 }
 
-/** Counts tokens exactly as tiktoken's `encode_ordinary` does, which the tests hold it to, without making them. */
+/**
+ * Counts tokens exactly as tiktoken's `encode_ordinary` does, which the tests hold it to, without making them.
+ * Building the library's own encoder takes a third of a small run.
+ */
 export function tiktokenCounter(encoding: string): (text: string) => number {
   const vocabulary = loadVocabulary(encoding);
   const { rankOf } = vocabulary;
