@@ -15,8 +15,7 @@ const project = (name: string, isolate: boolean) => ({
     // Most tests start the real command, so these only catch a hang.
     testTimeout: 240_000,
     hookTimeout: 240_000,
-    // Tests often wait for a server or a signal, and one more worker uses that time.
-    maxWorkers: '150%',
+    maxWorkers: '100%',
     maxConcurrency: 2,
   },
 });
