@@ -1,10 +1,10 @@
 // One draw of a whole action, from a chance for each yes-or-no question and quantiles for each amount.
-import { errorFunction } from 'simple-statistics';
 import { at } from '../../base/collections.js';
 import { type Random, seeded } from '../../base/random.js';
 import type { Answers, Prediction, Target } from '../../tasks/target.js';
 import type { Answer } from '../../trace/questions/kind.js';
 import { isAmount, isNumeric, isRate, type Question } from '../../trace/taxonomy.js';
+import { normal, rankOf } from '../normal.js';
 import { type AmountModel, learnAmount } from './amounts.js';
 import { closest, type Example, grouped, linkOf, surprisesIn } from './examples.js';
 import { drawFlags, type FlagModel, learnFlags } from './flags.js';
@@ -41,10 +41,6 @@ export function toldOf({ questions }: Target, { answers, probabilities, quantile
       (answers[question.key] ?? probabilities?.[question.key] ?? quantiles?.[question.key]) !== undefined,
   );
 }
-
-const normal = (random: Random): number => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
-const rankOf = (score: number): number =>
-  Math.max(0, Math.min((1 + errorFunction(score / Math.SQRT2)) / 2, 1 - Number.EPSILON));
 
 interface Lots {
   seed: number;

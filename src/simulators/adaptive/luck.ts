@@ -1,5 +1,5 @@
-import { errorFunction } from 'simple-statistics';
 import { type Random, seeded } from '../../base/random.js';
+import { normal, rankOf } from '../normal.js';
 
 /** In events' worth: what is known of a user before any of their events. */
 const DOUBT = 4;
@@ -13,8 +13,6 @@ export interface Luck {
    */
   leaning(topic: string, events: number): number;
 }
-
-const normal = (random: Random): number => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
 
 export function luckOf(
   seed: number,
@@ -30,7 +28,7 @@ export function luckOf(
       const share = runsFree ? 0 : 1 / (events + DOUBT);
       const lasting = normal(seeded('adaptive leaning', seed, user, topic, repeat));
       const value = Math.sqrt(share) * lasting + Math.sqrt(1 - share) * normal(random);
-      return Math.min((1 + errorFunction(value / Math.SQRT2)) / 2, 1 - Number.EPSILON);
+      return rankOf(value);
     },
   };
 }

@@ -38,6 +38,8 @@ type Snapshot = { needs: number; rows: number; weights: Map<string, Weights> };
 
 export const chanceFrom = (logit: number): number => logistic(Math.max(-LARGEST_LOGIT, Math.min(LARGEST_LOGIT, logit)));
 
+const countBelow = (places: readonly number[], size: number): number => leading(places, (place) => place < size);
+
 export function createScenarioModel(scenario: Scenario): ScenarioModel {
   const flags = scenario.questions.filter(isRate);
   const numeric = scenario.questions.filter(isNumeric);
@@ -99,7 +101,7 @@ export function createScenarioModel(scenario: Scenario): ScenarioModel {
 
   function donorsAmong(size: number, pattern?: Pattern): Donor[] {
     const places = pattern && recordOf(pattern).places;
-    const count = places ? leading(places, (place) => place < size) : size;
+    const count = places ? countBelow(places, size) : size;
     const taken = Math.min(count, MOST_DONORS);
     // The newest alone can be one user's burst.
     const step = Math.max(1, count / 2 / taken);
@@ -113,7 +115,6 @@ export function createScenarioModel(scenario: Scenario): ScenarioModel {
   function asOf(count: number): Learnt {
     const snapshot = snapshots.findLastIndex(({ needs }) => needs <= count);
     const { rows: size, weights } = at(snapshots, snapshot);
-    const seenIn = (places: readonly number[]): number => leading(places, (place) => place < size);
     return {
       expect: ({ key }, { offset, values }, terms) =>
         expectedOf({ offset, values, terms: terms.flatMap(known) }, weights.get(key)),
@@ -124,7 +125,7 @@ export function createScenarioModel(scenario: Scenario): ScenarioModel {
           .sort(([a], [b]) => (a < b ? -1 : 1))
           .map(([, record]) => ({
             pattern: record.pattern,
-            seen: seenIn(record.places),
+            seen: countBelow(record.places, size),
             expected: expectedCount(record, snapshot),
           }));
       },
