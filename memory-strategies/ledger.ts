@@ -40,7 +40,7 @@ export const ledger: MemoryFactory = (tools) => {
         const alike = tallies.like(scene, namesOf(scene, terms));
         const topics = topic.count > 0 || topic.intent > 0 ? [topic] : [];
         const [words, quantiles] = [routine.words(questions), routine.quantiles(questions)];
-        const intents = tracker.intents.figures(scene.time).slice(0, MOST_INTENTS);
+        const intents = tracker.intents(scene.time).slice(0, MOST_INTENTS);
         const person = [...overview.interests(), ...routine.hours()];
         const elsewhere = [...tallies.scenarios(scene.scenario), ...routine.words(others)];
         const byWorth = [rates, topics, words, alike, quantiles, newest.slice(0, 1), guides, intents, person];

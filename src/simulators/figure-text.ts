@@ -1,7 +1,7 @@
 import { oneLine } from '../base/strings.js';
 import type { Language } from '../trace/event.js';
-import { isSkewed } from '../trace/scale.js';
-import { isAmount, kindOf, polarityOf, type Question, questionsIn, type Taxonomy, wordsIn } from '../trace/taxonomy.js';
+import { isSkewed, scaleOf } from '../trace/scale.js';
+import { isAmount, kindOf, polarityOf, type Question, type Taxonomy, wordsIn } from '../trace/taxonomy.js';
 import { type Compared, type Figure, type Guide, LIKENESSES, type Rate, type Seen } from './figures.js';
 import { FIRST_WEIGHTS, SIGNALS, signalsOf } from './tracking/signals.js';
 
@@ -15,8 +15,11 @@ const percent = (share: number): string =>
   `${share < 0.1 ? Number((100 * share).toFixed(1)) : Math.round(100 * share)}%`;
 
 /** A template looks a missing name up in the values around it, so each that does not hold is false. */
-const flags = (names: readonly string[], holding: string | undefined): Record<string, boolean> =>
-  Object.fromEntries(names.map((name) => [name, name === holding]));
+function flags(names: readonly string[], holding: string | undefined): Record<string, boolean> {
+  const marks: Record<string, boolean> = {};
+  for (const name of names) marks[name] = name === holding;
+  return marks;
+}
 
 function rateValues(rate: Rate, question: Question | undefined): object {
   const amount = question !== undefined && isAmount(question);
@@ -32,7 +35,7 @@ function rateValues(rate: Rate, question: Question | undefined): object {
       : undefined;
   const { min, max } = question ? kindOf(question).facts(question) : {};
   const slight = amount && max !== undefined ? SLIGHT.bounded * (max - (min ?? 0)) : SLIGHT.scaled;
-  const signals = question && signalsOf(question, rate, undefined).signals;
+  const signals = question && signalsOf(scaleOf(question), rate, undefined).signals;
   function ifTelling(name: 'similar' | 'sized' | 'hour'): object | undefined {
     const { mean = 0, usual = 0 } = rate[name] ?? {};
     const isClear = Math.abs(signals?.[SIGNALS.indexOf(name)] ?? 1) >= slight;
@@ -72,19 +75,39 @@ function guideValues({ weights, threshold }: Guide): object {
   };
 }
 
-/** The values that the template `figure-<kind>` is given. */
-export function figureValues(figure: Figure, taxonomy: Taxonomy, language: Language): object {
-  const questions = questionsIn(taxonomy);
-  const questionOf = (key: string | undefined): Question | undefined => questions.find((each) => each.key === key);
-  const labelOf = (key = ''): string => oneLine(wordsIn(questionOf(key)?.label ?? key, language));
-  const key = 'question' in figure ? figure.question : undefined;
-  const scenario = taxonomy.scenarios.find((each) =>
-    'scenario' in figure ? each.key === figure.scenario : each.questions.some((question) => question.key === key),
+/** What a taxonomy calls things. */
+function namesIn(taxonomy: Taxonomy, language: Language) {
+  const questions = new Map(
+    taxonomy.scenarios.flatMap(({ label, questions }) =>
+      questions.map((question) => [
+        question.key,
+        { question, label: oneLine(wordsIn(question.label, language)), scenario: wordsIn(label, language) },
+      ]),
+    ),
   );
-  const about = { scenario: scenario && wordsIn(scenario.label, language), label: labelOf(key) };
-  // Where there is one way to show liking, its own word says more than "acted on".
-  const likings = questions.filter((each) => polarityOf(each) === 'positive' || each.kind === 'text');
-  const deed = likings.length === 1 ? labelOf(likings[0]?.key) : undefined;
+  const likings = [...questions.values()].filter(
+    ({ question }) => polarityOf(question) === 'positive' || question.kind === 'text',
+  );
+  return {
+    questions,
+    scenarios: new Map(taxonomy.scenarios.map(({ key, label }) => [key, wordsIn(label, language)])),
+    /** Where there is one way to show liking, its own word says more than "acted on". */
+    deed: likings.length === 1 ? likings[0]?.label : undefined,
+  };
+}
+
+/** Gives the values that the template `figure-<kind>` is given. */
+export function figureReader(taxonomy: Taxonomy, language: Language): (figure: Figure) => object {
+  const names = namesIn(taxonomy, language);
+  return (figure) => figureValues(figure, names);
+}
+
+function figureValues(figure: Figure, { questions, scenarios, deed }: ReturnType<typeof namesIn>): object {
+  const questionOf = (key: string): Question | undefined => questions.get(key)?.question;
+  const labelOf = (key: string): string => questions.get(key)?.label ?? oneLine(key);
+  const key = 'question' in figure ? figure.question : '';
+  const scenario = 'scenario' in figure ? scenarios.get(figure.scenario) : questions.get(key)?.scenario;
+  const about = { scenario, label: labelOf(key) };
 
   switch (figure.kind) {
     case 'rate':

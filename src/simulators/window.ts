@@ -21,18 +21,21 @@ export function newestEvents(
   let room = budget;
   let start = past.length;
   let next: Event | undefined;
+  let nextSize = 0;
   const passedOver = new Set<Event>();
   for (; start > 0 && room > 0; start--) {
     const event = at(past, start - 1);
-    if (held?.has(event) || tools.size(event) > budget) {
+    const size = held?.has(event) ? Infinity : tools.size(event);
+    if (size > budget || size === Infinity) {
       passedOver.add(event);
       continue;
     }
     // It takes over the date of the next event, where they share one.
-    const tokens = tools.size(event) - (next ? tools.size(next) - tools.sizeAfter(next, event) : 0);
+    const tokens = size - (next ? nextSize - tools.sizeAfter(next, event) : 0);
     if (tokens > room) break;
     room -= tokens;
     next = event;
+    nextSize = size;
   }
   // A step too long for this window is halved, so that at least half of the window stays.
   let stride = step;

@@ -3,10 +3,9 @@
 import { remembered } from '../base/collections.js';
 import type { Json } from '../base/json.js';
 import { cutText, oneLine } from '../base/strings.js';
-import type { FieldValue } from '../trace/content.js';
 import type { Event } from '../trace/event.js';
 import { seenFields } from '../trace/scene.js';
-import type { Scenario } from '../trace/taxonomy.js';
+import type { Field, Scenario } from '../trace/taxonomy.js';
 import { textIn } from '../trace/values.js';
 
 /** In Latin letters. An event's descriptions and transcripts share one of the three widths of prose. */
@@ -23,6 +22,7 @@ const ID = /(?:^|_)(?:id|code)$/i;
  */
 const PART_NAME =
   /(?:^|(?<=[.。;；\n]))\s*(?:\p{Lu}\p{L}+(?: \p{L}+){0,3}:\s|\p{Script=Han}{2,8}[:：])|\s\p{Lu}\p{Ll}+(?: \p{Ll}+){1,2}:\s/u;
+const COLON = /[:：]/;
 const PLAIN_PART_NAME = /^\p{Lu}\p{Ll}+(?: \p{Ll}+){1,2}:\s/u;
 /** A form's second part starts within this many characters. */
 const FORM_START = 500;
@@ -31,9 +31,10 @@ const FORM_START = 500;
 const UNTIDY = /[^!-~ \u3001-\ud7a3\uff01-\uff5e]| {2}/;
 const ENDING = /[\s,;:.，、；：。]/;
 
-/** The start of a text, on one line, ending at a word where the text has spaces. */
-export function clipped(text: string, width: number): string {
-  const line = (UNTIDY.test(text) ? oneLine(text).replace(/\s{2,}/g, ' ') : text).trim();
+const BEYOND_TIDY_ASCII = /[^ -~]| {2}/;
+
+/** How much of a line's start fits a width. */
+function lengthWithin(line: string, width: number): number {
   let length = 0;
   for (let used = 0; length < line.length; ) {
     const code = line.codePointAt(length) ?? 0;
@@ -41,9 +42,20 @@ export function clipped(text: string, width: number): string {
     if (used > width) break;
     length += code > 0xffff ? 2 : 1;
   }
+  return length;
+}
+
+/** The start of a text, on one line, ending at a word where the text has spaces. */
+export function clipped(text: string, width: number): string {
+  // A tidy start that is too wide even when trimmed settles it, and the rest is never read.
+  const start = text.slice(0, width + 4);
+  const isPlain = !BEYOND_TIDY_ASCII.test(start);
+  const line = (isPlain || !UNTIDY.test(start) ? start : oneLine(text).replace(/\s{2,}/g, ' ')).trim();
+  const length = isPlain ? Math.min(line.length, Math.floor(width)) : lengthWithin(line, width);
   if (length === line.length) return line;
   const space = line.lastIndexOf(' ', length);
-  let end = cutText(line, space > 0.75 * length ? space : length).length;
+  let end = space > 0.75 * length ? space : length;
+  if (!isPlain) end = cutText(line, end).length;
   while (end > 0 && ENDING.test(line.charAt(end - 1))) end--;
   return `${line.slice(0, end)}…`;
 }
@@ -51,58 +63,92 @@ export function clipped(text: string, width: number): string {
 /** A description's start. The names of a form's parts are the same on every event, so they go first. */
 export function gistOf(value: Json, width: number): string {
   const text = textIn(value);
-  if (!/[:：]/.test(text.slice(0, WIDTH.prose.least))) return clipped(text, width);
+  if (!COLON.test(text.slice(0, WIDTH.prose.least))) return clipped(text, width);
   const [before, ...parts] = text.slice(0, FORM_START + width).split(PART_NAME);
   const isForm = before === '' && (parts.length > 1 || PLAIN_PART_NAME.test(text));
   return clipped(isForm ? parts.map((part) => part.replace(/[\s.。;；]+$/, '')).join('; ') : text, width);
 }
 
-export const isProse = ({ field }: FieldValue): boolean => field.role === 'text' || field.role === 'transcript';
-
-/** One of a family that the taxonomy lists by a pattern and gives no label, such as `*_cnt`. */
-const isUnnamedCount = ({ key, field, value }: FieldValue): boolean =>
-  key !== field.key && !field.label && Number.isInteger(value) && !ID.test(key);
-
-const countNames = new Map<string, boolean>();
-
-/** Only a field that is named as a count is rounded: an id, a year or a price must stay as it is. */
-export function isCount({ key, value }: FieldValue): boolean {
-  return Number.isInteger(value) && remembered(countNames, key, () => COUNT.test(key) && !ID.test(key));
+/** What a field's name and its entry in the taxonomy say of it. */
+export interface FieldKind {
+  readonly key: string;
+  readonly field: Field;
+  readonly role: Field['role'];
+  readonly isProse: boolean;
+  /** Only a whole number that is named as a count is rounded: an id, a year or a price must stay as it is. */
+  readonly isCount: boolean;
+  /** One of a family that the taxonomy lists by a pattern and gives no label, such as `*_cnt`. */
+  readonly isUnnamed: boolean;
 }
 
-function shortValue(each: FieldValue, proseWidth: number): Json {
-  const { field, value } = each;
+export interface ShortField {
+  readonly kind: FieldKind;
+  readonly value: string | number | boolean;
+}
+
+const kindOf = (key: string, field: Field): FieldKind => ({
+  key,
+  field,
+  role: field.role,
+  isProse: field.role === 'text' || field.role === 'transcript',
+  isCount: COUNT.test(key) && !ID.test(key),
+  isUnnamed: key !== field.key && !field.label && !ID.test(key),
+});
+
+/** To two digits. Going by way of text takes ten times as long. */
+function roundCount(count: number): number {
+  if (!Number.isSafeInteger(count)) return Number(count.toPrecision(2));
+  let unit = 1;
+  while (Math.abs(count) >= 100 * unit) unit *= 10;
+  return Math.sign(count) * Math.round(Math.abs(count) / unit) * unit;
+}
+
+function shortValue({ role, isProse, isCount }: FieldKind, value: Json, proseWidth: number): ShortField['value'] {
   if (typeof value === 'boolean') return value;
   if (typeof value === 'number') {
-    if (isCount(each)) return Math.abs(value) < EXACT_COUNTS ? value : Number(value.toPrecision(2));
-    if (Number.isInteger(value)) return value;
+    if (Number.isInteger(value)) return isCount && Math.abs(value) >= EXACT_COUNTS ? roundCount(value) : value;
     return Number(Math.abs(value) < 1 ? value.toPrecision(3) : value.toFixed(2));
   }
-  if (isProse(each)) return gistOf(value, proseWidth);
-  return clipped(field.role || typeof value === 'string' ? textIn(value) : JSON.stringify(value), widthFor(each));
+  if (isProse) return gistOf(value, proseWidth);
+  if (role) return clipped(textIn(value), WIDTH.title);
+  return clipped(typeof value === 'string' ? value : JSON.stringify(value), WIDTH.other);
 }
 
-const widthFor = ({ field }: FieldValue): number => (field.role ? WIDTH.title : WIDTH.other);
+const isFirst = (seen: string[], key: string): boolean => !seen.includes(key) && seen.push(key) > 0;
 
-/** The fields of a past event that say something new, each shortened. */
-export function compactFields(event: Event, scenario: Scenario): FieldValue[] {
-  const all = seenFields(event, scenario);
-  const isTitled = all.some(({ field }) => field.role === 'title');
-  const isDescribed = isTitled || all.some(isProse);
-  const [said, families]: [string[], string[]] = [[''], []];
-  const isFirst = (seen: string[], key: string): boolean => !seen.includes(key) && seen.push(key) > 0;
-  const kept = all.filter((each) => {
-    const { field, value } = each;
-    if (field.role) return isFirst(said, textIn(value).trim());
-    if (value === false || (isTitled && String(value) === event.item)) return false;
-    // Such counts rise together, so the first stands for all where words tell what the event was.
-    return !(isDescribed && isUnnamedCount(each)) || isFirst(families, field.key);
-  });
-
-  const { prose } = WIDTH;
+/** Gives the fields of a scenario's past event that say something new, each shortened. */
+export function compactor(scenario: Scenario): (event: Event) => ShortField[] {
+  const known = new Map<string, FieldKind>();
   // Where the user writes, the prose is what they answer.
   const isAnswered = scenario.questions.some(({ kind }) => kind === 'text');
-  const shared = isAnswered ? prose.answered : isTitled ? prose.titled : prose.untitled;
-  const proseWidth = Math.max(prose.least, shared / kept.filter(isProse).length);
-  return kept.map((each) => ({ key: each.key, field: each.field, value: shortValue(each, proseWidth) }));
+  const { prose } = WIDTH;
+
+  return (event) => {
+    const all: { kind: FieldKind; value: Json }[] = [];
+    let isTitled = false;
+    let isDescribed = false;
+    for (const { key, field, value } of seenFields(event, scenario)) {
+      const kind = known.get(key) ?? remembered(known, key, () => kindOf(key, field));
+      isTitled ||= kind.role === 'title';
+      isDescribed ||= isTitled || kind.isProse;
+      all.push({ kind, value });
+    }
+    const said = [''];
+    const families: string[] = [];
+    let proseFields = 0;
+    const kept = all.filter(({ kind, value }) => {
+      if (kind.role) {
+        const isNew = isFirst(said, textIn(value).trim());
+        if (isNew && kind.isProse) proseFields += 1;
+        return isNew;
+      }
+      if (value === false || (isTitled && event.item !== undefined && String(value) === event.item)) return false;
+      // Such counts rise together, so the first stands for all where words tell what the event was.
+      return !(isDescribed && kind.isUnnamed && Number.isInteger(value)) || isFirst(families, kind.field.key);
+    });
+    const shared = isAnswered ? prose.answered : isTitled ? prose.titled : prose.untitled;
+    const proseWidth = Math.max(prose.least, shared / proseFields);
+    for (const each of kept) each.value = shortValue(each.kind, each.value, proseWidth);
+    return kept as ShortField[];
+  };
 }

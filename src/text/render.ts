@@ -8,7 +8,7 @@ import { kindOf, type Scenario, scenarioOf, type Taxonomy, wordsIn } from '../tr
 import { plainTime } from '../trace/time-text.js';
 import { usualLabel } from '../trace/usual-labels.js';
 import { turnsOf } from '../trace/values.js';
-import { clipped, compactFields, EXACT_COUNTS, isCount, isProse } from './compact.js';
+import { clipped, compactor, EXACT_COUNTS, type FieldKind, type ShortField } from './compact.js';
 import { briefSlates, withOptions, withoutSlates, withSlatesOf } from './options.js';
 import type { Templates } from './templates.js';
 
@@ -38,6 +38,12 @@ function valueText(value: Json): string {
   return typeof value === 'object' ? oneLine(JSON.stringify(value)) : String(value);
 }
 
+/** An event whose outcomes are all unknown is not one where the user did nothing. */
+const isIdle = ({ outcomes }: Event, turns: readonly Turn[], actions: string | undefined): boolean =>
+  actions === '' && turns.length === 0 && Object.keys(outcomes).length > 0;
+
+const joined = (list: string, separator: string, part: string): string => (list ? list + separator + part : part);
+
 /** A bar stands for the break before each `name: value`, or one value would run into the next name. */
 export const profileLine = ({ profile }: Person): string =>
   oneLine(profile.trim().replace(/\r?\n(?=[^:\n]{1,80}: )/g, ' | ')).trim();
@@ -55,9 +61,36 @@ export function createRenderer(
   const shortCounts = once(() => new Intl.NumberFormat(language, { notation: 'compact', maximumSignificantDigits: 2 }));
   // Counts are rounded first, so few differ.
   const countTexts = new Map<number, string>();
-  const shortFields = new WeakMap<Event, FieldValue[]>();
-  const compactOf = (event: Event): FieldValue[] =>
-    remembered(shortFields, event, () => compactFields(event, scenarioOf(taxonomy, event.scenario)));
+  const wordings = new Map(
+    taxonomy.scenarios.map((scenario) => [
+      scenario.key,
+      {
+        scenario,
+        compact: compactor(scenario),
+        label: wordsIn(scenario.label, language),
+        dialogues: scenario.questions.flatMap((each) => (each.kind === 'text' && each.truth.dialogue ? each.truth : [])),
+        asked: scenario.questions.map((question) => ({
+          question,
+          kind: kindOf(question),
+          label: wordsIn(question.label, language),
+        })),
+        unasked: new Map(
+          taxonomy.actions
+            .filter(({ key }) => !scenario.questions.some(({ action }) => action === key))
+            .map(({ key, label }) => [key, wordsIn(label, language)]),
+        ),
+      },
+    ]),
+  );
+  /** What is the same on all of a scenario's events. */
+  function wordingOf({ scenario }: Event) {
+    const wording = wordings.get(scenario);
+    if (!wording) throw new RangeError(`The taxonomy has no scenario "${scenario}".`);
+    return wording;
+  }
+  const shortFields = new WeakMap<Event, ShortField[]>();
+  const compactOf = (event: Event): ShortField[] =>
+    remembered(shortFields, event, () => wordingOf(event).compact(event));
   // A user's template of a whole event is given the whole event.
   const own = new Set(templates.overridden);
   const isBrief = (scenario: string): boolean =>
@@ -65,7 +98,14 @@ export function createRenderer(
 
   const nameOf = (key: string): string =>
     remembered(labels, key, () => wordsIn((isCompact && usualLabel(key)) || oneLine(key), language));
-  const labelOf = ({ key, field }: FieldValue): string => (field.label ? wordsIn(field.label, language) : nameOf(key));
+  const labelOf = ({ key, field }: Pick<FieldValue, 'key' | 'field'>): string =>
+    field.label ? wordsIn(field.label, language) : nameOf(key);
+  const kindLabels = new Map<FieldKind, string>();
+  const labelFor = (kind: FieldKind): string => kindLabels.get(kind) ?? remembered(kindLabels, kind, () => labelOf(kind));
+
+  // People from a table of profiles have no timeline, so their scenes have no date.
+  const timeOf = (shown: Event | Scene): string =>
+    shown.time === 0 && !shown.timeText ? wordsIn({ en: 'now', zh: '现在' }, language) : plainTime(shown);
 
   function viewOf(
     shown: Event | Scene,
@@ -75,8 +115,7 @@ export function createRenderer(
     actions?: string,
   ) {
     return {
-      // People from a table of profiles have no timeline, so their scenes have no date.
-      time: shown.time === 0 && !shown.timeText ? wordsIn({ en: 'now', zh: '现在' }, language) : plainTime(shown),
+      time: timeOf(shown),
       scenario: wordsIn(scenario.label, language),
       item: shown.item,
       fields: fields.map((each) => ({ label: labelOf(each), value: valueText(each.value) })),
@@ -84,48 +123,55 @@ export function createRenderer(
       // Only a user's own template names a field, as in {{context.caption}}.
       context: own.size > 0 && Object.fromEntries(fields.map(({ key, value }) => [key, valueText(value)])),
       actions,
-      // An event whose outcomes are all unknown is not one where the user did nothing.
-      idle: actions === '' && turns.length === 0 && 'outcomes' in shown && Object.keys(shown.outcomes).length > 0,
+      idle: 'outcomes' in shown && isIdle(shown, turns, actions),
     };
   }
 
-  function factOf(each: FieldValue): string {
-    const { value } = each;
-    if (value === true) return labelOf(each);
-    const isRounded = typeof value === 'number' && Math.abs(value) >= EXACT_COUNTS && isCount(each);
-    const text = isRounded ? remembered(countTexts, value, () => shortCounts().format(value)) : valueText(value);
-    return `${labelOf(each)}${typeof value === 'number' ? '' : ':'} ${text}`;
+  function factOf({ kind, value }: ShortField): string {
+    if (value === true) return labelFor(kind);
+    if (typeof value !== 'number') return `${labelFor(kind)}: ${value}`;
+    const isRounded = kind.isCount && Math.abs(value) >= EXACT_COUNTS && Number.isInteger(value);
+    return `${labelFor(kind)} ${isRounded ? remembered(countTexts, value, () => shortCounts().format(value)) : value}`;
   }
 
-  function briefView(event: Event, scenario: Scenario, turns: readonly Turn[]): object {
-    const fields = compactOf(event);
-    const withRole = (role: string): string[] =>
-      fields.filter(({ field }) => field.role === role).map(({ value }) => valueText(value));
-    const whole = viewOf(event, scenario, own.size > 0 ? seenFields(event, scenario) : [], turns, deeds(event, true));
+  function briefView(event: Event, turns: readonly Turn[]): object {
+    const { scenario, label } = wordingOf(event);
+    const titles: string[] = [];
+    const categories: string[] = [];
+    const texts: { label: string; value: string }[] = [];
+    let facts = '';
+    for (const each of compactOf(event)) {
+      const { kind, value } = each;
+      if (kind.isProse) texts.push({ label: labelFor(kind), value: String(value) });
+      else if (kind.role) (kind.role === 'title' ? titles : categories).push(String(value));
+      else facts = joined(facts, ', ', factOf(each));
+    }
+    const [time, actions] = [timeOf(event), deeds(event, true)];
+    const whole = own.size > 0 ? viewOf(event, scenario, seenFields(event, scenario), []) : undefined;
     return {
-      // A spread would take a tenth of a run's time.
-      time: whole.time,
-      item: whole.item,
-      fields: whole.fields,
-      context: whole.context,
-      actions: whole.actions,
-      idle: whole.idle,
-      clock: whole.time.slice(11),
-      scenario: taxonomy.scenarios.length > 1 && whole.scenario,
-      titles: withRole('title'),
-      categories: withRole('category').join(', '),
-      texts: fields.filter(isProse).map((each) => ({ label: labelOf(each), value: valueText(each.value) })),
-      facts: fields
-        .filter(({ field }) => !field.role)
-        .map(factOf)
-        .join(', '),
-      turns: whole.turns.map(({ mine, text }) => ({ mine, text: clipped(text, mine ? WIDTH.mine : WIDTH.theirs) })),
+      time,
+      item: event.item,
+      fields: whole?.fields,
+      context: whole?.context,
+      actions,
+      idle: isIdle(event, turns, actions),
+      clock: time.slice(11),
+      scenario: taxonomy.scenarios.length > 1 && label,
+      titles,
+      categories: categories.join(', '),
+      texts,
+      facts,
+      turns: turns.map(({ role, text }) => ({
+        mine: role === 'user',
+        text: clipped(text, role === 'user' ? WIDTH.mine : WIDTH.theirs),
+      })),
     };
   }
 
   function detailsOf(event: Event, type: string, briefly: boolean): string {
     const keys = actionKinds.get(type)?.details ?? [];
-    const action = keys.length > 0 ? event.actions.find((candidate) => candidate.type === type) : undefined;
+    if (keys.length === 0) return '';
+    const action = event.actions.find((candidate) => candidate.type === type);
     const given = keys.filter((key) => action?.[key]);
     const [first = ''] = given;
     // How many times the action was taken, as in `like_cnt`.
@@ -137,26 +183,19 @@ export function createRenderer(
 
   // Told as the questions would be answered, so that a purchase which was never paid for does not read as one.
   function deeds(event: Event, briefly = false): string {
-    const { questions } = scenarioOf(taxonomy, event.scenario);
-    const told: string[] = [];
-    for (const question of questions) {
-      const kind = kindOf(question);
+    const { asked, unasked } = wordingOf(event);
+    let told = '';
+    for (const { question, kind, label } of asked) {
       const truth = kind.truth(question, event);
       if (truth === undefined) continue;
-      const deed = kind.deed(
-        question,
-        truth,
-        wordsIn(question.label, language),
-        () => detailsOf(event, question.action, briefly),
-        event,
-      );
-      if (deed !== undefined) told.push(deed);
+      const deed = kind.deed(question, truth, label, () => detailsOf(event, question.action, briefly), event);
+      if (deed !== undefined) told = joined(told, '; ', deed);
     }
     for (const { type } of event.actions) {
-      const kind = actionKinds.get(type);
-      if (kind && !questions.some(({ action }) => action === type)) told.push(wordsIn(kind.label, language));
+      const label = unasked.get(type);
+      if (label !== undefined) told = joined(told, '; ', label);
     }
-    return told.join('; ');
+    return told;
   }
 
   function sceneView(scene: Scene) {
@@ -173,16 +212,13 @@ export function createRenderer(
     day: (event) => (isBrief(event.scenario) ? templates.render('day', { date: plainTime(event).slice(0, 10) }) : ''),
     asShown(event) {
       if (!isBrief(event.scenario)) return event;
-      const context = Object.fromEntries(compactOf(event).map(({ key, value }) => [key, value]));
+      const context = Object.fromEntries(compactOf(event).map(({ kind, value }) => [kind.key, value]));
       return withSlatesOf(event, { ...event, context }, taxonomy);
     },
     event(event) {
-      const scenario = scenarioOf(taxonomy, event.scenario);
-      const turns = scenario.questions.flatMap((question) =>
-        question.kind === 'text' && question.truth.dialogue ? turnsOf(event, question.truth) : [],
-      );
-      if (isBrief(scenario.key))
-        return templates.render('event-compact', briefView(event, scenario, turns), scenario.key);
+      const { scenario, dialogues } = wordingOf(event);
+      const turns = dialogues.length > 0 ? dialogues.flatMap((rule) => turnsOf(event, rule)) : [];
+      if (isBrief(scenario.key)) return templates.render('event-compact', briefView(event, turns), scenario.key);
       const view = viewOf(event, scenario, seenFields(event, scenario), turns, deeds(event));
       return templates.render('event', view, scenario.key);
     },

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import Mustache from 'mustache';
 import { z } from 'zod';
+import { remembered } from '../base/collections.js';
 import { InputError, messageOf } from '../base/errors.js';
 import { listFolder, writeJson } from '../base/files.js';
 import { hashOf } from '../base/hash.js';
@@ -39,11 +40,38 @@ interface Source {
 
 const UNESCAPED = { escape: String };
 
-/** Mustache's own throws when it looks a name up in a null item of a list, as a user's data may hold. */
-class Scope extends Mustache.Context {
-  override push(view: unknown): Scope {
+const holds = (view: unknown, name: string): view is Record<string, unknown> =>
+  typeof view === 'object' && view !== null && name in view;
+
+/** Mustache's own keeps a cache for each item of a list, which is slow, and throws on a null item, as a user's data may hold. */
+class Scope {
+  constructor(
+    readonly view: unknown,
+    readonly parent?: Scope,
+  ) {}
+
+  push(view: unknown): Scope {
     return new Scope(view ?? '', this);
   }
+
+  lookup(name: string): unknown {
+    if (name === '.') return this.view;
+    for (let scope: Scope | undefined = this; scope; scope = scope.parent) {
+      if (holds(scope.view, name)) return scope.view[name];
+    }
+    const dot = name.lastIndexOf('.');
+    const whole = dot > 0 ? Object(this.lookup(name.slice(0, dot))) : undefined;
+    return whole?.[name.slice(dot + 1)];
+  }
+}
+
+const writer = new Mustache.Writer();
+/** By source. Mustache's own cache makes a new key of the whole source at each use. */
+const parsed = new Map<string, string[][]>();
+
+function filled(source: string, values: object): string {
+  const spans = remembered(parsed, source, () => writer.parse(source));
+  return writer.renderTokens(spans, new Scope(values) as unknown as Mustache.Context, undefined, source, UNESCAPED);
 }
 
 /** The wordings that a run's folder keeps. Any other folder has none. */
@@ -87,8 +115,7 @@ export function loadTemplates(group: string, language: Language, userFolder?: st
     overridden: Object.keys(wording.own),
     wording,
     source,
-    render: (name, values = {}, variant) =>
-      Mustache.render(source(name, variant), new Scope(values), undefined, UNESCAPED).trim(),
+    render: (name, values = {}, variant) => filled(source(name, variant), values).trim(),
   };
   return portable(templates, { maker: 'templates', values: [group, language, userFolder], identity: templates.hash });
 }

@@ -1,4 +1,4 @@
-import { at, remembered } from '../base/collections.js';
+import { remembered } from '../base/collections.js';
 import type { Json, JsonObject } from '../base/json.js';
 import type { Event, Scene, Turn } from './event.js';
 import { choice, ownChoices } from './questions/choice.js';
@@ -27,9 +27,15 @@ function placeOf(key: string, { fields }: Scenario): number {
   return named >= 0 ? named : fields.findIndex((field) => field.key.includes('*') && matchesField(field.key, key));
 }
 
+/** Most texts show by their first character that they are not. */
+function isBlank(text: string): boolean {
+  const first = text.charCodeAt(0);
+  return !(first > 32 && first < 127) && !text.trim();
+}
+
 /** The context fields that a scenario lists and that hold something, in the scenario's order. */
 export function fieldsOf(context: JsonObject, scenario: Scenario): FieldValue[] {
-  const places = remembered(listings, scenario, () => new Map<string, number>());
+  const places = listings.get(scenario) ?? remembered(listings, scenario, () => new Map<string, number>());
   const found: (FieldValue & { place: number })[] = [];
   for (const key in context) {
     let place = places.get(key);
@@ -38,9 +44,10 @@ export function fieldsOf(context: JsonObject, scenario: Scenario): FieldValue[] 
       places.set(key, place);
     }
     const value = context[key];
-    if (place < 0 || value === undefined || value === null || (typeof value === 'string' && !value.trim())) continue;
+    if (place < 0 || value === undefined || value === null || (typeof value === 'string' && isBlank(value))) continue;
     let slot = found.length;
-    for (; slot > 0 && at(found, slot - 1).place > place; slot--) found[slot] = at(found, slot - 1);
+    for (let last = found.at(-1); last && last.place > place; last = slot > 0 ? found[slot - 1] : undefined)
+      found[slot--] = last;
     found[slot] = { key, field: scenario.fields[place] as Field, value, place };
   }
   return found;
@@ -98,10 +105,21 @@ export function writtenIn(event: Event, question: Question): string | undefined 
   return question.kind === 'text' ? utteranceOf(event, question.truth)?.text : undefined;
 }
 
-/** The user did something that shows liking, wrote something, or took an option. */
-export function isEngaged(event: Event, { questions }: Scenario): boolean {
-  if (ownChoices({ questions }).some((each) => picksIn(choice.truth(each, event) ?? '').length > 0)) return true;
-  return questions.some((each) =>
-    polarityOf(each) === 'positive' ? event.outcomes[each.key] === 1 : writtenIn(event, each) !== undefined,
-  );
+const engagements = new WeakMap<Scenario, (event: Event) => boolean>();
+
+/** Tells of a scenario's event whether the user did something that shows liking, wrote something, or took an option. */
+export function engagementIn(scenario: Scenario): (event: Event) => boolean {
+  return remembered(engagements, scenario, () => {
+    const { questions } = scenario;
+    const likings = questions.filter((each) => polarityOf(each) === 'positive').map(({ key }) => key);
+    const [texts, choices] = [questions.filter(({ kind }) => kind === 'text'), ownChoices(scenario)];
+    return (event) => {
+      for (const key of likings) if (event.outcomes[key] === 1) return true;
+      for (const each of texts) if (writtenIn(event, each) !== undefined) return true;
+      for (const each of choices) if (picksIn(choice.truth(each, event) ?? '').length > 0) return true;
+      return false;
+    };
+  });
 }
+
+export const isEngaged = (event: Event, scenario: Scenario): boolean => engagementIn(scenario)(event);

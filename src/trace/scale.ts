@@ -1,23 +1,53 @@
-import { isAmount, kindOf, type Question } from './taxonomy.js';
+import { remembered } from '../base/collections.js';
+import { isAmount, kindOf, polarityOf, type Question } from './taxonomy.js';
 
-/** An amount with no upper bound, such as a watch time, has a long tail. */
-export const isSkewed = (question: Question): boolean =>
-  isAmount(question) && kindOf(question).facts(question).max === undefined;
+/** How a question's outcomes are modelled. Work on each event of a timeline looks this up once, and keeps it. */
+export class Scale {
+  readonly key: string;
+  readonly isAmount: boolean;
+  /** An amount with no upper bound, such as a watch time, has a long tail. */
+  readonly isSkewed: boolean;
+  readonly polarity: ReturnType<typeof polarityOf>;
+  /** The size of a usual difference in its values, so that one set of first variances suits every question. */
+  readonly unit: number;
+  private readonly min: number;
+  private readonly max: number;
 
-/** Skewed amounts are modelled on a log scale, or a few large ones would decide everything. */
-export function toScale(question: Question, value: number): number {
-  return isSkewed(question) ? Math.sign(value) * Math.log1p(Math.abs(value)) : value;
+  constructor(question: Question) {
+    const { min, max } = kindOf(question).facts(question);
+    this.key = question.key;
+    this.isAmount = isAmount(question);
+    this.isSkewed = this.isAmount && max === undefined;
+    this.polarity = polarityOf(question);
+    this.unit = this.isAmount && max !== undefined ? Math.abs(max - (min ?? 0)) / 4 || 1 : 1;
+    this.min = min ?? Number.NEGATIVE_INFINITY;
+    this.max = max ?? Number.MAX_VALUE;
+  }
+
+  /** Skewed amounts are modelled on a log scale, or a few large ones would decide everything. */
+  to(value: number): number {
+    return this.isSkewed ? Math.sign(value) * Math.log1p(Math.abs(value)) : value;
+  }
+
+  from(value: number): number {
+    return this.isSkewed ? Math.sign(value) * Math.expm1(Math.abs(value)) : value;
+  }
+
+  /** A modelled value as an answer: back on its own scale, and within the question's bounds. */
+  amountOf(value: number): number {
+    return Number(Math.min(this.max, Math.max(this.min, this.from(value))).toPrecision(6));
+  }
 }
 
-export function fromScale(question: Question, value: number): number {
-  return isSkewed(question) ? Math.sign(value) * Math.expm1(Math.abs(value)) : value;
-}
+const scales = new WeakMap<Question, Scale>();
 
-/** A modelled value as an answer: back on its own scale, and within the question's bounds. */
-export function amountOf(question: Question, value: number): number {
-  const { min = Number.NEGATIVE_INFINITY, max = Number.MAX_VALUE } = kindOf(question).facts(question);
-  return Number(Math.min(max, Math.max(min, fromScale(question, value))).toPrecision(6));
-}
+export const scaleOf = (question: Question): Scale =>
+  scales.get(question) ?? remembered(scales, question, () => new Scale(question));
+
+export const isSkewed = (question: Question): boolean => scaleOf(question).isSkewed;
+export const toScale = (question: Question, value: number): number => scaleOf(question).to(value);
+export const fromScale = (question: Question, value: number): number => scaleOf(question).from(value);
+export const amountOf = (question: Question, value: number): number => scaleOf(question).amountOf(value);
 
 export function logistic(logit: number): number {
   return 1 / (1 + Math.exp(-logit));

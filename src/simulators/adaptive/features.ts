@@ -2,9 +2,9 @@
 
 import { at } from '../../base/collections.js';
 import type { Event, Scene } from '../../trace/event.js';
-import { isSkewed, logistic, logitOf, toScale } from '../../trace/scale.js';
+import { logistic, logitOf, scaleOf, toScale } from '../../trace/scale.js';
 import { isLeaving, leavingIn, openSession } from '../../trace/sessions.js';
-import { isAmount, isNumeric, isRate, kindOf, type Question, type Scenario } from '../../trace/taxonomy.js';
+import { isAmount, isNumeric, isRate, type Question, type Scenario } from '../../trace/taxonomy.js';
 import { SIGNALS } from '../tracking/signals.js';
 import type { Terms } from '../tracking/terms.js';
 import { type OwnForecast, ownForecast } from './own-forecast.js';
@@ -52,12 +52,7 @@ interface Setting {
   before: Event | undefined;
 }
 
-/** The size of a usual difference in a question's values, so that one set of first variances suits every question. */
-export function unitOf(question: Question): number {
-  if (!isAmount(question) || isSkewed(question)) return 1;
-  const { min = 0, max = 0 } = kindOf(question).facts(question);
-  return Math.abs(max - min) / 4 || 1;
-}
+export const unitOf = (question: Question): number => scaleOf(question).unit;
 
 const relatedIn = ({ questions }: Scenario): Question[] => questions.filter(isNumeric).slice(0, MOST_RELATED);
 

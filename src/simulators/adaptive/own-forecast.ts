@@ -1,5 +1,6 @@
 import { remembered } from '../../base/collections.js';
 import type { Event, Scene } from '../../trace/event.js';
+import { scaleOf } from '../../trace/scale.js';
 import { isNumeric, isRate, type Question } from '../../trace/taxonomy.js';
 import type { Figure, Guide, Rate, Topic } from '../figures.js';
 import { FIRST_WEIGHTS, type Predictors, signalsOf, weighed } from '../tracking/signals.js';
@@ -21,7 +22,7 @@ export interface OwnForecast extends Predictors {
 }
 
 export function ownForecast(question: Question, rate: Rate, guide?: Guide, topic?: Topic): OwnForecast {
-  const { level, signals } = signalsOf(question, rate, topic);
+  const { level, signals } = signalsOf(scaleOf(question), rate, topic);
   const value = weighed({ level, signals }, guide?.weights ?? FIRST_WEIGHTS);
   return { question, rate, level, signals, value, threshold: guide?.threshold };
 }
@@ -60,6 +61,7 @@ interface OwnForecaster {
 export function createOwnForecaster({ taxonomy, asShown }: Pick<Tools, 'taxonomy' | 'asShown'>): OwnForecaster {
   const knownTerms = new WeakMap<Event | Scene, Terms>();
   const termsFor: typeof termsOf = (shown, scenario) =>
+    knownTerms.get(shown) ??
     remembered(knownTerms, shown, () => termsOf('actions' in shown ? asShown(shown) : shown, scenario));
   /** By user: the last recall's count, to go on from where the next one only adds to it. */
   const counts = new Map<string, { events: readonly Event[]; tracker: Tracker }>();

@@ -6,7 +6,7 @@ import type { Templates } from '../../text/templates.js';
 import type { Tokenizer } from '../../text/tokenizer.js';
 import { type Event, type Language, PRECISION_MS } from '../../trace/event.js';
 import { scenarioOf, type Taxonomy } from '../../trace/taxonomy.js';
-import { figureValues } from '../figure-text.js';
+import { figureReader } from '../figure-text.js';
 import type { Figure } from '../figures.js';
 import type { Recall } from '../types.js';
 
@@ -14,6 +14,12 @@ import type { Recall } from '../types.js';
 export interface CountedText {
   readonly text: string;
   readonly tokens: number;
+}
+
+/** An event under its date, and where it follows another of the same day. */
+interface Listing {
+  readonly dated: CountedText;
+  readonly body: CountedText;
 }
 
 type Heading = 'notes' | 'events' | 'figures';
@@ -70,11 +76,14 @@ function parted({ events, examples }: Recall): [listed: readonly Event[], worked
 export function createRenderCache(wording: Wording): RenderCache {
   const { taxonomy, language, templates, tokenizer, rendering } = wording;
   const renderer = createRenderer(taxonomy, language, templates, rendering);
-  const known = new WeakMap<Event | Figure, CountedText>();
-  const [undated, worked] = [new WeakMap<Event, CountedText>(), new WeakMap<Event, CountedText>()];
+  const valuesOf = figureReader(taxonomy, language);
+  const listings = new WeakMap<Event, Listing>();
+  const [told, worked] = [new WeakMap<Figure, CountedText>(), new WeakMap<Event, CountedText>()];
   const days = new Map<string, Map<number, CountedText>>();
-  const withCount = (text: string, ending: string): CountedText =>
-    text ? { text: text + ending, tokens: tokenizer.count(text + ending) } : { text, tokens: 0 };
+  function withCount(lines: string, ending: string): CountedText {
+    const text = lines && lines + ending;
+    return { text, tokens: text ? tokenizer.count(text) : 0 };
+  }
   const headingOf = (name: Heading): CountedText => withCount(templates.render(name), '\n');
   const headings = once(() => ({
     notes: headingOf('notes'),
@@ -82,8 +91,6 @@ export function createRenderCache(wording: Wording): RenderCache {
     figures: headingOf('figures'),
   }));
 
-  const bodyOf = (event: Event): CountedText =>
-    remembered(undated, event, () => withCount(renderer.event(event), '\n\n'));
   const dateOf = (event: Event): CountedText =>
     remembered(
       remembered(days, event.scenario, () => new Map()),
@@ -91,18 +98,26 @@ export function createRenderCache(wording: Wording): RenderCache {
       () => withCount(renderer.day(event), '\n'),
     );
 
+  function listingOf(event: Event): Listing {
+    let listing = listings.get(event);
+    if (!listing) {
+      const [date, body] = [dateOf(event), withCount(renderer.event(event), '\n\n')];
+      listing = { body, dated: date.text ? { text: date.text + body.text, tokens: date.tokens + body.tokens } : body };
+      listings.set(event, listing);
+    }
+    return listing;
+  }
+
   function of(part: Recalled): CountedText {
     if (typeof part === 'string') return withCount(templates.render('note', { text: noteText(part) }), '\n\n');
-    return remembered(known, part, () => {
-      if (!('actions' in part))
-        return withCount(templates.render(`figure-${part.kind}`, figureValues(part, taxonomy, language)), '\n');
-      const [date, body] = [dateOf(part), bodyOf(part)];
-      return date.text ? { text: date.text + body.text, tokens: date.tokens + body.tokens } : body;
-    });
+    if ('actions' in part) return listingOf(part).dated;
+    return remembered(told, part, () =>
+      withCount(templates.render(`figure-${part.kind}`, valuesOf(part)), '\n'),
+    );
   }
 
   const after = (event: Event, previous: Event | undefined): CountedText =>
-    previous && dayOf(previous) === dayOf(event) ? bodyOf(event) : of(event);
+    previous && dayOf(previous) === dayOf(event) ? listingOf(event).body : listingOf(event).dated;
 
   const exampleOf = (event: Event): CountedText =>
     remembered(worked, event, () => {

@@ -1,5 +1,4 @@
-import { logitOf, toScale } from '../../trace/scale.js';
-import { isAmount, polarityOf, type Question } from '../../trace/taxonomy.js';
+import { logitOf, type Scale } from '../../trace/scale.js';
 import type { Compared, Rate, Seen, Topic } from '../figures.js';
 
 export const SIGNALS = ['recent', 'latest', 'similar', 'sized', 'hour', 'item', 'topic', 'intent'] as const;
@@ -15,40 +14,39 @@ const SIDES = { positive: 1, neutral: 0, negative: -1, unknown: 0.25 };
 const LARGEST_EFFECT = 2.5;
 
 /** How far some events moved an outcome from the usual, shrunk toward no effect by how few they are. */
-function effectOf(question: Question | undefined, seen: Seen | undefined, usual: number): number {
+function effectOf(scale: Scale | undefined, seen: Seen | undefined, usual: number): number {
   if (!seen) return 0;
-  if (question && isAmount(question)) {
-    return ((toScale(question, seen.mean) - toScale(question, usual)) * seen.count) / (seen.count + DOUBT.amount);
-  }
+  if (scale?.isAmount) return ((scale.to(seen.mean) - scale.to(usual)) * seen.count) / (seen.count + DOUBT.amount);
   const effect = (seen.count * (seen.mean - usual)) / (seen.count * usual * (1 - usual) + STIFFNESS);
   return Math.max(-LARGEST_EFFECT, Math.min(LARGEST_EFFECT, effect));
 }
 
+const comparedEffect = (scale: Scale | undefined, seen: Compared | undefined): number =>
+  seen ? effectOf(scale, seen, seen.usual) : 0;
+
 /** A user's level for a question (a logit, or an amount on its scale), and the signals that may move it for one scene. */
 export type Predictors = { level: number; signals: readonly number[] };
 
-export function signalsOf(question: Question, rate: Rate, topic: Topic | undefined): Predictors {
+export function signalsOf(scale: Scale, rate: Rate, topic: Topic | undefined): Predictors {
   const { lifetime, recent, latest, crowd } = rate;
-  const isLinear = isAmount(question);
+  const { isAmount } = scale;
   // The crowd's mean amount is not a typical one, so it only stands in for a user with no events.
-  const prior = crowd
-    ? { count: isLinear ? 0 : DOUBT.level, mean: crowd.mean }
-    : { count: isLinear ? 0 : 1, mean: isLinear ? 0 : 0.5 };
-  const count = lifetime.count + prior.count;
-  const usual = count > 0 ? (lifetime.count * lifetime.mean + prior.count * prior.mean) / count : prior.mean;
-  const of = (seen: Compared | undefined): number => effectOf(question, seen, seen?.usual ?? 0);
+  const priorCount = isAmount ? 0 : crowd ? DOUBT.level : 1;
+  const priorMean = crowd ? crowd.mean : isAmount ? 0 : 0.5;
+  const count = lifetime.count + priorCount;
+  const usual = count > 0 ? (lifetime.count * lifetime.mean + priorCount * priorMean) / count : priorMean;
   // Liking a topic says nothing certain about a dislike or an amount, so those start from a smaller effect.
-  const side = SIDES[polarityOf(question) ?? 'unknown'];
+  const side = SIDES[scale.polarity ?? 'unknown'];
   return {
-    level: isLinear ? toScale(question, usual) : logitOf(usual, 1e-3),
+    level: isAmount ? scale.to(usual) : logitOf(usual, 1e-3),
     signals: [
-      effectOf(question, recent, lifetime.mean),
-      effectOf(question, latest, recent?.mean ?? usual),
-      of(rate.similar),
-      of(rate.sized),
-      of(rate.hour),
-      of(rate.item),
-      side * effectOf(undefined, topic, topic?.usual ?? 0),
+      effectOf(scale, recent, lifetime.mean),
+      effectOf(scale, latest, recent?.mean ?? usual),
+      comparedEffect(scale, rate.similar),
+      comparedEffect(scale, rate.sized),
+      comparedEffect(scale, rate.hour),
+      comparedEffect(scale, rate.item),
+      side * comparedEffect(undefined, topic),
       side * (topic?.intent ?? 0),
     ],
   };

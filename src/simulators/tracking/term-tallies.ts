@@ -5,29 +5,29 @@ const FADE = 0.98;
 const FIELDS = 3;
 
 /** For each term and each of some outcomes: how many events had the term, their sum, and the sum that was usual then. */
-export interface TermTallies {
-  /** The rows of those terms that have been seen. With `create`, of them all. */
-  rowsOf(terms: readonly string[], create?: boolean): number[][];
-}
+export class TermTallies {
+  private readonly rows = new Map<string, number[]>();
+  private readonly empty: number[] = [];
 
-export function createTermTallies(outcomes: number): TermTallies {
-  const rows = new Map<string, number[]>();
-  // Rows that hold doubles from the start are never converted.
-  const empty = Array.from({ length: outcomes * FIELDS }, () => 0.5).fill(0);
-  return {
-    rowsOf(terms, create = false) {
-      const found: number[][] = [];
-      for (const term of terms) {
-        let row = rows.get(term);
-        if (!row && create) {
-          row = empty.slice();
-          rows.set(term, row);
-        }
-        if (row) found.push(row);
+  constructor(outcomes: number) {
+    // Rows that hold doubles from the start are never converted.
+    for (let place = 0; place < outcomes * FIELDS; place++) this.empty.push(0.5);
+    this.empty.fill(0);
+  }
+
+  /** The rows of those terms that have been seen. With `create`, of them all. */
+  rowsOf(terms: readonly string[], create: boolean): number[][] {
+    const found: number[][] = [];
+    for (const term of terms) {
+      let row = this.rows.get(term);
+      if (!row && create) {
+        row = this.empty.slice();
+        this.rows.set(term, row);
       }
-      return found;
-    },
-  };
+      if (row) found.push(row);
+    }
+    return found;
+  }
 }
 
 export function addTo(rows: readonly number[][], outcome: number, value: number, usual: number): void {

@@ -1,3 +1,4 @@
+import { codeReader, LONGEST_SHORT_TEXT, ShortTexts } from '../../base/short-texts.js';
 import { MOST_BYTES, mergeCounter } from './merging.js';
 import { loadVocabulary, type Vocabulary } from './vocabulary.js';
 
@@ -8,17 +9,18 @@ const CUT_TOKENS = 2;
 const LONGEST_KEPT_PIECE = 24;
 const MOST_KEPT_PIECES = 200_000;
 
-const WORD_BITS = 16;
-/** Twelve digits of five bits, less one for the mark of a capital. */
-const LONGEST_PACKED_WORD = 11;
-
 const NEWLINE = 10;
 const SPACE = 32;
-const APOSTROPHE = 39;
-const UNDERSCORE = 95;
-const isLower = (code: number): boolean => code >= 97 && code <= 122;
-const isUpper = (code: number): boolean => code >= 65 && code <= 90;
 const isDigit = (code: number): boolean => code >= 48 && code <= 57;
+
+/** Each is common in a rendered event, and borrows the seven bits of a control character. */
+const BORROWERS = '…×';
+
+/** For each code, its seven bits within a stretch. With 0, it is in none. */
+const STRETCH_CODES = new Uint8Array(2 ** 16);
+for (let code = SPACE + 1; code < 127; code++) if (!isDigit(code)) STRETCH_CODES[code] = code;
+for (const [place, sign] of [...BORROWERS].entries()) STRETCH_CODES[sign.charCodeAt(0)] = place + 1;
+STRETCH_CODES[NEWLINE] = NEWLINE;
 
 function splitterOf({ pattern }: Vocabulary): RegExp {
   const anyCase = (endings: string): string =>
@@ -30,39 +32,6 @@ function splitterOf({ pattern }: Vocabulary): RegExp {
     .replaceAll('+', `{1,${LONGEST_RUN}}`)
     .replaceAll('*', `{0,${LONGEST_RUN}}`);
   return new RegExp(source, 'uy');
-}
-
-/** Follows a text's last code. It is beyond ASCII, so a piece that reaches it is left to the pattern. */
-const END_MARK = 0xffff;
-const KEPT_CODES = 2 ** 15;
-
-/** Gives a text's UTF-16 codes as an array, which is about twice as quick to scan. Each call reuses the last one's. */
-function codeReader(): (text: string) => Uint16Array {
-  const room = (length: number): { codes: Uint16Array; bytes: Buffer } => {
-    const codes = new Uint16Array(length + 1);
-    return { codes, bytes: Buffer.from(codes.buffer) };
-  };
-  const kept = room(KEPT_CODES);
-  return (text) => {
-    const { codes, bytes } = text.length <= KEPT_CODES ? kept : room(text.length);
-    bytes.write(text, 'utf16le');
-    codes[text.length] = END_MARK;
-    return codes;
-  };
-}
-
-/** The end of the piece at `start` if it is a number or a lone mark, which is one token in every encoding; else `start`. */
-function simpleEnd(codes: Uint16Array, start: number): number {
-  const first = codes[start] as number;
-  const second = codes[start + 1] as number;
-  if (isDigit(first)) {
-    const end = start + (isDigit(second) ? (isDigit(codes[start + 2] as number) ? 3 : 2) : 1);
-    return end === start + 3 || (codes[end] as number) < 128 ? end : start;
-  }
-  if (first > 126 || isUpper(first) || isLower(first)) return start;
-  const standsAlone =
-    isDigit(second) || (first > SPACE && second === SPACE) || (first === NEWLINE && second > SPACE && second < 127);
-  return standsAlone ? start + 1 : start;
 }
 
 /**
@@ -91,55 +60,55 @@ export function tiktokenCounter(encoding: string): (text: string) => number {
     return count;
   }
 
-  // Most pieces are a short word after a space. Its letters fit two integers, which find its count with no string made.
-  const words = new Int32Array(3 << WORD_BITS);
-
+  // A stretch runs from one space or digit to the next. No piece crosses its ends, so it has the same count anywhere.
+  const stretches = new ShortTexts<number>();
   const codesOf = codeReader();
+
+  function pieceEnd(text: string, start: number): number {
+    splitter.lastIndex = start;
+    return splitter.test(text) ? splitter.lastIndex : start + 1;
+  }
+
+  function countStretch(text: string, from: number, to: number): number {
+    let count = 0;
+    for (let start = from, end = from; start < to; start = end) {
+      end = pieceEnd(text, start);
+      count += countPiece(text.slice(start, end));
+    }
+    return count;
+  }
 
   return (text) => {
     const { length } = text;
     const codes = codesOf(text);
     let total = 0;
-    for (let start = 0; start < length; ) {
-      let end = start;
-      let code = codes[end] as number;
-      let low = 0;
-      let high = 0;
-      // Digits 27 to 31 are no letter's, so they can mark the character before the word, and a capital.
-      if (code === SPACE || code === UNDERSCORE) {
-        low = code === SPACE ? 27 : 28;
-        code = codes[++end] as number;
-      }
-      if (isUpper(code)) {
-        low = (((low << 5) | 29) << 5) | (code & 31);
-        code = codes[++end] as number;
-      }
-      const lettersFrom = end;
-      // Bounded, or each piece of a long run of letters would scan the rest of it.
-      while (isLower(code) && end - start <= LONGEST_PACKED_WORD) {
-        high = (high << 5) | (low >>> 25);
-        low = ((low << 5) | (code & 31)) & 0x3fffffff;
-        code = codes[++end] as number;
-      }
-      const endsThere = code < 128 && code !== APOSTROPHE && !isLower(code) && !isUpper(code);
-      if (end > lettersFrom && endsThere && end - start <= LONGEST_PACKED_WORD) {
-        const slot = 3 * (Math.imul(low ^ Math.imul(high, 31), 0x9e3779b1) >>> (32 - WORD_BITS));
-        if (words[slot] !== low || words[slot + 1] !== high) {
-          words[slot] = low;
-          words[slot + 1] = high;
-          words[slot + 2] = countPiece(text.slice(start, end));
+    for (let start = 0, end = 0; start < length; start = end) {
+      if (isDigit(codes[start] as number)) {
+        while (end - start < 3 && isDigit(codes[end] as number)) end++;
+        // Up to three digits are one token in every encoding, but other scripts have digits too.
+        if (end - start === 3 || end === length || (codes[end] as number) < 128) {
+          total += 1;
+          continue;
         }
-        total += words[slot + 2] as number;
       } else {
-        end = simpleEnd(codes, start);
-        if (end > start) total += 1;
-        else {
-          splitter.lastIndex = start;
-          end = splitter.test(text) ? splitter.lastIndex : start + 1;
-          total += countPiece(text.slice(start, end));
+        let high = 0;
+        let middle = 0;
+        let low = 0;
+        let bits = codes[start] === SPACE ? SPACE : (STRETCH_CODES[codes[start] as number] as number);
+        for (; bits !== 0 && end - start < LONGEST_SHORT_TEXT; bits = STRETCH_CODES[codes[++end] as number] as number) {
+          high = (high << 7) | (middle >>> 21);
+          middle = ((middle << 7) | (low >>> 21)) & 0xfffffff;
+          low = ((low << 7) | bits) & 0xfffffff;
+        }
+        const next = codes[end] as number;
+        // White space can run on into a space.
+        if (end === length || isDigit(next) || (next === SPACE && (codes[end - 1] as number) > SPACE)) {
+          total += stretches.find(high, middle, low) ?? stretches.keep(countStretch(text, start, end));
+          continue;
         }
       }
-      start = end;
+      end = pieceEnd(text, start);
+      total += countPiece(text.slice(start, end));
     }
     return total;
   };
