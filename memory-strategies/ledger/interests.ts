@@ -1,5 +1,5 @@
-import { remembered } from '../../src/base/collections.js';
-import type { Figure } from '../../src/simulators/figures.js';
+import { leading, remembered } from '../../src/base/collections.js';
+import type { Figure, Likeness } from '../../src/simulators/figures.js';
 import type { Terms } from '../../src/simulators/tracking/terms.js';
 import { clipped } from '../../src/text/compact.js';
 import type { Scenario } from '../../src/trace/taxonomy.js';
@@ -27,36 +27,44 @@ interface Interests {
 }
 
 interface Tally {
-  /** Its events, by their places in the past. */
-  places: number[];
-  /** How many of them are in each scenario. */
-  spread: number[];
   engaged: number;
   /** Faded engagement, as of the user's `seenAt`-th event. */
   lately: number;
   seenAt: number;
 }
 
-type Term = Name & Tally & { example?: string };
+interface Term extends Name, Tally {
+  /** Its events, by their places in the past. */
+  places: number[];
+  /** How many of them are in each scenario. */
+  spread: number[];
+  example: string | undefined;
+}
 
-const noTally = (): Tally => ({ places: [], spread: [], engaged: 0, lately: 0, seenAt: 0 });
+function newTerm(of: Likeness, term: string): Term {
+  return { of, term, places: [], spread: [], engaged: 0, lately: 0, seenAt: 0, example: undefined };
+}
+
+const fadeOver = (events: number): number => 0.5 ** (events / HALF_LIFE);
 
 function overlaps({ places }: Term, listed: readonly Term[]): boolean {
   const newest = places.slice(-OVERLAP.events);
   return listed.some((other) => {
-    const theirs = new Set(other.places.slice(other.places.findLastIndex((place) => place < (newest[0] ?? 0)) + 1));
-    return newest.filter((place) => theirs.has(place)).length >= OVERLAP.share * newest.length;
+    const shared = newest.filter((place) => other.places[leading(other.places, (each) => each < place)] === place);
+    return shared.length >= OVERLAP.share * newest.length;
   });
 }
 
 export function createInterests(): Interests {
-  const terms = new Map<string, Term>();
+  const named = new Map<Likeness, Map<string, Term>>();
+  /** Null for a word that would not read well. */
+  const words = new Map<string, Term | null>();
   /** Few terms come again, so ranking reads only these. */
   const candidates: Term[] = [];
   const scenarios = new Map<Scenario, { place: number; count: number; engaged: number }>();
-  const everything = noTally();
+  const everything: Tally = { engaged: 0, lately: 0, seenAt: 0 };
   let seen = 0;
-  const latelyOf = ({ lately, seenAt }: Tally): number => lately * 0.5 ** ((seen - seenAt) / HALF_LIFE);
+  const latelyOf = ({ lately, seenAt }: Tally): number => lately && lately * fadeOver(seen - seenAt);
 
   function engage(tally: Tally): void {
     tally.engaged += 1;
@@ -65,46 +73,61 @@ export function createInterests(): Interests {
   }
 
   /** What the user's rates in each scenario would give a term, and how far it lies from that. */
-  function surpriseOf(term: Term, rates: readonly number[]): { usual: number; lead: number } {
-    let [expected, variance] = [0, 0.5];
-    term.spread.forEach((count, place) => {
-      const rate = rates[place] ?? 0;
+  function surpriseOf(term: Term, rates: readonly number[]): { term: Term; usual: number; lead: number } {
+    let expected = 0;
+    let variance = 0.5;
+    for (let place = 0; place < term.spread.length; place++) {
+      const count = term.spread[place] as number;
+      const rate = rates[place] as number;
       expected += count * rate;
       variance += count * rate * (1 - rate);
-    });
+    }
     const needed = term.of === 'word' ? STANDS_OUT.word : STANDS_OUT.name;
-    return { usual: expected / term.places.length, lead: (term.engaged - expected) / Math.sqrt(variance) / needed };
+    return { term, usual: expected / term.places.length, lead: (term.engaged - expected) / Math.sqrt(variance) / needed };
+  }
+
+  function meet(term: Term, scenario: number, engaged: boolean): void {
+    while (term.spread.length <= scenario) term.spread.push(0);
+    (term.spread[scenario] as number) += 1;
+    if (term.places.push(seen) === FEWEST_EVENTS) candidates.push(term);
+    if (engaged) engage(term);
   }
 
   return {
-    add(scenario, names, { title, description, words }, engaged) {
+    add(scenario, names, terms, engaged) {
+      const { title, description } = terms;
       seen += 1;
       const own = remembered(scenarios, scenario, () => ({ place: scenarios.size, count: 0, engaged: 0 }));
       own.count += 1;
       own.engaged += Number(engaged);
       if (engaged) engage(everything);
+      for (const { of, term } of names) {
+        if (of === 'item' || (of === 'description' && title)) continue;
+        const known = remembered(named, of, () => new Map<string, Term>());
+        meet(remembered(known, term, () => newTerm(of, term)), own.place, engaged);
+      }
       // A description's words are mostly those of its form, such as "type" and "aged".
-      const loose = title || !description ? words.filter((word) => READABLE_WORD.test(word)) : [];
+      if (description && !title) return;
       const lowered = title.toLowerCase();
-      const whole = names.filter(({ of }) => of !== 'item' && (of !== 'description' || !title));
-      for (const name of [...whole, ...loose.map((term): Name => ({ of: 'word', term }))]) {
-        const term = remembered(terms, `${name.of} ${name.term}`, (): Term => ({ ...name, ...noTally() }));
-        term.spread[own.place] = (term.spread[own.place] ?? 0) + 1;
-        if (term.places.push(seen) === FEWEST_EVENTS) candidates.push(term);
-        if (name.of === 'word' && lowered.includes(name.term)) term.example = title;
-        if (engaged) engage(term);
+      for (const word of terms.words) {
+        const term =
+          words.get(word) ?? remembered(words, word, () => (READABLE_WORD.test(word) ? newTerm('word', word) : null));
+        if (!term) continue;
+        meet(term, own.place, engaged);
+        if (lowered.includes(word)) term.example = title;
       }
     },
     figures(most) {
       // Writing a search is always engagement, so it is set against an even chance.
       const rates = [...scenarios].map(([{ fields }, { count, engaged }]) => (fields.length ? engaged / count : 0.5));
-      const judged = candidates.map((term) => ({ term, ...surpriseOf(term, rates) }));
+      const judged = candidates.map((term) => surpriseOf(term, rates));
       const listed: Term[] = [];
-      const leading = (count: number, worthOf: (each: (typeof judged)[number]) => number, marks = {}): Figure[] => {
+      const best = (count: number, worthOf: (each: (typeof judged)[number]) => number, marks = {}): Figure[] => {
         const ranked = judged.filter((each) => worthOf(each) >= 1).sort((a, b) => worthOf(b) - worthOf(a));
         const figures: Figure[] = [];
         for (const { term: each, usual } of ranked.slice(0, OVERLAP.tried)) {
-          if (figures.length >= count || overlaps(each, listed)) continue;
+          if (figures.length >= count) break;
+          if (overlaps(each, listed)) continue;
           listed.push(each);
           const { of, term, places, engaged } = each;
           const example = each.example && clipped(each.example, EXAMPLE_WIDTH);
@@ -118,9 +141,9 @@ export function createInterests(): Interests {
       const rise = ({ term }: { term: Term }): number =>
         term.engaged < FEWEST_EVENTS ? 0 : (latelyOf(term) - RISE * recentShare * term.engaged) / 0.5;
       return [
-        ...leading(most, ({ term, lead }) => (isAllDeeds ? term.engaged / (term.of === 'word' ? 2 : 1) : lead)),
-        ...leading(most / 2, (each) => (each.lead > RISING_LEAD ? rise(each) : 0), { rising: true }),
-        ...leading(most / 2, ({ lead }) => -lead, { avoided: true }),
+        ...best(most, ({ term, lead }) => (isAllDeeds ? term.engaged / (term.of === 'word' ? 2 : 1) : lead)),
+        ...best(most / 2, (each) => (each.lead > RISING_LEAD ? rise(each) : 0), { rising: true }),
+        ...best(most / 2, ({ lead }) => -lead, { avoided: true }),
       ];
     },
   };

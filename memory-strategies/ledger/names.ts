@@ -14,11 +14,12 @@ export interface Name {
 
 /** The closest likeness first. */
 export function namesOf({ item }: Event | Scene, { title, description, categories }: Terms): Name[] {
-  const names: Name[] = [
-    { of: 'item', term: item ?? '' },
-    { of: 'title', term: clipped(title, WIDTH.title) },
-    { of: 'description', term: gistOf(description, WIDTH.description) },
-    ...[...new Set(categories)].map((term): Name => ({ of: 'category', term })),
-  ];
-  return names.filter(({ term }) => term);
+  const names: Name[] = [];
+  const add = (of: Likeness, term: string | undefined): unknown => term && names.push({ of, term });
+  add('item', item);
+  add('title', clipped(title, WIDTH.title));
+  add('description', gistOf(description, WIDTH.description));
+  for (const [place, category] of categories.entries())
+    if (categories.indexOf(category) === place) add('category', category);
+  return names;
 }

@@ -16,7 +16,11 @@ export function createNeighbours(): Neighbours {
   return {
     add(event, words) {
       const byWord = remembered(scenarios, event.scenario, () => new Map<string, Event[]>());
-      for (const word of words) remembered(byWord, word, () => []).push(event);
+      for (const word of words) {
+        const events = byWord.get(word);
+        if (events) events.push(event);
+        else byWord.set(word, [event]);
+      }
     },
     of(scenario, words, count) {
       const scores = new Map<Event, number>();
@@ -25,10 +29,10 @@ export function createNeighbours(): Neighbours {
         const rarity = 1 / Math.sqrt(events.length);
         for (const event of events.slice(-NEWEST_FOR_A_WORD)) scores.set(event, (scores.get(event) ?? 0) + rarity);
       }
-      return [...scores]
-        .sort(([a, first], [b, second]) => second - first || b.index - a.index)
+      return Array.from(scores.keys(), (event) => ({ event, score: scores.get(event) as number }))
+        .sort((a, b) => b.score - a.score || b.event.index - a.event.index)
         .slice(0, count)
-        .map(([event]) => event);
+        .map(({ event }) => event);
     },
   };
 }

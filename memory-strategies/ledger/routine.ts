@@ -5,7 +5,7 @@ import type { Figure } from '../../src/simulators/figures.js';
 import { quarterOfDay } from '../../src/simulators/tracking/tracker.js';
 import { writtenIn } from '../../src/trace/content.js';
 import type { Event } from '../../src/trace/event.js';
-import { isAmount, type Question, scenarioOf, type Taxonomy } from '../../src/trace/taxonomy.js';
+import { isAmount, type Question, type Taxonomy } from '../../src/trace/taxonomy.js';
 
 const MOST_AMOUNTS = 500;
 const FEWEST_AMOUNTS = 4;
@@ -25,11 +25,17 @@ export function createRoutine(taxonomy: Taxonomy): Routine {
   const quarters = [0, 0, 0, 0];
   const amounts = new Map<string, number[]>();
   const messages = new Map<string, string[]>();
+  const telling = new Map(
+    taxonomy.scenarios.map(({ key, questions }) => [
+      key,
+      questions.filter((question) => isAmount(question) || question.kind === 'text'),
+    ]),
+  );
   return {
     add(event) {
       const quarter = quarterOfDay(event.time);
       if (event.precision !== 'day') quarters[quarter] = (quarters[quarter] ?? 0) + 1;
-      for (const question of scenarioOf(taxonomy, event.scenario).questions) {
+      for (const question of telling.get(event.scenario) ?? []) {
         const amount = isAmount(question) ? event.outcomes[question.key] : undefined;
         if (amount !== undefined) remembered(amounts, question.key, () => []).push(amount);
         const text = writtenIn(event, question);
@@ -44,7 +50,7 @@ export function createRoutine(taxonomy: Taxonomy): Routine {
     },
     quantiles: (questions) =>
       questions.flatMap(({ key }) => {
-        const sorted = (amounts.get(key) ?? []).slice(-MOST_AMOUNTS).sort((a, b) => a - b);
+        const sorted = [...Float64Array.from((amounts.get(key) ?? []).slice(-MOST_AMOUNTS)).sort()];
         if (sorted.length < FEWEST_AMOUNTS) return [];
         const of = (share: number): number => quantileSorted(sorted, share);
         return [{ kind: 'quantiles', question: key, low: of(0.25), median: of(0.5), high: of(0.75), top: of(0.9) }];

@@ -1,6 +1,6 @@
 import { median } from 'simple-statistics';
 import { remembered } from '../../src/base/collections.js';
-import type { Figure } from '../../src/simulators/figures.js';
+import type { Figure, Likeness } from '../../src/simulators/figures.js';
 import { createHabits, type Habits } from '../../src/simulators/habits.js';
 import type { Event, Scene } from '../../src/trace/event.js';
 import { isAmount, isNumeric, scenarioOf, type Taxonomy } from '../../src/trace/taxonomy.js';
@@ -27,12 +27,15 @@ interface Group {
 }
 
 export function createTallies(taxonomy: Taxonomy): Tallies {
-  const groups = new Map<string, Group>();
-  const keyOf = (scenario: string, name?: Name): string => `${scenario}\0${name?.of}\0${name?.term}`;
-  const eventsOf = (scenario: string, name?: Name): readonly Event[] => groups.get(keyOf(scenario, name))?.events ?? [];
+  const scenarios = new Map<string, { all: Group; named: Map<Likeness, Map<string, Group>> }>();
+  function groupOf(scenario: string, name?: Name): Group | undefined {
+    const own = scenarios.get(scenario);
+    return name ? own?.named.get(name.of)?.get(name.term) : own?.all;
+  }
+  const eventsOf = (scenario: string, name?: Name): readonly Event[] => groupOf(scenario, name)?.events ?? [];
 
   function tallyOf(scenario: string, name?: Name): Figure[] {
-    const group = groups.get(keyOf(scenario, name));
+    const group = groupOf(scenario, name);
     if (!group) return [];
     group.habits ??= createHabits(taxonomy);
     const habits = group.habits.catchUp(group.events);
@@ -51,8 +54,14 @@ export function createTallies(taxonomy: Taxonomy): Tallies {
 
   return {
     add(event, names) {
-      for (const name of [undefined, ...names])
-        remembered(groups, keyOf(event.scenario, name), (): Group => ({ events: [] })).events.push(event);
+      const { all, named } = remembered(scenarios, event.scenario, () => ({ all: { events: [] }, named: new Map() }));
+      all.events.push(event);
+      for (const { of, term } of names) {
+        const groups = remembered(named, of, () => new Map<string, Group>());
+        const group = groups.get(term);
+        if (group) group.events.push(event);
+        else groups.set(term, { events: [event] });
+      }
     },
     like({ scenario }, names) {
       const countOf = (name: Name): number => eventsOf(scenario, name).length;

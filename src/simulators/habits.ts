@@ -17,28 +17,42 @@ export interface Habits {
   lastAnswer(question: Question): Answer | undefined;
 }
 
-const noHabit = (): { count: number; sum: number; last: number } => ({ count: 0, sum: 0, last: 0 });
+type Counting = { count: number; sum: number; last: number };
+
+const noHabit = (): Counting => ({ count: 0, sum: 0, last: 0 });
 
 export function createHabits(taxonomy: Taxonomy): Habits {
-  const tallies = new Map<string, ReturnType<typeof noHabit>>();
+  const tallies = new Map<string, Counting>();
   const answers = new Map<string, Answer>();
+  /** By scenario: its questions, and for each that has been met, its tally. */
+  const scenarios = new Map<string, { numeric: { key: string; tally: Counting | undefined }[]; others: Question[] }>();
+  function questionsOf(scenario: string) {
+    const { questions } = scenarioOf(taxonomy, scenario);
+    const numeric = questions.filter(isNumeric).map(({ key }) => ({ key, tally: undefined }));
+    return { numeric, others: questions.filter((question) => !isNumeric(question)) };
+  }
+
+  function add(event: Event): void {
+    const { scenario, outcomes } = event;
+    const { numeric, others } = scenarios.get(scenario) ?? remembered(scenarios, scenario, () => questionsOf(scenario));
+    for (const question of others) {
+      const truth = kindOf(question).truth(question, event);
+      if (truth !== undefined) answers.set(question.key, truth);
+    }
+    for (const each of numeric) {
+      const outcome = outcomes[each.key];
+      if (outcome === undefined) continue;
+      each.tally ??= remembered(tallies, each.key, noHabit);
+      each.tally.count += 1;
+      each.tally.sum += outcome;
+      each.tally.last = outcome;
+    }
+  }
+
   let seen = 0;
   const habits: Habits = {
     catchUp(past) {
-      for (const event of past.slice(seen)) {
-        for (const question of scenarioOf(taxonomy, event.scenario).questions) {
-          const truth = isNumeric(question) ? undefined : kindOf(question).truth(question, event);
-          if (truth !== undefined) answers.set(question.key, truth);
-        }
-        const { outcomes } = event;
-        for (const key in outcomes) {
-          const outcome = outcomes[key] as number;
-          const tally = remembered(tallies, key, noHabit);
-          tally.count += 1;
-          tally.sum += outcome;
-          tally.last = outcome;
-        }
-      }
+      for (let place = seen; place < past.length; place++) add(past[place] as Event);
       seen = past.length;
       return habits;
     },

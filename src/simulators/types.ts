@@ -3,6 +3,7 @@ import type { Embedder, Endpoint, Reply, Request, Usage } from '../models/types.
 import type { Prediction, Target } from '../tasks/target.js';
 import type { Templates } from '../text/templates.js';
 import type { Tokenizer } from '../text/tokenizer.js';
+import type { FieldValue } from '../trace/content.js';
 import type { Crowd } from '../trace/crowd.js';
 import type { Event, Language, Person, Scene } from '../trace/event.js';
 import type { Taxonomy } from '../trace/taxonomy.js';
@@ -38,8 +39,8 @@ export interface Tools {
   readonly templates: Templates;
   /** An event, a scene or a whole recall as a prompt shows it. */
   render(shown: Event | Scene | Recall): string;
-  /** An event with no more in its context than a prompt shows. */
-  asShown(event: Event): Event;
+  /** An event's fields, with no more in them than a prompt shows. */
+  shownFields(event: Event): readonly FieldValue[];
   /** The most tokens that an event, a figure or a note adds to a prompt. */
   size(part: Event | Figure | string): number;
   /** An event's tokens where it follows another, whose date it may share. */

@@ -1,4 +1,5 @@
 import { at } from '../base/collections.js';
+import { ranked } from '../base/ranked.js';
 
 const SATURATION = 1.2;
 const LENGTH_WEIGHT = 0.75;
@@ -41,7 +42,7 @@ export function createBm25(): Bm25 {
       for (const word of words) {
         const list = postings.get(word);
         if (!list) postings.set(word, [document, 1]);
-        else if (list[list.length - 2] === document) list[list.length - 1] = at(list, list.length - 1) + 1;
+        else if (list[list.length - 2] === document) list[list.length - 1] = (list[list.length - 1] as number) + 1;
         else list.push(document, 1);
       }
     },
@@ -67,11 +68,11 @@ export function createBm25(): Bm25 {
 
 /** The places of the `count` highest scores, best first. Of equal scores, the later place wins. */
 export function topPlaces(scores: ArrayLike<number>, count: number): number[] {
-  const bar = Float64Array.from(scores).sort()[scores.length - count] ?? Number.NEGATIVE_INFINITY;
+  const bar = count > 0 && scores.length >= count ? ranked(scores, scores.length - count) : Number.NEGATIVE_INFINITY;
   const above: number[] = [];
   const level: number[] = [];
   for (let place = scores.length - 1; place >= 0; place--) {
-    const score = at(scores, place);
+    const score = scores[place] as number;
     if (score > bar) above.push(place);
     else if (score === bar && level.length < count) level.push(place);
   }

@@ -3,6 +3,7 @@
 import { remembered } from '../base/collections.js';
 import type { Json } from '../base/json.js';
 import { cutText, oneLine } from '../base/strings.js';
+import type { FieldValue } from '../trace/content.js';
 import type { Event } from '../trace/event.js';
 import { seenFields } from '../trace/scene.js';
 import type { Field, Scenario } from '../trace/taxonomy.js';
@@ -81,7 +82,7 @@ export interface FieldKind {
   readonly isUnnamed: boolean;
 }
 
-export interface ShortField {
+export interface ShortField extends FieldValue {
   readonly kind: FieldKind;
   readonly value: string | number | boolean;
 }
@@ -124,14 +125,14 @@ export function compactor(scenario: Scenario): (event: Event) => ShortField[] {
   const { prose } = WIDTH;
 
   return (event) => {
-    const all: { kind: FieldKind; value: Json }[] = [];
+    const all: (FieldValue & { kind: FieldKind })[] = [];
     let isTitled = false;
     let isDescribed = false;
     for (const { key, field, value } of seenFields(event, scenario)) {
       const kind = known.get(key) ?? remembered(known, key, () => kindOf(key, field));
       isTitled ||= kind.role === 'title';
       isDescribed ||= isTitled || kind.isProse;
-      all.push({ kind, value });
+      all.push({ key, field, kind, value });
     }
     const said = [''];
     const families: string[] = [];

@@ -1,8 +1,8 @@
 // A slate is no field to print or to shorten: a scene lists its options, and a past event tells its picks.
 import { oneLine } from '../base/strings.js';
-import type { Event, Language, Scene } from '../trace/event.js';
+import type { Language, Scene } from '../trace/event.js';
 import { isChoice, optionText, ownChoices } from '../trace/questions/choice.js';
-import { optionsOf, takenField } from '../trace/questions/options.js';
+import { optionsOf } from '../trace/questions/options.js';
 import { appliesTo } from '../trace/scene.js';
 import { type Scenario, scenarioOf, type Taxonomy, wordsIn } from '../trace/taxonomy.js';
 import { clipped } from './compact.js';
@@ -41,13 +41,4 @@ export function briefSlates(scene: Scene, scenario: Scenario, language: Language
     const value = [...shown, ...(options.length > shown.length ? ['…'] : [])].join('; ');
     return value ? [{ label: `${wordsIn(HEADING, language)} ${oneLine(question.key)}`, value }] : [];
   });
-}
-
-/** A shortened event with the slates of the whole one, by which its picks are told. */
-export function withSlatesOf(whole: Event, short: Event, taxonomy: Taxonomy): Event {
-  const keys = ownChoices(scenarioOf(taxonomy, whole.scenario)).flatMap(({ slate }) =>
-    slate ? [slate, takenField(slate)] : [],
-  );
-  const kept = Object.entries(whole.context).filter(([key]) => keys.includes(key));
-  return kept.length > 0 ? { ...short, context: { ...short.context, ...Object.fromEntries(kept) } } : short;
 }

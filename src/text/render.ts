@@ -9,7 +9,7 @@ import { plainTime } from '../trace/time-text.js';
 import { usualLabel } from '../trace/usual-labels.js';
 import { turnsOf } from '../trace/values.js';
 import { clipped, compactor, EXACT_COUNTS, type FieldKind, type ShortField } from './compact.js';
-import { briefSlates, withOptions, withoutSlates, withSlatesOf } from './options.js';
+import { briefSlates, withOptions, withoutSlates } from './options.js';
 import type { Templates } from './templates.js';
 
 export const RENDERINGS = ['compact', 'full'] as const;
@@ -24,8 +24,8 @@ export interface Renderer {
   event(event: Event): string;
   /** The line that stands over a day's events. It is empty where an event tells its own date. */
   day(event: Event): string;
-  /** An event with no more in its context than `event` shows. */
-  asShown(event: Event): Event;
+  /** An event's fields, with no more in them than `event` shows. */
+  shownFields(event: Event): readonly FieldValue[];
   scene(scene: Scene): string;
   /** A past event's scene, with the true answer to each question. */
   example(scene: Scene, event: Event): string;
@@ -90,7 +90,7 @@ export function createRenderer(
   }
   const shortFields = new WeakMap<Event, ShortField[]>();
   const compactOf = (event: Event): ShortField[] =>
-    remembered(shortFields, event, () => wordingOf(event).compact(event));
+    shortFields.get(event) ?? remembered(shortFields, event, () => wordingOf(event).compact(event));
   // A user's template of a whole event is given the whole event.
   const own = new Set(templates.overridden);
   const isBrief = (scenario: string): boolean =>
@@ -210,11 +210,7 @@ export function createRenderer(
   return {
     deeds: (event) => deeds(event),
     day: (event) => (isBrief(event.scenario) ? templates.render('day', { date: plainTime(event).slice(0, 10) }) : ''),
-    asShown(event) {
-      if (!isBrief(event.scenario)) return event;
-      const context = Object.fromEntries(compactOf(event).map(({ kind, value }) => [kind.key, value]));
-      return withSlatesOf(event, { ...event, context }, taxonomy);
-    },
+    shownFields: (event) => (isBrief(event.scenario) ? compactOf(event) : seenFields(event, wordingOf(event).scenario)),
     event(event) {
       const { scenario, dialogues } = wordingOf(event);
       const turns = dialogues.length > 0 ? dialogues.flatMap((rule) => turnsOf(event, rule)) : [];

@@ -87,9 +87,9 @@ export function categoriesOf(shown: Event | Scene, scenario: Scenario): string[]
 
 /** What an event or a scene is about: its text fields (of some roles only, if given) and the user's own words. */
 export function contentOf(shown: Event | Scene, scenario: Scenario, roles?: readonly Field['role'][]): string {
-  const parts = [...fieldsOf(shown.context, scenario), ...optionFields(shown, scenario)]
-    .filter(({ field }) => field.role !== undefined && (!roles || roles.includes(field.role)))
-    .map(({ value }) => textIn(value));
+  const parts: string[] = [];
+  for (const { field, value } of fieldsOf(shown.context, scenario).concat(optionFields(shown, scenario)))
+    if (field.role !== undefined && (!roles || roles.includes(field.role))) parts.push(textIn(value));
   const own = (turns: readonly Turn[]): string[] => turns.filter(({ role }) => role === 'user').map(({ text }) => text);
   if (!('actions' in shown)) return [...parts, ...own(shown.turns ?? [])].join('\n');
   for (const question of scenario.questions) {

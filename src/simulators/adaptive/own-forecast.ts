@@ -58,11 +58,11 @@ interface OwnForecaster {
  * Forecasts from the figures of a ledger. Where the recall has none, it counts them from the recalled events, so a
  * memory and a budget change its score as they would a language model's.
  */
-export function createOwnForecaster({ taxonomy, asShown }: Pick<Tools, 'taxonomy' | 'asShown'>): OwnForecaster {
+export function createOwnForecaster({ taxonomy, shownFields }: Pick<Tools, 'taxonomy' | 'shownFields'>): OwnForecaster {
   const knownTerms = new WeakMap<Event | Scene, Terms>();
   const termsFor: typeof termsOf = (shown, scenario) =>
     knownTerms.get(shown) ??
-    remembered(knownTerms, shown, () => termsOf('actions' in shown ? asShown(shown) : shown, scenario));
+    remembered(knownTerms, shown, () => termsOf(shown, scenario, 'actions' in shown ? shownFields(shown) : undefined));
   /** By user: the last recall's count, to go on from where the next one only adds to it. */
   const counts = new Map<string, { events: readonly Event[]; tracker: Tracker }>();
 

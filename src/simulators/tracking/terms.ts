@@ -1,6 +1,8 @@
+import { remembered } from '../../base/collections.js';
 import { keywordsOf } from '../../base/words.js';
-import { fieldsOf } from '../../trace/content.js';
+import { type FieldValue, fieldsOf } from '../../trace/content.js';
 import type { Event, Scene } from '../../trace/event.js';
+import type { Utterance } from '../../trace/rules.js';
 import { seenFields } from '../../trace/scene.js';
 import type { Scenario } from '../../trace/taxonomy.js';
 import { numberIn, textIn, utteranceOf } from '../../trace/values.js';
@@ -22,12 +24,32 @@ const MOST_WORDS = 24;
 /** A description stands in for a missing title, but only its start. */
 const DESCRIPTION_START = 160;
 
-export function termsOf(shown: Event | Scene, scenario: Scenario): Terms {
+/** By field, and then by band. A map finds a string that it has met before much sooner than an equal one. */
+const bands = new Map<string, Map<number, string>>();
+
+function bandOf(key: string, amount: number): string {
+  const band = Math.sign(amount) * Math.round(Math.log2(1 + Math.abs(amount)));
+  const names = bands.get(key) ?? remembered(bands, key, () => new Map<number, string>());
+  return names.get(band) ?? remembered(names, band, () => `${key}:${band}`);
+}
+
+const searches = new WeakMap<Scenario, Utterance[]>();
+
+const searchesIn = (scenario: Scenario): Utterance[] =>
+  searches.get(scenario) ??
+  remembered(searches, scenario, () =>
+    scenario.questions.flatMap((each) => (each.kind === 'text' && !each.truth.dialogue ? each.truth : [])),
+  );
+
+export function termsOf(
+  shown: Event | Scene,
+  scenario: Scenario,
+  fields: readonly FieldValue[] = 'tags' in shown ? seenFields(shown, scenario) : fieldsOf(shown.context, scenario),
+): Terms {
   const categories: string[] = [];
   const sizes: string[] = [];
   let title = '';
   let description = '';
-  const fields = 'tags' in shown ? seenFields(shown, scenario) : fieldsOf(shown.context, scenario);
   for (const { key, field, value } of fields) {
     if (field.role === 'category') {
       for (const part of field.separator ? textIn(value).split(field.separator) : [textIn(value)])
@@ -40,18 +62,15 @@ export function termsOf(shown: Event | Scene, scenario: Scenario): Terms {
       (shown.item === undefined || String(value) !== shown.item)
     ) {
       const amount = numberIn(value);
-      sizes.push(
-        `${key}:${amount === undefined ? value : Math.sign(amount) * Math.round(Math.log2(1 + Math.abs(amount)))}`,
-      );
+      sizes.push(amount === undefined ? `${key}:${value}` : bandOf(key, amount));
     }
   }
   let written = '';
-  for (const question of 'actions' in shown ? scenario.questions : []) {
-    if (question.kind === 'text' && !question.truth.dialogue)
-      written += ` ${utteranceOf(shown as Event, question.truth)?.text ?? ''}`;
-  }
+  if ('actions' in shown)
+    for (const rule of searchesIn(scenario)) written += ` ${utteranceOf(shown, rule)?.text ?? ''}`;
+  const text = (title + written).trim() || description;
   const words: string[] = [];
-  for (const word of keywordsOf(`${categories.join(' ')} ${(title + written).trim() || description}`))
+  for (const word of keywordsOf(categories.length > 0 ? `${categories.join(' ')} ${text}` : text))
     if (words.length < MOST_WORDS && !words.includes(word)) words.push(word);
   return { title: title.trim(), description, categories, words, sizes };
 }

@@ -60,7 +60,7 @@ export function toolsOf(
         .join('')
         .trimEnd();
     },
-    asShown: renderCache.renderer.asShown,
+    shownFields: renderCache.renderer.shownFields,
     size: (part) => renderCache.of(part).tokens,
     sizeAfter: renderCache.sizeAfter,
     sizeOf: renderCache.sizeOf,
