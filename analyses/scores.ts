@@ -1,4 +1,4 @@
-import { max, mean } from 'simple-statistics';
+import { someIn } from '../src/base/collections.js';
 import { counted } from '../src/base/strings.js';
 import type { RunUsage } from '../src/runs/benchmark-run.js';
 import type { EvalRun } from '../src/runs/eval-run.js';
@@ -110,7 +110,7 @@ export function scoreRun(run: EvalRun): Scores {
 }
 
 function hyperactivityOf(run: EvalRun): Scores['hyperactivity'] {
-  if (![...run.predictions.values()].some(({ own }) => own)) return undefined;
+  if (!someIn(run.predictions.values(), ({ own }) => own)) return undefined;
   const { positive } = activityOf(columnsOf(run, isRate, asSaid)).overall;
   return (
     positive && {
@@ -122,14 +122,23 @@ function hyperactivityOf(run: EvalRun): Scores['hyperactivity'] {
   );
 }
 
-function contextOf(run: EvalRun): Context {
-  const shown = Array.from(run.shown.values(), ({ tokens, events, givenUp }) => ({ tokens, events, givenUp }));
-  const tokens = shown.flatMap((each) => each.tokens ?? []);
-  const average = (values: number[]): number | null => (values.length > 0 ? rounded(mean(values), 1) : null);
+function contextOf({ shown }: EvalRun): Context {
+  const all = { count: 0, events: 0, givenUp: 0 };
+  const budgeted = { count: 0, tokens: 0, most: 0 };
+  for (const { tokens, events, givenUp = 0 } of shown.values()) {
+    all.count += 1;
+    all.events += events;
+    all.givenUp += givenUp;
+    if (tokens === null) continue;
+    budgeted.count += 1;
+    budgeted.tokens += tokens;
+    budgeted.most = Math.max(budgeted.most, tokens);
+  }
+  const average = (total: number, count: number): number | null => (count > 0 ? rounded(total / count, 1) : null);
   return {
-    meanTokens: average(tokens),
-    maxTokens: tokens.length > 0 ? max(tokens) : null,
-    meanEvents: average(shown.map(({ events }) => events)),
-    meanGivenUp: average(shown.map(({ givenUp = 0 }) => givenUp)),
+    meanTokens: average(budgeted.tokens, budgeted.count),
+    maxTokens: budgeted.count > 0 ? budgeted.most : null,
+    meanEvents: average(all.events, all.count),
+    meanGivenUp: average(all.givenUp, all.count),
   };
 }

@@ -77,7 +77,7 @@ export function once<T>(make: () => T): () => T {
 }
 
 /** How many items pass a test, where all that do come first. */
-export function leading<T>(items: readonly T[], passes: (item: T) => boolean): number {
+export function leading<T>(items: ArrayLike<T>, passes: (item: T) => boolean): number {
   let [low, high] = [0, items.length];
   while (low < high) {
     const middle = (low + high) >>> 1;

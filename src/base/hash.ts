@@ -8,5 +8,5 @@ export function hashOf(value: unknown): string {
 
 /** A number in [0, 1) that depends only on its parts: a draw that needs no generator, in any order or process. */
 export function drawFor(...parts: readonly (string | number)[]): number {
-  return hash('sha256', JSON.stringify(parts), 'buffer').readUIntBE(0, 6) / 2 ** 48;
+  return Number.parseInt(hash('sha256', JSON.stringify(parts)).slice(0, 12), 16) / 2 ** 48;
 }

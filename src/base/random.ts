@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { at } from './collections.js';
 
 export const DEFAULT_SEED = 42;
@@ -8,11 +8,13 @@ export type Random = () => number;
 
 /** A quick generator (sfc32), seeded by its parts. */
 export function seeded(...parts: readonly (string | number)[]): Random {
-  const digest = createHash('sha256').update(JSON.stringify(parts)).digest();
-  let a = digest.readInt32BE(0);
-  let b = digest.readInt32BE(4);
-  let c = digest.readInt32BE(8);
-  let d = digest.readInt32BE(12);
+  // As text, since a buffer takes longer to make than the hash.
+  const digest = hash('sha256', JSON.stringify(parts));
+  const word = (place: number): number => Number.parseInt(digest.slice(8 * place, 8 * place + 8), 16) | 0;
+  let a = word(0);
+  let b = word(1);
+  let c = word(2);
+  let d = word(3);
   return () => {
     const next = (((a + b) | 0) + d) | 0;
     d = (d + 1) | 0;

@@ -79,15 +79,17 @@ interface Appender {
   close(): void;
 }
 
-function indexed({ set, ...records }: Shelves, damaged: number, file?: Appender): Journal {
+function indexed({ set, setAside, ...records }: Shelves, damaged: number, file?: Appender): Journal {
   return {
     ...records,
     damaged,
     put(type, key, value) {
       const line = `${JSON.stringify({ type, key, value })}\n`;
+      const place = file?.append(line);
+      if (place && setAside(type, key, place.start)) return;
       // As a resume would read it. The caller's value may also hold slices, which keep long texts alive.
       const kept = JSON.parse(line) as { key: string; value: unknown };
-      set(type, kept.key, kept.value, file?.append(line));
+      set(type, kept.key, kept.value, place);
     },
     close: () => file?.close(),
   };

@@ -16,6 +16,8 @@ const NEWLINE = 10;
 export interface Shelves extends Pick<Log, 'types' | 'get' | 'all' | 'has'> {
   /** `line` is where the file holds it. One with no line always stays in memory. */
   set(type: string, key: string, value: unknown, line?: { start: number; bytes: number }): void;
+  /** Keeps only where a record's line starts, if its type is known to be large. It tells whether it did. */
+  setAside(type: string, key: string, start: number): boolean;
 }
 
 interface Shelf {
@@ -117,6 +119,15 @@ export function openShelves(path: string, keptBytes = KEPT_BYTES): Shelves {
     Object.assign(shelf, { near, starts: new Map(), bytes: 0 });
   }
 
+  function setAside(type: string, key: string, start: number): boolean {
+    const shelf = shelves.get(type);
+    if (!shelf?.far.size) return false;
+    if (!has(shelf, key)) shelf.size += 1;
+    shelf.near.delete(key);
+    note(shelf, key, start);
+    return true;
+  }
+
   return {
     types: () => [...shelves.keys()],
     has(type, key) {
@@ -139,7 +150,9 @@ export function openShelves(path: string, keptBytes = KEPT_BYTES): Shelves {
         get: (key) => get(shelf, key) as T | undefined,
       });
     },
+    setAside,
     set(type, key, value, line) {
+      if (line && setAside(type, key, line.start)) return;
       const shelf = remembered(
         shelves,
         type,
@@ -150,8 +163,7 @@ export function openShelves(path: string, keptBytes = KEPT_BYTES): Shelves {
       if (!line) return void shelf.starts.delete(key);
       shelf.starts.set(key, line.start);
       shelf.bytes += line.bytes;
-      // Once a type is known to be large, its records are let go while they are young, which costs the collector least.
-      if (shelf.bytes > (shelf.far.size > 0 ? keptBytes / 64 : keptBytes)) putAway(shelf);
+      if (shelf.bytes > keptBytes) putAway(shelf);
     },
   };
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { DuckDBDoubleVector } from '@duckdb/node-api';
 import { at } from '../base/collections.js';
 import type { Database } from './database.js';
@@ -15,8 +15,8 @@ export interface RunningTotals {
 type Key = readonly [number, number];
 
 export function keyOf(text: string): Key {
-  const digest = createHash('md5').update(text).digest();
-  return [digest.readUIntBE(0, 6), digest.readUIntBE(6, 6)];
+  const digest = hash('md5', text);
+  return [Number.parseInt(digest.slice(0, 12), 16), Number.parseInt(digest.slice(12, 24), 16)];
 }
 
 /** A row is its key, its time, then its totals. */
@@ -29,7 +29,8 @@ function lastUpTo(rows: ArrayLike<number>, width: number, count: number, key: Ke
   while (low < high) {
     const middle = (low + high) >>> 1;
     const start = middle * width;
-    const order = at(rows, start) - key[0] || at(rows, start + 1) - key[1] || at(rows, start + 2) - time;
+    const order =
+      (rows[start] as number) - key[0] || (rows[start + 1] as number) - key[1] || (rows[start + 2] as number) - time;
     if (order <= 0) low = middle + 1;
     else high = middle;
   }

@@ -33,9 +33,9 @@ export class Scale {
     return this.isSkewed ? Math.sign(value) * Math.expm1(Math.abs(value)) : value;
   }
 
-  /** A modelled value as an answer: back on its own scale, and within the question's bounds. */
-  amountOf(value: number): number {
-    return Number(Math.min(this.max, Math.max(this.min, this.from(value))).toPrecision(6));
+  /** A modelled value back on its own scale, and within the question's bounds. */
+  within(value: number): number {
+    return Math.min(this.max, Math.max(this.min, this.from(value)));
   }
 }
 
@@ -47,7 +47,8 @@ export const scaleOf = (question: Question): Scale =>
 export const isSkewed = (question: Question): boolean => scaleOf(question).isSkewed;
 export const toScale = (question: Question, value: number): number => scaleOf(question).to(value);
 export const fromScale = (question: Question, value: number): number => scaleOf(question).from(value);
-export const amountOf = (question: Question, value: number): number => scaleOf(question).amountOf(value);
+export const asAnswer = (amount: number): number => Number(amount.toPrecision(6));
+export const amountOf = (question: Question, value: number): number => asAnswer(scaleOf(question).within(value));
 
 export function logistic(logit: number): number {
   return 1 / (1 + Math.exp(-logit));
