@@ -91,7 +91,7 @@ export function tradeoffOf(runs: readonly VariedRun[], comparison: Comparison): 
     if (!run) return [];
     const { simulator, modelOptions, memory, memoryOptions, budget } = run.settings;
     const mean = (field: 'tokens' | 'events'): number | null => {
-      const total = knownSum([...run.shown.values()].map((shown) => shown[field]));
+      const total = knownSum(Array.from(run.shown.values(), (shown) => shown[field]));
       return total === null || run.shown.size === 0 ? null : Math.round(total / run.shown.size);
     };
     const setting: Setting = {

@@ -1,3 +1,5 @@
+import { limitHeapGrowth } from '../src/base/own-process.js';
+
 /** Changing a flag spoils the cache of compiled code, so it waits until the modules have loaded. */
 const SETTLED_MS = 3000;
 
@@ -5,9 +7,6 @@ const SETTLED_MS = 3000;
 export function tuneRuntime(): void {
   // From Node.js 22, a later start reuses the compiled code of this one.
   (process.getBuiltinModule('node:module') as { enableCompileCache?(): unknown }).enableCompileCache?.();
-  // With memory to spare, V8 lets the heap reach four times what is in use. Twice halves a long run's peak, at no cost in time.
-  setTimeout(
-    () => process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=100'),
-    SETTLED_MS,
-  ).unref();
+  // That halves a long run's peak, at no cost in time.
+  setTimeout(() => limitHeapGrowth(100), SETTLED_MS).unref();
 }

@@ -49,21 +49,19 @@ export async function writePlan<T extends Types>(
   journal.put(PLAN, '', { ...plan.about, ...counts });
 }
 
-/** Makes cases that hold all but their `bulky` fields, which they read from `whole`. */
+/** Makes cases that hold all but their `bulky` fields, which they read from their `kept` record. */
 function lightener<Case extends { id: string }>(
   bulky: readonly (keyof Case & string)[],
-  whole: (id: string) => Case,
+  kept: (id: string) => Case,
 ): (full: Case) => Case {
   // Cases of one class share a layout, and so take a tenth of the memory that each with its own would.
   class Light {}
-  let last: Case | undefined;
   const readers = bulky.map((name): [string, PropertyDescriptor] => [
     name,
     {
       enumerable: true,
       get(this: Case) {
-        if (last?.id !== this.id) last = whole(this.id);
-        return last[name];
+        return kept(this.id)[name];
       },
     },
   ]);
@@ -85,7 +83,9 @@ export function readPlan<T extends Types>(journal: Log, storage: Storage<T>): St
     const records = journal.all<object>(type);
     const whole = (id: string): T['case'] => restore({ id, ...records.get(id) });
     const held =
-      storage.bulky && records instanceof LazyMap ? lightener(storage.bulky, whole) : (each: T['case']) => each;
+      storage.bulky && records instanceof LazyMap
+        ? lightener(storage.bulky, (id) => records.get(id) as T['case'])
+        : (each: T['case']) => each;
     return Array.from(records.keys(), (id) => held(whole(id))).sort(storage.order);
   }
   const [cases, training] = [casesOf(CASE), casesOf(TRAINING)];

@@ -7,7 +7,7 @@ import type { VariedRun } from '../../analyses/tradeoff.js';
 import { at } from '../../src/base/collections.js';
 import { counted } from '../../src/base/strings.js';
 import { judgeKey } from '../../src/runs/several.js';
-import { grade } from '../../src/scoring/grade.js';
+import { gradeFloors } from '../../src/scoring/grade.js';
 import { headlineOf } from '../../src/scoring/headline.js';
 import { MIN_CLUSTERS } from '../../src/scoring/inference.js';
 import { PAPER } from '../../src/scoring/paper.js';
@@ -48,7 +48,7 @@ const fullest = (cohort: readonly ScoredRun[]): ScoredRun =>
 function floorRows(run: ScoredRun, keys: readonly string[]): Cell[][] {
   const { floors, skill } = run.scores;
   const baselines = new Map(
-    Object.entries(run.floors).map(([name, answers]) => [name, headlineOf(grade(run, answers))]),
+    gradeFloors(run, run.floors).map(([name, graded]) => [name, headlineOf(graded)]),
   );
   const cell = (key: string): Cell => {
     const floor = floors[key];

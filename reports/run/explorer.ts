@@ -69,16 +69,16 @@ export function statedText(question: Question, scene: Scene, prediction: Marked 
   return mark === undefined ? text : `${text} (marked ${formatNumber(mark, { digits: 1 })} of 10)`;
 }
 
-function outcomeOf(question: Question, { scene, truth: truths }: Case, given: Marked | undefined): [Outcome, number?] {
+function outcomeOf(question: Question, target: Case, given: Marked | undefined): [Outcome, number?] {
   const kind = kindOf(question);
-  const [truth = '', answer] = [truths[question.key], given?.answers[question.key]];
+  const [truth = '', answer] = [target.truth[question.key], given?.answers[question.key]];
   if (!kind.is(answer)) return ['unanswered'];
   if (truth === '') return ['open'];
   if (question.kind === 'text') {
     const mark = meanMark(given, question.key);
     return [mark === undefined ? 'ungraded' : mark < LEAST_MARK ? 'miss' : 'hit'];
   }
-  const pair = kind.grade(question, { truth, answer, scene });
+  const pair = kind.grade(question, { truth, answer, target });
   if (isRate(question)) {
     if (pair.answer === pair.truth) return ['hit'];
     const size = Math.abs((given?.probabilities?.[question.key] ?? pair.answer) - pair.truth);

@@ -28,3 +28,12 @@ export function beginHosting(): boolean {
   });
   return true;
 }
+
+let heapGrowth = Number.POSITIVE_INFINITY;
+
+/** With memory to spare, V8 lets the heap reach four times what is in use. This lowers that, if the process is ours. */
+export function limitHeapGrowth(percent: number): void {
+  if (state === 'lent' || percent >= heapGrowth) return;
+  heapGrowth = percent;
+  process.getBuiltinModule('node:v8').setFlagsFromString(`--heap-growing-percent=${percent}`);
+}

@@ -4,6 +4,7 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { remembered } from '../base/collections.js';
 import { fileError } from '../base/files.js';
 import { LazyMap } from '../base/lazy-map.js';
+import { limitHeapGrowth } from '../base/own-process.js';
 import type { Log } from '../models/types.js';
 
 /** Of one type's lines. Their values take a few times as much. */
@@ -11,6 +12,8 @@ const KEPT_BYTES = 2 ** 23;
 const BLOCK_BYTES = 2 ** 16;
 /** Readers go through several stretches of the file at once, such as the plan and the answers. */
 const KEPT_BLOCKS = 64;
+/** In percent. The index and the plan of a large run are most of its heap, and stay. */
+const LARGE_RUN_GROWTH = 50;
 const NEWLINE = 10;
 
 export interface Shelves extends Pick<Log, 'types' | 'get' | 'all' | 'has'> {
@@ -28,6 +31,8 @@ interface Shelf {
   size: number;
   /** By a key's ending, and then by its slot: one more than the start of its line, or 0. */
   far: Map<string, Float64Array>;
+  /** The record last read from the file. Readers often take several parts of one in turn. */
+  last?: { place: number; value: unknown };
 }
 
 const openFiles = new FinalizationRegistry<number>(closeSync);
@@ -41,20 +46,25 @@ function lineReader(path: string): (start: number) => string {
     throw fileError(error, path);
   }
   const blocks = new Map<number, Buffer>();
-  function bytesAt(start: number, length: number): Buffer {
-    const bytes = Buffer.allocUnsafe(length);
-    return bytes.subarray(0, readSync(file, bytes, 0, length, start));
+  function bytesAt(start: number, bytes: Buffer): Buffer {
+    return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, start));
+  }
+  /** A new buffer for each block would keep the collector running, so the oldest block's is used again. */
+  function spareBlock(): Buffer {
+    const [oldest] = blocks.size < KEPT_BLOCKS ? [] : blocks;
+    if (!oldest) return Buffer.allocUnsafeSlow(BLOCK_BYTES);
+    blocks.delete(oldest[0]);
+    return Buffer.from(oldest[1].buffer);
   }
   function read(start: number): string {
     const from = start % BLOCK_BYTES;
-    const block = remembered(blocks, start - from, () => bytesAt(start - from, BLOCK_BYTES));
-    if (blocks.size > KEPT_BLOCKS) blocks.delete(blocks.keys().next().value as number);
+    const block = remembered(blocks, start - from, () => bytesAt(start - from, spareBlock()));
     const end = block.indexOf(NEWLINE, from);
     if (end >= 0) return block.toString('utf8', from, end);
     // The file may have grown since.
     if (block.length < BLOCK_BYTES) blocks.delete(start - from);
-    for (let length = BLOCK_BYTES / 4; ; length *= 4) {
-      const bytes = bytesAt(start, length);
+    for (let length = BLOCK_BYTES / 32; ; length *= 4) {
+      const bytes = bytesAt(start, Buffer.allocUnsafe(length));
       const last = bytes.indexOf(NEWLINE);
       if (last >= 0 || bytes.length < length) return bytes.toString('utf8', 0, last < 0 ? undefined : last);
     }
@@ -86,7 +96,10 @@ export function openShelves(path: string, keptBytes = KEPT_BYTES): Shelves {
   function get(shelf: Shelf, key: string): unknown {
     if (shelf.near.has(key)) return shelf.near.get(key);
     const place = placeOf(shelf, key);
-    return place && read ? (JSON.parse(read(place - 1).trim()) as { value: unknown }).value : undefined;
+    if (!place || !read) return undefined;
+    if (shelf.last?.place !== place)
+      shelf.last = { place, value: (JSON.parse(read(place - 1).trim()) as { value: unknown }).value };
+    return shelf.last.value;
   }
 
   function* keysOf(shelf: Shelf): Generator<string> {
@@ -108,6 +121,7 @@ export function openShelves(path: string, keptBytes = KEPT_BYTES): Shelves {
   }
 
   function putAway(shelf: Shelf): void {
+    limitHeapGrowth(LARGE_RUN_GROWTH);
     read ??= lineReader(path);
     // A caller may still be reading the map that it was given.
     const near = new Map<string, unknown>();

@@ -6,7 +6,8 @@ import type { RunUsage } from './benchmark-run.js';
 
 /** What a plug-in said that it spent by itself. */
 export function pluginUsage(responses: Iterable<Pick<Response, 'usage'>>, model: string): RoleUsage | undefined {
-  const usages = [...responses].flatMap(({ usage }) => usage ?? []);
+  const usages: NonNullable<Response['usage']>[] = [];
+  for (const { usage } of responses) if (usage) usages.push(usage);
   if (usages.length === 0) return undefined;
   const [input, output] = [knownSum(usages.map((usage) => usage.input)), knownSum(usages.map((usage) => usage.output))];
   const cost = knownSum(usages.map((usage) => usage.cost));

@@ -1,7 +1,7 @@
 import { at } from '../base/collections.js';
 import type { Prediction } from '../tasks/target.js';
 import type { AnswerSet } from './answer-set.js';
-import { grade } from './grade.js';
+import { gradeFloors } from './grade.js';
 import { corrected, type Finding, type Interval } from './inference.js';
 import { contrast, type Measure, settled } from './measure.js';
 import { headlineMeasures } from './metrics.js';
@@ -27,10 +27,10 @@ export function floorScores(
   answers: FloorAnswers,
   judged: readonly string[],
 ): { floors: Record<string, Floor>; baselines: Record<string, Record<string, number | null>> } {
-  const baselines = Object.entries(answers).map(([baseline, floor]) => ({
+  const baselines = gradeFloors(answerSet, answers).map(([baseline, graded]) => ({
     baseline,
     measures: new Map(
-      [...headlineMeasures(grade(answerSet, floor))].map(([name, measure]) => [name, settled(measure)]),
+      [...headlineMeasures(graded)].map(([name, measure]) => [name, settled(measure)]),
     ),
   }));
   const contests = [...measures].flatMap(([name, own]) => {

@@ -1,4 +1,4 @@
-import { once, sumBy } from '../base/collections.js';
+import { at, once, sumBy } from '../base/collections.js';
 import { changed, type List, listOf } from '../base/lists.js';
 import { numberColumns } from '../base/number-column.js';
 import type { Case, Prediction, Quantiles } from '../tasks/target.js';
@@ -51,7 +51,8 @@ export function seriesOf(graded: readonly Graded[]): Series[] {
 }
 
 interface Rows {
-  add(target: Case, row: Row): void;
+  /** `place` is that of its target, among all in the order of their ids. */
+  add(place: number, row: Row): void;
   all(): List<Row>;
 }
 
@@ -60,20 +61,22 @@ function plainRows(): Rows {
   return { add: (_, row) => rows.push(row), all: () => rows };
 }
 
-function packedRows(): Rows {
-  const targets: Case[] = [];
-  const { truths, answers, probabilities, credits } = numberColumns('truths', 'answers', 'probabilities', 'credits');
+function packedRows(targets: readonly Case[]): Rows {
+  const columns = numberColumns('places', 'truths', 'answers', 'probabilities', 'credits');
+  const { places, truths, answers, probabilities, credits } = columns;
+  let size = 0;
   return {
-    add(target, row) {
-      targets.push(target);
+    add(place, row) {
+      size += 1;
+      places.push(place);
       truths.push(row.truth);
       answers.push(row.answer);
       probabilities.push(row.probability);
       credits.push(row.credit);
     },
     all: () =>
-      listOf(targets.length, (index) => {
-        const { id, user, weight } = targets[index] as Case;
+      listOf(size, (index) => {
+        const { id, user, weight } = targets[places.get(index) as number] as Case;
         const [truth, answer] = [truths.get(index) as number, answers.get(index) as number];
         return { id, user, weight, truth, answer, probability: probabilities.get(index), credit: credits.get(index) };
       }),
@@ -87,50 +90,77 @@ const SILENT: Prediction = { answers: {} };
  * grades those, on just the questions that the set answered. Where a baseline is silent, it expects nothing to happen.
  */
 export function grade(answerSet: AnswerSet, floor?: ReadonlyMap<string, Prediction>): Graded[] {
+  return at(gradeEach(answerSet, [floor]), 0);
+}
+
+/** As `grade` for each of several baselines, but a large run's records are read once. */
+function gradeEach(
+  answerSet: AnswerSet,
+  floors: readonly (ReadonlyMap<string, Prediction> | undefined)[],
+): Graded[][] {
   const { questions, cases, predictions } = answerSet;
+  const targets = cases.toSorted((a, b) => (a.id < b.id ? -1 : 1));
   const series = once(() => [...seriesIn(answerSet), ...choiceSeriesIn(answerSet)]);
-  const byKey = new Map(
-    questions.map((question) => [
-      question.key,
-      { question, rows: isChoice(question) ? plainRows() : packedRows(), unanswered: [] as Asked[] },
-    ]),
-  );
-  for (const target of cases.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
+  const sets = floors.map((floor) => ({
+    floor,
+    byKey: new Map(
+      questions.map((question) => [
+        question.key,
+        { question, rows: isChoice(question) ? plainRows() : packedRows(targets), unanswered: [] as Asked[] },
+      ]),
+    ),
+  }));
+  for (const [place, target] of targets.entries()) {
     const own = predictions.get(target.id) ?? SILENT;
-    const graded = floor ? (floor.get(target.id) ?? SILENT) : own;
     const truths = target.truth;
-    for (const { key } of target.questions) {
-      const entry = byKey.get(key);
-      const truth = truths[key] ?? '';
-      if (!entry || truth === '') continue;
-      const { question } = entry;
-      const given = own.answers[key];
-      const answer =
-        floor && given !== undefined ? (graded.answers[key] ?? kindOf(question).fallback(question)) : given;
-      const row = rowOf(target, question, truth, answer, graded);
-      if (row) entry.rows.add(target, row);
-      else entry.unanswered.push(target);
+    for (const { floor, byKey } of sets) {
+      const graded = floor ? (floor.get(target.id) ?? SILENT) : own;
+      for (const { key } of target.questions) {
+        const entry = byKey.get(key);
+        const truth = truths[key] ?? '';
+        if (!entry || truth === '') continue;
+        const { question } = entry;
+        const given = own.answers[key];
+        const answer =
+          floor && given !== undefined ? (graded.answers[key] ?? kindOf(question).fallback(question)) : given;
+        const row = rowOf(target, question, truth, answer, graded);
+        if (row) entry.rows.add(place, row);
+        else entry.unanswered.push(target);
+      }
     }
   }
-  return [...byKey.values()].map(({ question, rows, unanswered }) => ({
-    key: question.key,
-    kind: question.kind,
-    component: question.component,
-    needsJudge: isJudged(question),
-    rows: rows.all(),
-    unanswered: changed(unanswered, ({ id, user }) => ({ id, user })),
-    series: floor || answerSet.pickedByOutcome ? undefined : () => series().find(({ key }) => key === question.key),
-  }));
+  return sets.map(({ floor, byKey }) =>
+    [...byKey.values()].map(({ question, rows, unanswered }) => ({
+      key: question.key,
+      kind: question.kind,
+      component: question.component,
+      needsJudge: isJudged(question),
+      rows: rows.all(),
+      unanswered: changed(unanswered, ({ id, user }) => ({ id, user })),
+      series: floor || answerSet.pickedByOutcome ? undefined : () => series().find(({ key }) => key === question.key),
+    })),
+  );
+}
+
+/** By the name of each baseline. */
+export function gradeFloors(
+  answerSet: AnswerSet,
+  floors: Readonly<Record<string, ReadonlyMap<string, Prediction>>>,
+): [name: string, graded: Graded[]][] {
+  const names = Object.keys(floors);
+  return names.length > 0
+    ? gradeEach(answerSet, Object.values(floors)).map((graded, place) => [at(names, place), graded])
+    : [];
 }
 
 function rowOf(target: Case, question: Question, truth: Answer, answer: unknown, given: Marked): Row | undefined {
   const kind = kindOf(question);
   if (!kind.is(answer)) return undefined;
-  const { id, user, weight, scene } = target;
+  const { id, user, weight } = target;
   const marks = isJudgeable(target, question) ? given.marks?.[question.key] : undefined;
   const judged = marks && (10 * sumBy(SCALES, (scale) => marks[scale] ?? Number.NaN)) / SCALES.length;
   const probability = isRate(question) ? given.probabilities?.[question.key] : undefined;
-  const pair = kind.grade(question, { truth, answer, scene, judged });
+  const pair = kind.grade(question, { truth, answer, target, judged });
   if (isChoice(question)) {
     const { ranks } = choiceIn(question, target, { ...given, answers: { [question.key]: answer } });
     return ranks && { id, user, weight, ...pair, ranks: once(ranks) };

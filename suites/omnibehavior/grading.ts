@@ -5,7 +5,7 @@ import type { Grading } from '../../engine/grading.js';
 import { at } from '../../src/base/collections.js';
 import { canonicalJson } from '../../src/base/json.js';
 import type { EvalRun } from '../../src/runs/eval-run.js';
-import { grade } from '../../src/scoring/grade.js';
+import { grade, gradeFloors } from '../../src/scoring/grade.js';
 import { checkedMetrics, evalMetrics } from './metrics.js';
 
 /** With every target taken, a seed draws nothing, and a sample is then a part of it. */
@@ -32,7 +32,7 @@ export const evalGrading: Grading<EvalRun> = {
   },
   floors: (run) =>
     Object.fromEntries(
-      Object.entries(run.floors).map(([name, answers]) => [name, { graded: grade(run, answers), repeats: [answers] }]),
+      gradeFloors(run, run.floors).map(([name, graded]) => [name, { graded, repeats: [run.floors[name] ?? new Map()] }]),
     ),
   metrics: evalMetrics,
   checked: checkedMetrics,

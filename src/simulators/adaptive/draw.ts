@@ -9,7 +9,7 @@ import { type Donor, drawAmounts, type Lenders, nearest, quantilesOver, withAmou
 import { describe, type Features, givenFlags } from './features.js';
 import type { Luck } from './luck.js';
 import type { OwnForecast } from './own-forecast.js';
-import { drawPattern, independently, jointOf, type Pattern, patternOf, type Sighting } from './patterns.js';
+import { chanceBy, drawPattern, jointOf, oddsOf, type Pattern, patternOf, type Sighting } from './patterns.js';
 import { chanceFrom, type Learnt } from './scenario-model.js';
 
 /** With fewer of other users' events than this to take amounts from, the user's own join them. */
@@ -29,11 +29,11 @@ function sightingsOf(
   const groups = [...own.values()].map((events) => ({ pattern: patternOf(at(events, 0), flags), seen: events.length }));
   const total = sumBy(groups, ({ seen }) => seen);
   const yeses = (flag: number): number => sumBy(groups, ({ pattern, seen }) => (pattern.includes(flag) ? seen : 0));
-  const chanceOf = independently(flags.map((_, flag) => (yeses(flag) + 0.5) / (total + 1)));
+  const odds = oddsOf(flags.map((_, flag) => (yeses(flag) + 0.5) / (total + 1)));
   return learnt.sightings(groups.map(({ pattern }) => pattern)).map(({ pattern, seen, expected }) => ({
     pattern,
     seen: seen + (own.get(pattern.join())?.length ?? 0),
-    expected: expected + total * chanceOf(pattern),
+    expected: expected + total * chanceBy(odds, pattern),
   }));
 }
 

@@ -1,6 +1,6 @@
 // What the crowd's regression is told of a scene. Its constants are round numbers, chosen on train splits.
 
-import { at } from '../../base/collections.js';
+import { at, sumBy } from '../../base/collections.js';
 import type { Event, Scene } from '../../trace/event.js';
 import { logistic, logitOf, scaleOf, toScale } from '../../trace/scale.js';
 import { isLeaving, leavingIn, openSession } from '../../trace/sessions.js';
@@ -52,7 +52,21 @@ interface Setting {
   before: Event | undefined;
 }
 
-export const unitOf = (question: Question): number => scaleOf(question).unit;
+const SLAB_VALUES = 2 ** 12;
+let slab = new Float32Array(0);
+
+/** Cut from a larger array, since one with memory of its own costs more than its values, in time and in bytes. */
+function joined(...parts: ArrayLike<number>[]): Float32Array {
+  const length = sumBy(parts, (part) => part.length);
+  if (slab.length < length) slab = new Float32Array(Math.max(SLAB_VALUES, length));
+  const values = slab.subarray(0, length);
+  slab = slab.subarray(length);
+  let place = 0;
+  for (const part of parts) for (let index = 0; index < part.length; index++) values[place++] = part[index] as number;
+  return values;
+}
+
+const unitOf = (question: Question): number => scaleOf(question).unit;
 
 const relatedIn = ({ questions }: Scenario): Question[] => questions.filter(isNumeric).slice(0, MOST_RELATED);
 
@@ -108,14 +122,16 @@ function itemLead({ question, rate: { item, crowd } }: OwnForecast, doubt: numbe
 
 /** How far some of the user's events lie from a level. */
 function leadOf(question: Question, events: readonly Event[], level: number): number {
-  let [count, sum] = [0, 0];
+  const scale = scaleOf(question);
+  let count = 0;
+  let sum = 0;
   for (const { outcomes } of events) {
-    const outcome = outcomes[question.key];
+    const outcome = outcomes[scale.key];
     if (outcome === undefined) continue;
     count += 1;
-    sum += toScale(question, outcome);
+    sum += scale.to(outcome);
   }
-  if (isAmount(question)) return (sum - count * level) / (count + DOUBT.few);
+  if (scale.isAmount) return (sum - count * level) / (count + DOUBT.few);
   const chance = logistic(level);
   return (sum - count * chance) / (count * chance * (1 - chance) + 1);
 }
@@ -194,7 +210,7 @@ export function describe(
   for (const { key } of relatedIn(scenario)) shared.push(...(parts.find((part) => part.key === key)?.told ?? UNTOLD));
   return {
     features: new Map(
-      parts.map(({ key, offset, own }) => [key, { offset, values: new Float32Array([1].concat(own, shared)) }]),
+      parts.map(({ key, offset, own }) => [key, { offset, values: joined([1], own, shared) }]),
     ),
     terms: [
       ...new Set(categories.map((category) => `is ${category}`)),
@@ -220,10 +236,8 @@ export function givenFlags(
   const unit = unitOf(question);
   const newest = alike.slice(-MOST_ALIKE).filter(({ outcomes }) => outcomes[question.key] !== undefined);
   const trust = newest.length / (newest.length + DOUBT.few);
-  const flags = scenario.questions.filter(isRate).flatMap((_, flag) => (pattern.includes(flag) ? [1, trust] : [0, 0]));
-  const added = [trust, leadOf(question, newest, offset * unit) / unit, ...flags];
-  const all = new Float32Array(values.length + added.length);
-  all.set(values);
-  all.set(added, values.length);
-  return { offset, values: all, flagged: added.length };
+  const added = [trust, leadOf(question, newest, offset * unit) / unit];
+  for (const flag of scenario.questions.filter(isRate).keys())
+    added.push(Number(pattern.includes(flag)), pattern.includes(flag) ? trust : 0);
+  return { offset, values: joined(values, added), flagged: added.length };
 }

@@ -28,14 +28,23 @@ const LEAST_EXPECTED = 1e-100;
 const MOST_ROUNDS = 60;
 const SETTLED = 1e-3;
 
-export const patternOf = ({ outcomes }: Pick<Event, 'outcomes'>, flags: readonly Question[]): Pattern =>
-  flags.flatMap(({ key }, place) => (outcomes[key] === 1 ? [place] : []));
+export function patternOf({ outcomes }: Pick<Event, 'outcomes'>, flags: readonly Question[]): Pattern {
+  const pattern: number[] = [];
+  for (let place = 0; place < flags.length; place++) if (outcomes[at(flags, place).key] === 1) pattern.push(place);
+  return pattern;
+}
 
-/** The chance of any pattern, were the flags independent. */
-export function independently(chances: readonly number[]): (pattern: Pattern) => number {
-  const none = chances.reduce((product, chance) => product * (1 - chance), 1);
-  const odds = chances.map((chance) => chance / (1 - chance));
-  return (pattern) => pattern.reduce((product, flag) => product * (odds[flag] as number), none);
+/** The chance of no flag, were they independent, and then the odds of each. */
+export const oddsOf = (chances: readonly number[]): number[] => [
+  chances.reduce((product, chance) => product * (1 - chance), 1),
+  ...chances.map((chance) => chance / (1 - chance)),
+];
+
+/** The chance of a pattern, by the odds that stand at `start`. */
+export function chanceBy(odds: readonly number[], pattern: Pattern, start = 0): number {
+  let chance = odds[start] as number;
+  for (const flag of pattern) chance *= odds[start + 1 + flag] as number;
+  return chance;
 }
 
 /** Iterative proportional fitting. Where no mix of the patterns has the chances, the last in `order` keep theirs. */
@@ -68,7 +77,7 @@ export function jointOf(sightings: readonly Sighting[], wanted: readonly number[
   const varies = (flag: number): boolean => at(counts, flag) > 0 && at(counts, flag) < events;
   const flags = [...wanted.keys()].filter(varies);
 
-  const chanceOf = independently(wanted);
+  const odds = oddsOf(wanted);
   const weighed = possible.flatMap(({ pattern: whole, seen, expected }) => {
     const pattern = whole.filter(varies);
     const flipped = (events < FEW_EVENTS ? flags : []).map((flag) => ({
@@ -79,7 +88,7 @@ export function jointOf(sightings: readonly Sighting[], wanted: readonly number[
   });
   weighed.sort((a, b) => a.pattern.length - b.pattern.length);
   const patterns = weighed.map(({ pattern }) => pattern);
-  const shares = Float64Array.from(weighed, ({ pattern, lift }) => lift * chanceOf(pattern));
+  const shares = Float64Array.from(weighed, ({ pattern, lift }) => lift * chanceBy(odds, pattern));
   const holders = wanted.map((): number[] => []);
   for (const [place, pattern] of patterns.entries()) for (const flag of pattern) at(holders, flag).push(place);
   const rarestFirst = flags.toSorted((a, b) => at(counts, a) - at(counts, b));

@@ -1,11 +1,11 @@
 import { at, leading, remembered } from '../../base/collections.js';
 import type { PeerEvent } from '../../trace/crowd.js';
-import { logistic, toScale } from '../../trace/scale.js';
+import { logistic, scaleOf } from '../../trace/scale.js';
 import { isLeaving } from '../../trace/sessions.js';
 import { isAmount, isNumeric, isRate, type Question, type Scenario } from '../../trace/taxonomy.js';
 import type { Donor } from './amounts.js';
-import { type Description, type Features, firstVariances, unitOf } from './features.js';
-import { independently, type Pattern, patternOf, type Sighting } from './patterns.js';
+import { type Description, type Features, firstVariances } from './features.js';
+import { chanceBy, oddsOf, type Pattern, patternOf, type Sighting } from './patterns.js';
 import { createRegression, expectedOf, type Regression, type Weights } from './regression.js';
 
 /** The model is kept each time that its events have grown by this share, and by a few more. */
@@ -33,7 +33,6 @@ export interface ScenarioModel {
   asOf(count: number): Learnt;
 }
 
-type Row = Donor & { chanceOf: (pattern: Pattern) => number };
 type Snapshot = { needs: number; rows: number; weights: Map<string, Weights> };
 
 export const chanceFrom = (logit: number): number => logistic(Math.max(-LARGEST_LOGIT, Math.min(LARGEST_LOGIT, logit)));
@@ -42,48 +41,57 @@ const countBelow = (places: readonly number[], size: number): number => leading(
 
 export function createScenarioModel(scenario: Scenario): ScenarioModel {
   const flags = scenario.questions.filter(isRate);
-  const numeric = scenario.questions.filter(isNumeric);
+  const numeric = scenario.questions.filter(isNumeric).map((question) => ({
+    question,
+    scale: scaleOf(question),
+    isFlag: isRate(question),
+    // A session's noes always come before its yes, so they tell nothing of the user that the terms must be spared.
+    isPersonal: !isLeaving(question),
+  }));
   const regressions = new Map<string, Regression>();
   const regressionFor = (question: Question, features: Features): Regression =>
     remembered(regressions, question.key, () =>
       createRegression(isAmount(question) ? 'linear' : 'logistic', firstVariances(scenario, features)),
     );
   const [met, numbers] = [new Map<string, number>(), new Map<string, number>()];
-  const rows: Row[] = [];
+  const rows: Donor[] = [];
+  /** For each row: the chance that it had of no flag, and then the odds of each. */
+  const odds: number[] = [];
   const snapshots: Snapshot[] = [{ needs: 0, rows: 0, weights: new Map() }];
   /** For each pattern: the places of its rows, and its expected count at each snapshot so far asked for. */
   const patterns = new Map<string, { pattern: Pattern; places: number[]; expected: number[] }>();
   const recordOf = (pattern: Pattern) =>
     remembered(patterns, pattern.join(), () => ({ pattern, places: [], expected: [0] }));
 
-  function numberOf(term: string): number[] {
-    if (!numbers.has(term) && numbers.size < TERMS.most) {
-      met.set(term, (met.get(term) ?? 0) + 1);
-      if (met.get(term) === TERMS.fewest) numbers.set(term, numbers.size);
-    }
-    return known(term);
+  function meet(term: string): void {
+    if (numbers.has(term) || numbers.size >= TERMS.most) return;
+    met.set(term, (met.get(term) ?? 0) + 1);
+    if (met.get(term) === TERMS.fewest) numbers.set(term, numbers.size);
   }
-  const known = (term: string): number[] => (numbers.has(term) ? [numbers.get(term) as number] : []);
+  const known = (terms: readonly string[]): number[] =>
+    terms.map((term) => numbers.get(term)).filter((number) => number !== undefined);
 
   function learn({ event, user }: PeerEvent, example: Description, place: number): void {
     const pattern = patternOf(event, flags);
-    const terms = example.terms.flatMap(numberOf);
+    for (const term of example.terms) meet(term);
+    const terms = known(example.terms);
     const expected: Record<string, number> = {};
-    for (const question of numeric) {
-      const features = example.features.get(question.key);
-      if (!features) continue;
-      const regression = regressionFor(question, features);
-      const outcome = toScale(question, event.outcomes[question.key] as number) / unitOf(question);
-      expected[question.key] = regression.learn(
-        { offset: features.offset, values: features.values, terms },
-        outcome,
-        // A session's noes always come before its yes, so they tell nothing of the user that the terms must be spared.
-        isLeaving(question) ? undefined : user,
-      );
+    const chances: number[] = [];
+    for (const { question, scale, isFlag, isPersonal } of numeric) {
+      const features = example.features.get(scale.key);
+      const value =
+        features &&
+        regressionFor(question, features).learn(
+          { offset: features.offset, values: features.values, terms },
+          scale.to(event.outcomes[scale.key] as number) / scale.unit,
+          isPersonal ? user : undefined,
+        );
+      if (isFlag) chances.push(value === undefined ? 0 : chanceFrom(value));
+      else if (value !== undefined) expected[scale.key] = value;
     }
-    const chances = flags.map(({ key }) => (expected[key] === undefined ? 0 : chanceFrom(expected[key])));
     recordOf(pattern).places.push(rows.length);
-    rows.push({ shown: event, expected, chanceOf: independently(chances) });
+    rows.push({ shown: event, expected });
+    odds.push(...oddsOf(chances));
     if (rows.length < (1 + GROWTH.share) * at(snapshots, snapshots.length - 1).rows + GROWTH.events) return;
     const weights = new Map([...regressions].map(([key, regression]) => [key, regression.settle()]));
     snapshots.push({ needs: place + 1, rows: rows.length, weights });
@@ -92,8 +100,8 @@ export function createScenarioModel(scenario: Scenario): ScenarioModel {
   function expectedCount({ pattern, expected }: ReturnType<typeof recordOf>, snapshot: number): number {
     for (let next = expected.length; next <= snapshot; next++) {
       let total = at(expected, next - 1);
-      for (let row = at(snapshots, next - 1).rows; row < at(snapshots, next).rows; row++)
-        total += (rows[row] as Row).chanceOf(pattern);
+      for (let row = at(snapshots, next - 1).rows, end = at(snapshots, next).rows; row < end; row++)
+        total += chanceBy(odds, pattern, row * (1 + flags.length));
       expected.push(total);
     }
     return at(expected, snapshot);
@@ -117,7 +125,7 @@ export function createScenarioModel(scenario: Scenario): ScenarioModel {
     const { rows: size, weights } = at(snapshots, snapshot);
     return {
       expect: ({ key }, { offset, values }, terms) =>
-        expectedOf({ offset, values, terms: terms.flatMap(known) }, weights.get(key)),
+        expectedOf({ offset, values, terms: known(terms) }, weights.get(key)),
       sightings(also) {
         const wanted = new Set(also.map(recordOf));
         return [...patterns]

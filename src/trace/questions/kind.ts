@@ -55,8 +55,8 @@ export interface QuestionKind<Q, A extends Answer> {
   expected: string;
   /** A stored answer that fails this counts as unanswered. */
   is(value: unknown): value is A;
-  /** The pair as numbers, with a credit from 0 to 100 where it has one. `judged` is a judge's credit. */
-  grade(question: Q, given: { truth: A; answer: A; scene: Scene; judged?: number }): Grade;
+  /** The pair as numbers, with a credit from 0 to 100 where it has one. `judged` is a judge's credit. A large run reads a scene only on use. */
+  grade(question: Q, given: { truth: A; answer: A; target: { scene: Scene }; judged?: number }): Grade;
   /** A baseline's answer when it has nothing to go on. With no language, it writes nothing. */
   fallback(question: Q, language?: Language): A;
 }

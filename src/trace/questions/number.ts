@@ -70,8 +70,8 @@ export const number: QuestionKind<NumberQuestion, number> = {
   read: amountIn,
   expected: 'a number',
   is,
-  grade({ scale }, { truth, answer, scene }) {
-    const most = (typeof scale === 'string' ? numberIn(scene.context[scale]) : scale) ?? 0;
+  grade({ scale }, { truth, answer, target }) {
+    const most = (typeof scale === 'string' ? numberIn(target.scene.context[scale]) : scale) ?? 0;
     const credit = most > 0 ? 100 * (1 - Math.min(Math.abs(answer - truth), most) / most) : undefined;
     return { truth: Number(truth), answer, credit };
   },

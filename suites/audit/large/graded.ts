@@ -74,7 +74,7 @@ export function gradedIn(table: LargeTable, { withIds }: { withIds: boolean }): 
         truth: real,
         answer: simulated,
         probability: probability?.[row],
-        credit: grade?.(question, { truth: real, answer: simulated, scene: NO_SCENE }).credit,
+        credit: grade?.(question, { truth: real, answer: simulated, target: { scene: NO_SCENE } }).credit,
       };
     });
     const pairs = viewOf(length, (row): Pair => {

@@ -3,7 +3,7 @@ import { agreementOf, type Ranking, withFaults } from '../../../analyses/rank.js
 import { InputError } from '../../../src/base/errors.js';
 import { Feedback } from '../../../src/base/feedback.js';
 import { Count, Flag, optional, Text } from '../../../src/base/options.js';
-import { type Graded, grade, type Row } from '../../../src/scoring/grade.js';
+import { type Graded, grade, gradeFloors, type Row } from '../../../src/scoring/grade.js';
 import { coverageOf } from '../../../src/scoring/headline.js';
 import { leakWarningsOf } from '../../../src/store/shown-leaks.js';
 import { isRate } from '../../../src/trace/taxonomy.js';
@@ -32,7 +32,7 @@ export async function rank(folder: string, options: RankOptions = {}): Promise<R
   const groupOf = await groupsOf(run, by, options);
   const calibrated = options.raw ? undefined : run.calibrated;
   const answerSet = { questions: chosen, cases: run.cases, predictions: calibrated ?? run.predictions };
-  const baselines = Object.entries(run.floors).map(([name, answers]) => [name, grade(answerSet, answers)] as const);
+  const baselines = gradeFloors(answerSet, run.floors);
   const rowsOf = (all: readonly Graded[], key: string): Row[] => [
     ...(all.find((question) => question.key === key)?.rows ?? []),
   ];

@@ -10,6 +10,8 @@ import { evaluationShapes, settingsShape } from './shapes.js';
 /** A case, with its questions by key. */
 type KeptCase = Omit<Case, 'questions'> & { questions: string[] };
 
+const MOST_SHARED_TRUTHS = 50_000;
+
 export const evalStorage: Storage<EvalTypes> = {
   settings: settingsShape,
   shapes: evaluationShapes,
@@ -62,17 +64,20 @@ export const evalStorage: Storage<EvalTypes> = {
     ...(calibrate ? [RECORD.calibrationInputs] : []),
   ],
   keep: ({ id: _, questions, ...rest }) => ({ ...rest, questions: questions.map(({ key }) => key) }),
-  bulky: ['scene', 'truth'],
+  bulky: ['scene'],
   restorer(about) {
     const byKey = new Map((about as PlanAbout).questions.map((question) => [question.key, question]));
-    // Many cases have the same user and the same questions, and need not each hold a copy.
+    // Many cases have the same user, questions or truth, and need not each hold a copy.
     const [users, lists] = [new Map<string, string>(), new Map<string, Case['questions']>()];
+    const truths = new Map<string, Case['truth']>();
     return (record) => {
       const kept = record as KeptCase;
       const questions = remembered(lists, JSON.stringify(kept.questions), () =>
         kept.questions.flatMap((key) => byKey.get(key) ?? []),
       );
-      return { ...kept, user: remembered(users, kept.user, () => kept.user), questions };
+      if (truths.size >= MOST_SHARED_TRUTHS) truths.clear();
+      const truth = remembered(truths, JSON.stringify(kept.truth), () => kept.truth);
+      return { ...kept, user: remembered(users, kept.user, () => kept.user), questions, truth };
     };
   },
   // Users go by code point, as the store and Python sort them.
