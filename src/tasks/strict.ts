@@ -47,7 +47,10 @@ export function strictProtocol({ taxonomy }: Manifest, selection: Selection): Pr
     if (selection.users === undefined) return wanted;
     // In the order of a hash, so that asking for more users keeps those already paid for.
     const drawn = wanted.map((user) => ({ user, draw: drawFor('users', seed, user) }));
-    return drawn.sort((a, b) => a.draw - b.draw).map(({ user }) => user);
+    const inOrder = drawn.sort((a, b) => a.draw - b.draw).map(({ user }) => user);
+    // All of the first are tried whatever happens, and are read soonest as they are stored.
+    const first = new Set(inOrder.splice(0, selection.users));
+    return wanted.filter((user) => first.has(user)).concat(inOrder);
   }
 
   const start = 'historyShare' in periods ? Number.NEGATIVE_INFINITY : Date.parse(periods.history[0]);

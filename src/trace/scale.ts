@@ -1,4 +1,5 @@
 import { remembered } from '../base/collections.js';
+import { significant } from '../base/significant.js';
 import { isAmount, kindOf, polarityOf, type Question } from './taxonomy.js';
 
 /** How a question's outcomes are modelled. Work on each event of a timeline looks this up once, and keeps it. */
@@ -47,7 +48,7 @@ export const scaleOf = (question: Question): Scale =>
 export const isSkewed = (question: Question): boolean => scaleOf(question).isSkewed;
 export const toScale = (question: Question, value: number): number => scaleOf(question).to(value);
 export const fromScale = (question: Question, value: number): number => scaleOf(question).from(value);
-export const asAnswer = (amount: number): number => Number(amount.toPrecision(6));
+export const asAnswer = (amount: number): number => significant(amount, 6);
 export const amountOf = (question: Question, value: number): number => asAnswer(scaleOf(question).within(value));
 
 export function logistic(logit: number): number {

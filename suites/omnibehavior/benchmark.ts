@@ -45,7 +45,10 @@ export function targetParts(each: Case): CaseParts<PlacedTarget> {
   return {
     cluster: each.user,
     weight: each.weight,
-    input: { ...targetOf(each), index: each.index },
+    // A large run reads a scene from its journal, and most callers want only the cluster.
+    get input() {
+      return Object.assign(targetOf(each), { index: each.index });
+    },
     truth: each.truth,
     isBlank: each.questions.length === 0,
   };

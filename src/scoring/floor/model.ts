@@ -1,6 +1,7 @@
 // The floor: for each question, a regression on the user's own past mean and on the scene's fields. It learns from a
 // panel of events in time order, and a target meets it as it stood before that target.
 import { at, remembered } from '../../base/collections.js';
+import { significant } from '../../base/significant.js';
 import type { Target } from '../../tasks/target.js';
 import type { Tally } from '../../trace/crowd.js';
 import { type Event, endOf } from '../../trace/event.js';
@@ -48,7 +49,7 @@ export interface FloorModel {
 const noMoments = (): Moments => ({ count: 0, sum: 0, squares: 0 });
 const NOTHING: Tally = { count: 0, sum: 0 };
 const logged = (value: number): number => Math.sign(value) * Math.log1p(Math.abs(value));
-const short = (value: number): number => Number(value.toPrecision(4)) + 0;
+const short = (value: number): number => significant(value, 4);
 
 function add(moments: Moments, value: number): void {
   moments.count += 1;

@@ -1,5 +1,6 @@
 import { at, groupBy, remembered, sumBy } from '../../base/collections.js';
 import { seeded } from '../../base/random.js';
+import { significant } from '../../base/significant.js';
 import type { Prediction } from '../../tasks/target.js';
 import type { Event } from '../../trace/event.js';
 import { isAmount, isRate, type Question, type Scenario } from '../../trace/taxonomy.js';
@@ -57,7 +58,7 @@ export function drawerOf(
   );
   const joint = jointOf(sightingsOf(learnt, own, flags), wanted);
   const asked = [...flags.entries()].filter(([, { key }]) => features.has(key));
-  const chances = asked.map(([flag, { key }]) => [key, Number(at(joint.chances, flag).toPrecision(6))]);
+  const chances = asked.map(([flag, { key }]) => [key, significant(at(joint.chances, flag), 6)]);
 
   function findLenders(pattern: Pattern): Lenders {
     const expect = (question: Question): number =>

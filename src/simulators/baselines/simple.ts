@@ -1,4 +1,5 @@
 import { drawFor } from '../../base/hash.js';
+import { significant } from '../../base/significant.js';
 import type { Evidence as ChoiceEvidence } from '../../scoring/choices/evidence.js';
 import { withChoicesSettled } from '../../tasks/choices.js';
 import type { Prediction, Target } from '../../tasks/target.js';
@@ -62,28 +63,25 @@ interface Evidence {
 export function simpleAnswers(name: SimpleBaseline, target: Target, evidence: Evidence): Prediction {
   const { habits, crowd, language, seed, repeat } = evidence;
   const isPersonal = name === 'user-rate' || name === 'repeat-last';
-  const answers: [string, Answer][] = [];
-  const probabilities: [string, number][] = [];
+  const answers: Record<string, Answer> = {};
+  const probabilities: Record<string, number> = {};
   for (const question of target.questions) {
     const { key } = question;
     if (isChoice(question)) continue;
     if (!isNumeric(question)) {
       const last = isPersonal ? (habits.lastAnswer(question) ?? '') : '';
-      answers.push([key, last === '' ? kindOf(question).fallback(question, language) : last]);
+      answers[key] = last === '' ? kindOf(question).fallback(question, language) : last;
       continue;
     }
     const value = RULES[name]({ question, scene: target.scene, own: habits.of(question), crowd: crowd[key] });
-    const rounded = Number(value.toPrecision(6));
-    if (isRate(question)) probabilities.push([key, rounded]);
+    const rounded = significant(value, 6);
+    if (isRate(question)) probabilities[key] = rounded;
     const isYes = (): boolean => value >= 1 || (value > 0 && drawFor('answer', seed, target.id, key, repeat) < value);
-    answers.push([key, isRate(question) ? isYes() : rounded]);
+    answers[key] = isRate(question) ? isYes() : rounded;
   }
   const stated = evidence.choices.map((each) => [each.question.key, CHOICE_RULES[name](each)]);
-  const prediction = {
-    answers: Object.fromEntries(answers),
-    probabilities: Object.fromEntries(probabilities),
-    ...(stated.length > 0 && { chances: Object.fromEntries(stated) }),
-  };
+  const prediction =
+    stated.length > 0 ? { answers, probabilities, chances: Object.fromEntries(stated) } : { answers, probabilities };
   return withChoicesSettled(target, prediction, seed, repeat);
 }
 

@@ -29,9 +29,10 @@ export function followFloors(
     const evidence = { habits: habits.catchUp(past), choices, crowd: await crowd.rates(), language, seed, repeat: 0 };
     return Object.fromEntries(
       SIMPLE_BASELINES.map((name) => {
-        const { chances, ...answers } = simpleAnswers(name, target, evidence);
+        const prediction = simpleAnswers(name, target, evidence);
         // A long slate's chances are most of a journal, so only the floors that rank options keep theirs.
-        return [name, chances && Object.values(RANKING_BASELINES).includes(name) ? { ...answers, chances } : answers];
+        const isWhole = !prediction.chances || Object.values(RANKING_BASELINES).includes(name);
+        return [name, isWhole ? prediction : { ...prediction, chances: undefined }];
       }),
     );
   };

@@ -1,7 +1,8 @@
 // What the journal keeps of each target that was put to a simulator.
-import { knownSum } from '../../../src/base/collections.js';
+import { knownSum, remembered } from '../../../src/base/collections.js';
 import { oneLine, shorten } from '../../../src/base/strings.js';
 import type { Shown } from '../../../src/runs/eval-run.js';
+import type { CountedText } from '../../../src/simulators/language/render-cache.js';
 import type { Cue, Recall, Response } from '../../../src/simulators/types.js';
 import type { Person } from '../../../src/trace/event.js';
 import type { Parts } from './replay.js';
@@ -38,19 +39,26 @@ function afterEarlierTry(earlier: Response, response: Response): Response {
   };
 }
 
+/** Targets that are close together follow the same events. */
+const glimpses = new WeakMap<CountedText, string>();
+
+function glimpseOf(text: string): string {
+  const lines = text.replace(/^#+ /, '').trim().split('\n');
+  const [seen, did] = [lines.slice(0, -1).join(' · '), lines.at(-1) ?? ''].map((part) =>
+    shorten(oneLine(part), LONGEST_GLIMPSE),
+  );
+  return `${seen} ${did}`.trim();
+}
+
 export function shownRecord(
   { renderCache, prompter, simulator }: Parts,
   person: Person,
   { target, past }: Cue,
   recall: Recall,
 ): Shown {
-  const before = past.slice(-EVENTS_BEFORE).map((event) => {
-    const lines = renderCache.of(event).text.replace(/^#+ /, '').trim().split('\n');
-    const [seen, did] = [lines.slice(0, -1).join(' · '), lines.at(-1) ?? ''].map((text) =>
-      shorten(oneLine(text), LONGEST_GLIMPSE),
-    );
-    return `${seen} ${did}`.trim();
-  });
+  const before = past
+    .slice(-EVENTS_BEFORE)
+    .map((event) => remembered(glimpses, renderCache.of(event), () => glimpseOf(renderCache.of(event).text)));
   const tokens = simulator?.wholePast ? null : prompter.tokens(person, target, recall);
   return { tokens, events: recall.events.length, givenUp: recall.givenUp, before };
 }
