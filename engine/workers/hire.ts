@@ -3,6 +3,7 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { Failure } from '../../src/base/errors.js';
+import { heapGrowthLimit } from '../../src/base/own-process.js';
 import { WORKER_PROGRAM } from '../../src/base/paths.js';
 import { failureOf, staysOpenIfUnread, unread } from '../../src/models/exchange.js';
 import { latch } from '../../src/models/halt.js';
@@ -32,7 +33,10 @@ export function hire(job: Job, purse: Purse | undefined, hearing: Hearing): Work
   const child = fork(WORKER_PROGRAM, {
     serialization: 'advanced',
     stdio: ['ignore', 2, 2, 'ipc'],
-    execArgv: ['--heap-growing-percent=100', ...process.execArgv.filter((flag) => flag.startsWith('--max-old-space'))],
+    execArgv: [
+      `--heap-growing-percent=${Math.min(100, heapGrowthLimit())}`,
+      ...process.execArgv.filter((flag) => flag.startsWith('--max-old-space')),
+    ],
   });
   /** What the worker holds: replies that it has yet to read, and shares of the purse. */
   const held = new Map<number, (reading: Reading) => unknown>();

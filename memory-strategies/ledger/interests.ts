@@ -83,7 +83,11 @@ export function createInterests(): Interests {
       variance += count * rate * (1 - rate);
     }
     const needed = term.of === 'word' ? STANDS_OUT.word : STANDS_OUT.name;
-    return { term, usual: expected / term.places.length, lead: (term.engaged - expected) / Math.sqrt(variance) / needed };
+    return {
+      term,
+      usual: expected / term.places.length,
+      lead: (term.engaged - expected) / Math.sqrt(variance) / needed,
+    };
   }
 
   function meet(term: Term, scenario: number, engaged: boolean): void {
@@ -104,7 +108,11 @@ export function createInterests(): Interests {
       for (const { of, term } of names) {
         if (of === 'item' || (of === 'description' && title)) continue;
         const known = remembered(named, of, () => new Map<string, Term>());
-        meet(remembered(known, term, () => newTerm(of, term)), own.place, engaged);
+        meet(
+          remembered(known, term, () => newTerm(of, term)),
+          own.place,
+          engaged,
+        );
       }
       // A description's words are mostly those of its form, such as "type" and "aged".
       if (description && !title) return;

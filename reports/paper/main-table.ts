@@ -47,9 +47,7 @@ const fullest = (cohort: readonly ScoredRun[]): ScoredRun =>
 
 function floorRows(run: ScoredRun, keys: readonly string[]): Cell[][] {
   const { floors, skill } = run.scores;
-  const baselines = new Map(
-    gradeFloors(run, run.floors).map(([name, graded]) => [name, headlineOf(graded)]),
-  );
+  const baselines = new Map(gradeFloors(run, run.floors).map(([name, graded]) => [name, headlineOf(graded)]));
   const cell = (key: string): Cell => {
     const floor = floors[key];
     if (floor) return { value: floor.score, interval: baselines.get(floor.baseline)?.intervals[key] };

@@ -31,6 +31,9 @@ export function beginHosting(): boolean {
 
 let heapGrowth = Number.POSITIVE_INFINITY;
 
+/** In percent, for a worker process to follow. */
+export const heapGrowthLimit = (): number => heapGrowth;
+
 /** With memory to spare, V8 lets the heap reach four times what is in use. This lowers that, if the process is ours. */
 export function limitHeapGrowth(percent: number): void {
   if (state === 'lent' || percent >= heapGrowth) return;

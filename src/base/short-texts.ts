@@ -33,7 +33,8 @@ export class ShortTexts<T> {
   find(high: number, middle: number, low: number): T | undefined {
     const { keys } = this;
     const slot = Math.imul(low ^ Math.imul(middle ^ Math.imul(high, 31), 0x85ebca6b), 0x9e3779b1) >>> (32 - SLOT_BITS);
-    if (keys[3 * slot] === low && keys[3 * slot + 1] === middle && keys[3 * slot + 2] === high) return this.values[slot];
+    if (keys[3 * slot] === low && keys[3 * slot + 1] === middle && keys[3 * slot + 2] === high)
+      return this.values[slot];
     keys[3 * slot] = low;
     keys[3 * slot + 1] = middle;
     keys[3 * slot + 2] = high;

@@ -13,7 +13,7 @@ const BLOCK_BYTES = 2 ** 16;
 /** Readers go through several stretches of the file at once, such as the plan and the answers. */
 const KEPT_BLOCKS = 64;
 /** In percent. The index and the plan of a large run are most of its heap, and stay. */
-const LARGE_RUN_GROWTH = 50;
+const LARGE_RUN_GROWTH = 35;
 const NEWLINE = 10;
 
 export interface Shelves extends Pick<Log, 'types' | 'get' | 'all' | 'has'> {

@@ -29,9 +29,7 @@ export function floorScores(
 ): { floors: Record<string, Floor>; baselines: Record<string, Record<string, number | null>> } {
   const baselines = gradeFloors(answerSet, answers).map(([baseline, graded]) => ({
     baseline,
-    measures: new Map(
-      [...headlineMeasures(graded)].map(([name, measure]) => [name, settled(measure)]),
-    ),
+    measures: new Map([...headlineMeasures(graded)].map(([name, measure]) => [name, settled(measure)])),
   }));
   const contests = [...measures].flatMap(([name, own]) => {
     const rivals = baselines.flatMap(({ baseline, measures: theirs }) => {

@@ -94,10 +94,7 @@ export function grade(answerSet: AnswerSet, floor?: ReadonlyMap<string, Predicti
 }
 
 /** As `grade` for each of several baselines, but a large run's records are read once. */
-function gradeEach(
-  answerSet: AnswerSet,
-  floors: readonly (ReadonlyMap<string, Prediction> | undefined)[],
-): Graded[][] {
+function gradeEach(answerSet: AnswerSet, floors: readonly (ReadonlyMap<string, Prediction> | undefined)[]): Graded[][] {
   const { questions, cases, predictions } = answerSet;
   const targets = cases.toSorted((a, b) => (a.id < b.id ? -1 : 1));
   const series = once(() => [...seriesIn(answerSet), ...choiceSeriesIn(answerSet)]);

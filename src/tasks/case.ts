@@ -49,7 +49,9 @@ export function caseOf(
   });
   return {
     id: `${place.user}:${event.index}`,
-    ...place,
+    user: place.user,
+    weight: place.weight,
+    pastSize: place.pastSize,
     index: event.index,
     scene: sceneOf(event, rules.scenario, rules.tokenizer),
     questions: asked.map(({ question }) => question),

@@ -143,7 +143,7 @@ function placed({ outline, protocol, selection }: UserView, picks: readonly Pick
   const pastOf = pastWalker(protocol, outline);
   return picks
     .filter(({ index }) => selection.scenarios?.includes(at(outline, index).scenario) ?? true)
-    .map((pick) => ({ ...pick, pastSize: pastOf(at(outline, pick.index)).length }));
+    .map(({ index, weight }) => ({ index, weight, pastSize: pastOf(at(outline, index)).length }));
 }
 
 /** Draws among a user's history events, with no look at their outcomes, whatever the protocol. */

@@ -68,7 +68,9 @@ export function createRenderer(
         scenario,
         compact: compactor(scenario),
         label: wordsIn(scenario.label, language),
-        dialogues: scenario.questions.flatMap((each) => (each.kind === 'text' && each.truth.dialogue ? each.truth : [])),
+        dialogues: scenario.questions.flatMap((each) =>
+          each.kind === 'text' && each.truth.dialogue ? each.truth : [],
+        ),
         asked: scenario.questions.map((question) => ({
           question,
           kind: kindOf(question),
@@ -101,7 +103,8 @@ export function createRenderer(
   const labelOf = ({ key, field }: Pick<FieldValue, 'key' | 'field'>): string =>
     field.label ? wordsIn(field.label, language) : nameOf(key);
   const kindLabels = new Map<FieldKind, string>();
-  const labelFor = (kind: FieldKind): string => kindLabels.get(kind) ?? remembered(kindLabels, kind, () => labelOf(kind));
+  const labelFor = (kind: FieldKind): string =>
+    kindLabels.get(kind) ?? remembered(kindLabels, kind, () => labelOf(kind));
 
   // People from a table of profiles have no timeline, so their scenes have no date.
   const timeOf = (shown: Event | Scene): string =>

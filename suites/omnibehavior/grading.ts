@@ -32,7 +32,10 @@ export const evalGrading: Grading<EvalRun> = {
   },
   floors: (run) =>
     Object.fromEntries(
-      gradeFloors(run, run.floors).map(([name, graded]) => [name, { graded, repeats: [run.floors[name] ?? new Map()] }]),
+      gradeFloors(run, run.floors).map(([name, graded]) => [
+        name,
+        { graded, repeats: [run.floors[name] ?? new Map()] },
+      ]),
     ),
   metrics: evalMetrics,
   checked: checkedMetrics,

@@ -1,4 +1,5 @@
 import { at, leading, remembered } from '../../base/collections.js';
+import type { List } from '../../base/lists.js';
 import type { Random } from '../../base/random.js';
 import { ranked } from '../../base/ranked.js';
 import type { Event, Scene } from '../../trace/event.js';
@@ -13,8 +14,8 @@ export interface Expecting<Shown = Scene> {
   expected: Readonly<Record<string, number>>;
 }
 
-/** A past event that can lend its amounts to a draw. */
-export type Donor = Expecting<Event>;
+/** Past events that can lend their amounts to a draw. */
+export type Donors = List<Expecting<Event>>;
 
 const NEAREST = { fewest: 24, share: 0.15 };
 
@@ -39,7 +40,8 @@ interface Holdings {
 
 const lengthOf = (whole = 0): number => Math.log1p(Math.abs(whole));
 
-function newHoldings(question: Question, donors: readonly Donor[]): Holdings {
+function newHoldings(question: Question, list: Donors): Holdings {
+  const donors = [...list];
   const scale = scaleOf(question);
   const values = Float64Array.from(donors, ({ shown }) => shown.outcomes[scale.key] ?? Number.NaN);
   const expected = Float64Array.from(donors, (donor) => donor.expected[scale.key] ?? 0);
@@ -55,23 +57,29 @@ function newHoldings(question: Question, donors: readonly Donor[]): Holdings {
 }
 
 /** A list serves many targets, and its events lie all over memory, so each is read once. */
-const holdings = new WeakMap<readonly Donor[], Map<string, Holdings>>();
+const holdings = new WeakMap<Donors, Map<string, Holdings>>();
 
-const holdingsOf = (question: Question, donors: readonly Donor[]): Holdings =>
+const holdingsOf = (question: Question, donors: Donors): Holdings =>
   remembered(
     remembered(holdings, donors, () => new Map<string, Holdings>()),
     question.key,
     () => newHoldings(question, donors),
   );
 
-export function withAmounts(questions: readonly Question[], donors: readonly Donor[]): readonly Donor[] {
+const wholeOnes = new WeakMap<Donors, Map<string, Donors>>();
+
+export function withAmounts(questions: readonly Question[], donors: Donors): Donors {
   // NaN sorts last.
   if (!questions.some((question) => Number.isNaN(holdingsOf(question, donors).rising.at(-1)))) return donors;
-  return donors.filter(({ shown }) => questions.every(({ key }) => shown.outcomes[key] !== undefined));
+  return remembered(
+    remembered(wholeOnes, donors, () => new Map<string, Donors>()),
+    questions.map(({ key }) => key).join('\0'),
+    () => donors.filter(({ shown }) => questions.every(({ key }) => shown.outcomes[key] !== undefined)),
+  );
 }
 
 /** The places of the donors most like a target, from the one that fell furthest short to the one that went furthest over. */
-export function nearest(questions: readonly Question[], target: Expecting, donors: readonly Donor[]): number[] {
+export function nearest(questions: readonly Question[], target: Expecting, donors: Donors): number[] {
   const all = questions.map((question) => ({
     held: holdingsOf(question, donors),
     unit: scaleOf(question).unit,
@@ -115,7 +123,7 @@ export function rounded(wanted: number, values: Iterable<number>, random: Random
 /** The past events that had some flags, and the places among them that `nearest` gives. */
 export interface Lenders {
   target: Expecting;
-  donors: readonly Donor[];
+  donors: Donors;
   alike: readonly number[];
 }
 

@@ -6,7 +6,7 @@ import type { Event } from '../../trace/event.js';
 import { isAmount, isRate, type Question, type Scenario } from '../../trace/taxonomy.js';
 import { termsOf } from '../tracking/terms.js';
 import type { Situation } from '../types.js';
-import { type Donor, drawAmounts, type Lenders, nearest, quantilesOver, withAmounts } from './amounts.js';
+import { type Donors, drawAmounts, type Lenders, nearest, quantilesOver, withAmounts } from './amounts.js';
 import { describe, type Features, givenFlags } from './features.js';
 import type { Luck } from './luck.js';
 import type { OwnForecast } from './own-forecast.js';
@@ -68,7 +68,7 @@ export function drawerOf(
         terms,
       );
     const expected = Object.fromEntries(amounts.map((question) => [question.key, expect(question)]));
-    const among = (others: readonly Donor[], mine: readonly Event[] = []): readonly Donor[] =>
+    const among = (others: Donors, mine: readonly Event[] = []): Donors =>
       withAmounts(
         amounts,
         others.length < FEW_DONORS ? [...others, ...mine.map((shown) => ({ shown, expected }))] : others,

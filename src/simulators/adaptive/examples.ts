@@ -11,6 +11,8 @@ import { type Pattern, patternOf } from './patterns.js';
 /** Describes each peer's event as it looked from their own past, once. A user's events must first be asked for in order, and calls must not overlap. */
 export function createExamples(taxonomy: Taxonomy): (peer: PeerEvent) => Promise<Description> {
   const made = new WeakMap<PeerEvent, Description>();
+  /** Most terms recur, and examples are kept, so they share one copy. */
+  const allTerms = new Map<string, string>();
   const followers = new Map<string, (peer: PeerEvent) => Promise<Description>>();
 
   function follower(): (peer: PeerEvent) => Promise<Description> {
@@ -48,6 +50,7 @@ export function createExamples(taxonomy: Taxonomy): (peer: PeerEvent) => Promise
       );
       const example = describe(scene, scenario, termsFor(scene, scenario), forecasts, past);
       known.delete(unwritten);
+      example.terms = example.terms.map((term) => remembered(allTerms, term, () => term));
       for (const question of questions.filter(isAmount)) {
         const features = example.features.get(question.key) as Features;
         example.features.set(question.key, givenFlags(question, scenario, features, patternIn(event), alikeOf(event)));

@@ -209,9 +209,7 @@ export function describe(
   shared.push(...visit.values);
   for (const { key } of relatedIn(scenario)) shared.push(...(parts.find((part) => part.key === key)?.told ?? UNTOLD));
   return {
-    features: new Map(
-      parts.map(({ key, offset, own }) => [key, { offset, values: joined([1], own, shared) }]),
-    ),
+    features: new Map(parts.map(({ key, offset, own }) => [key, { offset, values: joined([1], own, shared) }])),
     terms: [
       ...new Set(categories.map((category) => `is ${category}`)),
       ...sizes.flatMap((size) => [`has ${size}`, `${fame > 0 ? 'known' : 'new'} with ${size}`]),

@@ -1,9 +1,11 @@
 import { at, leading, remembered } from '../../base/collections.js';
+import { viewOf } from '../../base/lists.js';
 import type { PeerEvent } from '../../trace/crowd.js';
+import type { Event } from '../../trace/event.js';
 import { logistic, scaleOf } from '../../trace/scale.js';
 import { isLeaving } from '../../trace/sessions.js';
 import { isAmount, isNumeric, isRate, type Question, type Scenario } from '../../trace/taxonomy.js';
-import type { Donor } from './amounts.js';
+import type { Donors } from './amounts.js';
 import { type Description, type Features, firstVariances } from './features.js';
 import { chanceBy, oddsOf, type Pattern, patternOf, type Sighting } from './patterns.js';
 import { createRegression, expectedOf, type Regression, type Weights } from './regression.js';
@@ -23,7 +25,7 @@ export interface Learnt {
   /** Of every pattern that they had, and of some more. */
   sightings(also: readonly Pattern[]): Sighting[];
   /** Some of the later events that had a pattern. With none given, that had any. Many targets get the same list. */
-  donors(pattern?: Pattern): readonly Donor[];
+  donors(pattern?: Pattern): Donors;
 }
 
 export interface ScenarioModel {
@@ -54,7 +56,10 @@ export function createScenarioModel(scenario: Scenario): ScenarioModel {
       createRegression(isAmount(question) ? 'linear' : 'logistic', firstVariances(scenario, features)),
     );
   const [met, numbers] = [new Map<string, number>(), new Map<string, number>()];
-  const rows: Donor[] = [];
+  const rows: Event[] = [];
+  const amounts = numeric.filter(({ isFlag }) => !isFlag).map(({ scale }) => scale.key);
+  /** For each row: what was expected of each amount. */
+  const expectations: number[] = [];
   /** For each row: the chance that it had of no flag, and then the odds of each. */
   const odds: number[] = [];
   const snapshots: Snapshot[] = [{ needs: 0, rows: 0, weights: new Map() }];
@@ -75,7 +80,6 @@ export function createScenarioModel(scenario: Scenario): ScenarioModel {
     const pattern = patternOf(event, flags);
     for (const term of example.terms) meet(term);
     const terms = known(example.terms);
-    const expected: Record<string, number> = {};
     const chances: number[] = [];
     for (const { question, scale, isFlag, isPersonal } of numeric) {
       const features = example.features.get(scale.key);
@@ -87,10 +91,10 @@ export function createScenarioModel(scenario: Scenario): ScenarioModel {
           isPersonal ? user : undefined,
         );
       if (isFlag) chances.push(value === undefined ? 0 : chanceFrom(value));
-      else if (value !== undefined) expected[scale.key] = value;
+      else expectations.push(value ?? 0);
     }
     recordOf(pattern).places.push(rows.length);
-    rows.push({ shown: event, expected });
+    rows.push(event);
     odds.push(...oddsOf(chances));
     if (rows.length < (1 + GROWTH.share) * at(snapshots, snapshots.length - 1).rows + GROWTH.events) return;
     const weights = new Map([...regressions].map(([key, regression]) => [key, regression.settle()]));
@@ -107,18 +111,20 @@ export function createScenarioModel(scenario: Scenario): ScenarioModel {
     return at(expected, snapshot);
   }
 
-  function donorsAmong(size: number, pattern?: Pattern): Donor[] {
+  function donorsAmong(size: number, pattern?: Pattern): Donors {
     const places = pattern && recordOf(pattern).places;
     const count = places ? countBelow(places, size) : size;
-    const taken = Math.min(count, MOST_DONORS);
+    const length = Math.min(count, MOST_DONORS);
     // The newest alone can be one user's burst.
-    const step = Math.max(1, count / 2 / taken);
-    return Array.from({ length: taken }, (_, back) => {
+    const step = Math.max(1, count / 2 / length);
+    return viewOf(length, (back) => {
       const place = count - 1 - Math.floor(back * step);
-      return at(rows, places ? at(places, place) : place);
+      const row = places ? at(places, place) : place;
+      const expected = amounts.map((key, order) => [key, at(expectations, row * amounts.length + order)]);
+      return { shown: at(rows, row), expected: Object.fromEntries(expected) };
     });
   }
-  const donorLists = new Map<string, Donor[]>();
+  const donorLists = new Map<string, Donors>();
 
   function asOf(count: number): Learnt {
     const snapshot = snapshots.findLastIndex(({ needs }) => needs <= count);

@@ -111,9 +111,7 @@ export function createRenderCache(wording: Wording): RenderCache {
   function of(part: Recalled): CountedText {
     if (typeof part === 'string') return withCount(templates.render('note', { text: noteText(part) }), '\n\n');
     if ('actions' in part) return listingOf(part).dated;
-    return remembered(told, part, () =>
-      withCount(templates.render(`figure-${part.kind}`, valuesOf(part)), '\n'),
-    );
+    return remembered(told, part, () => withCount(templates.render(`figure-${part.kind}`, valuesOf(part)), '\n'));
   }
 
   const after = (event: Event, previous: Event | undefined): CountedText =>

@@ -111,5 +111,6 @@ export async function openSimulation(
 
 /** Apart from the walk, so that an ask that is waiting does not hold its whole past. */
 function asker(simulator: Simulator, { person, target, recall, crowd }: Omit<Situation, 'repeat'>): Ask<Response> {
-  return async (repeat, earlier) => answerRecord(await simulator.answer({ person, target, recall, crowd, repeat }), earlier);
+  return async (repeat, earlier) =>
+    answerRecord(await simulator.answer({ person, target, recall, crowd, repeat }), earlier);
 }
