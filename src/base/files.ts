@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import {
   appendFileSync,
   mkdirSync,
@@ -12,7 +12,7 @@ import {
 import { dirname, resolve } from 'node:path';
 import { codeOf, InputError, Stop } from './errors.js';
 
-const nameBeside = (path: string): string => `${path}.${process.pid}-${randomBytes(4).toString('hex')}.tmp`;
+const nameBeside = (path: string): string => `${path}.${process.pid}-${randomUUID().slice(0, 8)}.tmp`;
 
 const staged = new Set<string>();
 

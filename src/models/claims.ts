@@ -5,6 +5,7 @@ import { codeOf } from '../base/errors.js';
 import { touch } from '../base/files.js';
 import type { Halt } from './halt.js';
 
+const HOST = hostname();
 const HEARTBEAT_MS = 10_000;
 /** A process that is suspended, or on another machine, cannot be asked whether it is at work. */
 const LAPSE_MS = 60_000;
@@ -15,7 +16,7 @@ function isAbandoned(file: string): boolean {
   try {
     if (Date.now() - statSync(file).mtimeMs > LAPSE_MS) return true;
     const [pid, host] = readFileSync(file, 'utf8').split(' ');
-    return host === hostname() && !process.kill(Number(pid), 0);
+    return host === HOST && !process.kill(Number(pid), 0);
   } catch (error) {
     return codeOf(error) === 'ESRCH';
   }
@@ -35,7 +36,7 @@ export async function claim(file: string, halt: Halt): Promise<() => void> {
   for (let pause = FIRST_POLL_MS; ; pause = Math.min(2 * pause, LONGEST_POLL_MS)) {
     try {
       mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(file, `${process.pid} ${hostname()}`, { flag: 'wx' });
+      writeFileSync(file, `${process.pid} ${HOST}`, { flag: 'wx' });
       break;
     } catch (error) {
       const isHeld = codeOf(error) === 'EEXIST' && (error as NodeJS.ErrnoException).syscall === 'open';

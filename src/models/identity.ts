@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { sumBy } from '../base/collections.js';
+import { remembered, sumBy } from '../base/collections.js';
 import { hashOf } from '../base/hash.js';
 import { canonicalJson } from '../base/json.js';
 import type { Endpoint, Message, Request } from './types.js';
@@ -15,11 +15,20 @@ export function identityOf(endpoint: Endpoint, baseUrl: string | undefined): str
   return hashOf({ ...endpoint, baseUrl, keyEnv: undefined }).slice(0, KEY_LENGTH);
 }
 
+const MOST_KEPT_SETTINGS = 200;
+const settingsTexts = new Map<string, string>();
+
+/** A run's requests have few schemas, and to put one's keys in order takes ten times as long as to write it. */
+function settingsText(settings: object): string {
+  if (settingsTexts.size > MOST_KEPT_SETTINGS) settingsTexts.clear();
+  return remembered(settingsTexts, JSON.stringify(settings), () => canonicalJson(settings));
+}
+
 /** Names a request's reply in the cache, the log and a batch. How its text is split and marked does not count. */
 export function requestKey(identity: string, request: Request): string {
   const { messages, inputTokens: _count, prefixGroup: _group, provisional: _provisional, ...rest } = request;
   const hash = createHash('sha256').update(identity);
-  hash.update(canonicalJson({ ...rest, repeat: rest.repeat || undefined, logprobs: rest.logprobs || undefined }));
+  hash.update(settingsText({ ...rest, repeat: rest.repeat || undefined, logprobs: rest.logprobs || undefined }));
   for (const { content, ...fields } of messages) {
     // The long texts go in as they are, which is several times quicker than as JSON.
     const texts = typeof content === 'string' ? [content] : content.map((part) => part.text);

@@ -60,7 +60,8 @@ export function openReplyStore<T = SentReply>(
       for (const [place, folder] of folders.entries()) {
         try {
           writeAtomic(fileFor(folder, key), entry);
-          for (const later of folders.slice(place + 1)) rmSync(fileFor(later, key), { force: true });
+          const stale = folders.slice(place + 1).map((later) => fileFor(later, key));
+          for (const file of stale.filter(existsSync)) rmSync(file, { force: true });
           return;
         } catch (error) {
           if (folder === folders.at(-1)) throw error;

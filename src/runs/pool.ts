@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 /** Work that never waits for anything must still let signals, timers and replies in. */
-const LONGEST_TURN_MS = 50;
+const LONGEST_TURN_MS = 10;
 
 export interface Pool {
   /** Waits for a free place, then starts the task. `done` never rejects: an error goes to the pool's `onError`. */

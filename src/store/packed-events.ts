@@ -9,13 +9,15 @@ import { withSharedOptions } from './shared-options.js';
 export interface Packing<T> {
   /** Aggregates of the columns of `events`. Group them by `PACK`, within a user. */
   readonly columns: string;
-  unpack(pack: Pack, shared: SharedValues): T[];
+  unpack(pack: Pack): T[];
 }
 
 export type Pack = Readonly<Record<string, unknown>>;
 
 /** By their JSON. Most actions and outcomes recur, so one frozen value serves every event that has it. */
-type SharedValues = Map<string, unknown>;
+const shared = new Map<string, unknown>();
+const MOST_SHARED = 10_000;
+const LONGEST_SHARED = 1000;
 
 export const PACK = 'event_index // 100';
 
@@ -36,12 +38,14 @@ function frozen(value: unknown): unknown {
   return Object.freeze(value);
 }
 
-function sharedCells<T>(pack: Pack, name: string, shared: SharedValues): T[] {
+function sharedCells<T>(pack: Pack, name: string): T[] {
   return (pack[`packed_${name}`] as string).split(SEPARATOR).map((json) => {
     let value = shared.get(json);
     if (value === undefined) {
       value = frozen(parseExact(json));
-      shared.set(json, value);
+      if (shared.size >= MOST_SHARED) shared.clear();
+      // The key is made anew, since a slice would keep its whole pack alive.
+      if (json.length <= LONGEST_SHARED) shared.set(Buffer.from(json).toString(), value);
     }
     return value as T;
   });
@@ -54,9 +58,9 @@ export const OUTLINES: Packing<Outline> = {
     packed({ index: 'event_index', time: 'epoch_ms(time)' }, ','),
     packed({ kind: 'json_array(scenario, time_precision, tags)' }, SEPARATOR),
   ].join(', '),
-  unpack(pack, shared) {
+  unpack(pack) {
     const times = cells<number>(pack, 'time');
-    const kinds = sharedCells<Kind>(pack, 'kind', shared);
+    const kinds = sharedCells<Kind>(pack, 'kind');
     return cells<number>(pack, 'index').map((index, place) => {
       const kind = kinds[place] as Kind;
       return { index, scenario: kind[0], time: times[place] as number, precision: kind[1], tags: kind[2] };
@@ -70,13 +74,13 @@ export const EVENTS: Packing<Event> = {
     packed({ text: 'to_json(time_text)', item: `coalesce(to_json(item), 'null')`, context: 'context' }, ','),
     packed({ actions: 'actions', outcomes: 'to_json(outcomes)' }, SEPARATOR),
   ].join(', '),
-  unpack(pack, shared) {
+  unpack(pack) {
     const texts = cells<string>(pack, 'text');
     const items = cells<string | null>(pack, 'item');
     const contexts = cells<Event['context']>(pack, 'context', parseExact);
-    const actions = sharedCells<Event['actions']>(pack, 'actions', shared);
-    const outcomes = sharedCells<Event['outcomes']>(pack, 'outcomes', shared);
-    return OUTLINES.unpack(pack, shared).map(({ index, scenario, time, precision, tags }, place) => ({
+    const actions = sharedCells<Event['actions']>(pack, 'actions');
+    const outcomes = sharedCells<Event['outcomes']>(pack, 'outcomes');
+    return OUTLINES.unpack(pack).map(({ index, scenario, time, precision, tags }, place) => ({
       index,
       scenario,
       time,
@@ -93,8 +97,7 @@ export const EVENTS: Packing<Event> = {
 
 /** One user's packs as their events, in order. */
 export function unpacked<T extends Outline>(packing: Packing<T>, packs: readonly Pack[]): T[] {
-  const shared: SharedValues = new Map();
   const events: T[] = [];
-  for (const pack of packs) events.push(...packing.unpack(pack, shared));
+  for (const pack of packs) events.push(...packing.unpack(pack));
   return events.sort((a, b) => a.index - b.index);
 }

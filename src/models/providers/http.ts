@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { Readable } from 'node:stream';
 import type * as Undici from 'undici';
 import type { Dispatcher } from 'undici';
-import { isObject, isTooDeep, jsonOrNothing, MAX_JSON_DEPTH, MAX_MESSAGE_SIZE } from '../../base/json.js';
+import { isObject, isTooDeep, MAX_JSON_DEPTH, MAX_MESSAGE_SIZE } from '../../base/json.js';
 import type { Address } from '../address.js';
 import { BadReply } from '../errors.js';
 import { jsonIn } from '../json-reply.js';
@@ -65,6 +65,12 @@ function errorBody(text: string): string {
   return JSON.stringify({ error: isObject(value) ? value : { message: text.slice(0, 2000) } });
 }
 
+/** The SDKs read JSON by these methods. A stream for a text that is already here would be a twentieth of a request's work. */
+function parsedResponse(text: string, head: ResponseInit): Response {
+  const value: unknown = JSON.parse(text.replace(/^\uFEFF/, ''));
+  return Object.assign(new Response(null, head), { json: async () => value, text: async () => text });
+}
+
 /** A `fetch` for the SDKs that talks to one server, follows no redirect, and has no time limit of its own. */
 export function openTransport(address: Address, key: string | undefined): Transport {
   const base = new URL(address.baseUrl);
@@ -100,13 +106,13 @@ export function openTransport(address: Address, key: string | undefined): Transp
     if (bulk && method === 'GET' && status === 200)
       return new Response(Readable.toWeb(response.body) as ReadableStream, head);
     const text = await readWhole(response.body);
-    // The SDKs would drop the text.
-    if (
-      status === 200 &&
-      /json/.test(String(response.headers['content-type'])) &&
-      jsonOrNothing(text.replace(/^\uFEFF/, '')) === undefined
-    ) {
-      throw cameOf(new BadReply(`${address.host} sent a reply that is not valid JSON.`), address, status, text);
+    if (status === 200 && /json/.test(String(response.headers['content-type']))) {
+      try {
+        return parsedResponse(text, head);
+      } catch {
+        // The SDKs would drop the text.
+        throw cameOf(new BadReply(`${address.host} sent a reply that is not valid JSON.`), address, status, text);
+      }
     }
     return new Response([204, 205, 304].includes(status) ? null : status < 300 ? text : errorBody(text), head);
   }

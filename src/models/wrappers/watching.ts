@@ -1,3 +1,4 @@
+import { remembered } from '../../base/collections.js';
 import { hashOf } from '../../base/hash.js';
 import type { ChatCall, Send, SentReply } from '../call.js';
 import { departuresOf, warningFor } from '../shaping/form.js';
@@ -11,9 +12,10 @@ export function watching(
   { log, warn }: Pick<GatewayOptions, 'log' | 'warn'>,
 ): Send {
   const { role, model } = who;
+  const ids = new Map<string, string>();
 
   function watch({ request }: ChatCall, { sent, logprobs }: SentReply): void {
-    const id = hashOf([role, sent.parameters]).slice(0, 16);
+    const id = remembered(ids, JSON.stringify(sent.parameters), () => hashOf([role, sent.parameters]).slice(0, 16));
     if (!log.get(SENT, id)) log.put(SENT, id, { role, parameters: sent.parameters });
     for (const words of departuresOf(request, sent.changes).map(warningFor)) if (words) warn(`${model} ${words}.`);
     if (request.logprobs && !logprobs)
