@@ -1,4 +1,4 @@
-import { closeSync, existsSync, fdatasyncSync, ftruncateSync, openSync, readSync, writeSync } from 'node:fs';
+import { closeSync, existsSync, fdatasync, fdatasyncSync, ftruncateSync, openSync, readSync, writeSync } from 'node:fs';
 import { z } from 'zod';
 import { InputError } from '../base/errors.js';
 import { fileError } from '../base/files.js';
@@ -45,15 +45,24 @@ export function openJournal(path: string, shapes?: Shapes): Journal {
   } catch (error) {
     throw fileError(error, path);
   }
+  let syncFault: Error | null = null;
+  /** In the background, since a wait for the disk would hold up every reply. A fault is thrown by the next record. */
+  function syncInTime(): void {
+    const fault = syncFault;
+    syncFault = null;
+    if (fault) throw fault;
+    if (Date.now() - syncedAt <= SYNC_EVERY_MS) return;
+    syncedAt = Date.now();
+    fdatasync(file, (error) => {
+      syncFault ??= error;
+    });
+  }
   return indexed(records, damaged, {
     append(line) {
       const bytes = Buffer.from(line);
       try {
         for (let written = 0; written < bytes.length; ) written += writeSync(file, bytes, written);
-        if (Date.now() - syncedAt > SYNC_EVERY_MS) {
-          fdatasyncSync(file);
-          syncedAt = Date.now();
-        }
+        syncInTime();
         size += bytes.length;
         return { start: size - bytes.length, bytes: bytes.length };
       } catch (error) {
@@ -65,6 +74,7 @@ export function openJournal(path: string, shapes?: Shapes): Journal {
     close() {
       try {
         fdatasyncSync(file);
+        if (syncFault) throw syncFault;
       } catch (error) {
         throw fileError(error, path);
       } finally {
