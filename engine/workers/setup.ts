@@ -27,7 +27,7 @@ export function packed(setup: { settings: object; pluginOptions?: object }): unk
     if (value instanceof Map) return new Map([...value].map(([key, item]) => [key, pack(item)]));
     if (!isPlain(value) && !(value instanceof Set)) isWhole = false;
     if (!isPlain(value)) return value;
-    const isOwn = (key: string): boolean => STAYING.includes(key) && value === setup.pluginOptions;
+    const isOwn = (key: string): boolean => STAYING.includes(key) && (value === setup || value === setup.pluginOptions);
     return Object.fromEntries(Object.entries(value).flatMap(([key, item]) => (isOwn(key) ? [] : [[key, pack(item)]])));
   }
   const whole = pack(setup);

@@ -85,7 +85,10 @@ export async function openDialogues(setup: DialogueSetup, job: Job): Promise<Sub
     return play(scene, repeat);
   }
 
+  const isOwnAgent = setup.agent.model.startsWith('baseline:') || isLanguageModel(setup.agent);
   return {
+    // Only this process has the moves of a dialogue that was cut off, and the servers and programs that it started.
+    isCopyable: isOwnAgent && !setup.staged && setup.joined.length === 0 && journal.all(MOVE).size === 0,
     width: stage.oneAtATime ? 1 : job.concurrency,
     follow: () => (scene) => (repeat) => play(scene, repeat, journal.get<string>(SESSION, outputKey(scene.id, repeat))),
     async afterwards({ cases }) {

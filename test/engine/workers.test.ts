@@ -104,10 +104,15 @@ describe.concurrent('--workers', () => {
     expect(Object.keys(derivedIn(alone))).not.toEqual([]);
   });
 
-  it("gives the same bytes for a model's choices between answers", async () => {
-    const own = await startServer(({ text }) => ({ json: { choice: text.length % 2 ? 'A' : 'B' } }));
+  it.each([
+    ['persona eval', ({ text }) => ({ json: { choice: text.length % 2 ? 'A' : 'B' } }), ['--model', 'openai:m']],
+    ['agent eval', ({ text }) => ({ text: `I read ${text.length} letters.` }), ['--model', 'openai:m']],
+    ['dialogue run', ({ text }) => ({ text: `I read ${text.length} letters.` }), ['--agent', 'openai:m', '--turns', '1']],
+  ])("gives the same bytes for a model's replies in %s", async (command, script, model) => {
+    const own = await startServer(script);
     const [alone, shared] = [join(scratch(), 'run'), join(scratch(), 'run')];
-    const flags = ['persona', 'eval', '--model', 'openai:m', '--base-url', own.url, '--no-report', '--no-cache'];
+    const address = [model[0] === '--agent' ? '--agent-base-url' : '--base-url', own.url];
+    const flags = [...command.split(' '), ...model, ...address, '--no-report', '--no-cache'];
     await omniJson([...flags, '--out', alone, '--workers', '1', '--concurrency', '1']);
     // A worker starts near the end, and replies are slow until a request from there has come.
     const [order, choose] = [own.requests.splice(0).map(({ text }) => text), own.script];

@@ -11,7 +11,7 @@ import { endpointFrom, NamedModel, recordable } from '../../../src/runs/endpoint
 import { Shard } from '../../../src/tasks/resolve.js';
 import { loadTemplates } from '../../../src/text/templates.js';
 import { LANGUAGES } from '../../../src/trace/event.js';
-import { brief, MAX_DISTRACTORS } from '../agents/briefing.js';
+import { MAX_DISTRACTORS } from '../agents/briefing.js';
 import { checkAgentName, programHash } from '../agents/choose.js';
 import { authorsOnServers } from '../authors/benchmark.js';
 import { judgeFrom } from '../authors/judging.js';
@@ -20,7 +20,7 @@ import { ServerOptions, stageTasks } from '../authors/setup.js';
 import { mcpPersona } from '../benchmark.js';
 import { loadApps } from '../simulators/app-file.js';
 import { provenTasks } from '../tasks/prove.js';
-import { BUILT_IN_TASKS, type Task } from '../tasks/task.js';
+import { BUILT_IN_TASKS } from '../tasks/task.js';
 import type { AgentSettings } from './run.js';
 import type { AgentTypes } from './storage.js';
 
@@ -66,9 +66,7 @@ export async function evaluateAgent(options: AgentEvalOptions = {}): Promise<Run
     const joined = await loadApps(given.apps);
     const tasks = await provenTasks(given.tasks ?? BUILT_IN_TASKS, given, joined);
     const apps = Object.fromEntries(joined.map(({ name, hash }) => [name, hash]));
-    const { guide, ...setup } = sharedSetup(given, tasks, apps);
-    const { distractors } = setup.settings;
-    return { ...setup, tasks, joined, brief: (task: Task) => brief(task, setup.templates, { guide, distractors }) };
+    return { ...sharedSetup(given, tasks, apps), tasks, joined };
   });
 }
 

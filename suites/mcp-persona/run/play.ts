@@ -2,7 +2,8 @@ import type { SubjectOf } from '../../../engine/benchmark.js';
 import { Deferred } from '../../../src/base/errors.js';
 import type { Job } from '../../../src/runs/job.js';
 import type { Assignment } from '../agents/agent.js';
-import { agentsFor, hasNeverWorked } from '../agents/choose.js';
+import { brief } from '../agents/briefing.js';
+import { agentsFor, commandOf, hasNeverWorked } from '../agents/choose.js';
 import { type Task, toolsOf } from '../tasks/task.js';
 import { openWorld, type World } from '../world/world.js';
 import type { Try } from './run.js';
@@ -12,13 +13,13 @@ type Setup = AgentTypes['setup'];
 
 /** An agent that meets each try of a task in a fresh world. */
 export async function openAgent(setup: Setup, job: Job): Promise<SubjectOf<AgentTypes>> {
-  const { settings, joined } = setup;
+  const { settings, joined, templates, guide } = setup;
   const { agent, standIn } = await agentsFor(job, setup);
   const tasks = new Map(setup.tasks.map((task) => [task.id, task]));
   const assign = (task: Task, repeat: number): Assignment & { world: World } => ({
     task,
     repeat,
-    briefing: setup.brief(task),
+    briefing: brief(task, templates, { guide, distractors: settings.distractors }),
     world: openWorld({ seed: task.seed, joined, only: settings.tools === 'needed' ? toolsOf(task) : undefined }),
   });
   async function attempt(task: Task, repeat: number): Promise<Try> {
@@ -32,6 +33,8 @@ export async function openAgent(setup: Setup, job: Job): Promise<SubjectOf<Agent
   }
   return {
     afresh: hasNeverWorked(job),
+    // A program and a joined app each run in processes of their own.
+    isCopyable: !commandOf(setup.endpoint.model) && joined.length === 0,
     width: job.concurrency,
     follow:
       () =>

@@ -5,7 +5,6 @@ import { hashOf } from '../../../src/base/hash.js';
 import type { Endpoint } from '../../../src/models/types.js';
 import type { Shapes } from '../../../src/runs/journal.js';
 import type { Templates } from '../../../src/text/templates.js';
-import type { Briefing } from '../agents/agent.js';
 import { gradeTry } from '../tasks/grade.js';
 import type { Task } from '../tasks/task.js';
 import { taskSchema } from '../tasks/task.js';
@@ -23,7 +22,7 @@ export interface AgentTypes {
     /** Seconds for one try of an outside program. */
     agentTimeout: number;
     templates: Templates;
-    brief(task: Task): Briefing;
+    guide?: string;
   };
   case: PlacedTask;
   input: Pick<Task, 'id' | 'seed' | 'instruction'>;
