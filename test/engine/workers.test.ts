@@ -107,7 +107,11 @@ describe.concurrent('--workers', () => {
   it.each([
     ['persona eval', ({ text }) => ({ json: { choice: text.length % 2 ? 'A' : 'B' } }), ['--model', 'openai:m']],
     ['agent eval', ({ text }) => ({ text: `I read ${text.length} letters.` }), ['--model', 'openai:m']],
-    ['dialogue run', ({ text }) => ({ text: `I read ${text.length} letters.` }), ['--agent', 'openai:m', '--turns', '1']],
+    [
+      'dialogue run',
+      ({ text }) => ({ text: `I read ${text.length} letters.` }),
+      ['--agent', 'openai:m', '--turns', '1'],
+    ],
   ])("gives the same bytes for a model's replies in %s", async (command, script, model) => {
     const own = await startServer(script);
     const [alone, shared] = [join(scratch(), 'run'), join(scratch(), 'run')];
