@@ -21,10 +21,6 @@ if (process.env.OMNI_RECORD_RELEASE && !isRecorded(VERSION)) {
   cpSync(folder, join(FORMATS, VERSION), { recursive: true });
 }
 
-/** The changelog's step for a program that wants the old ranking. */
-const upgraded = (command: string) =>
-  /^(sweep|compare run) /.test(command) && !command.includes('--metric') ? `${command} --metric overall` : command;
-
 const missing = (promised: string, present: string[] = []) =>
   promised.split(' ').filter((name) => name && !present.includes(name));
 
@@ -41,6 +37,11 @@ describe.each(readdirSync(FORMATS).filter(isRecorded))('release %s', (release) =
   const [stored, copy] = [join(FORMATS, release), scratch()];
   const { names, steps, batches } = readJson(join(stored, 'release.json'));
   const files = filesIn(stored);
+  /** The changelog's upgrade steps are for this release alone. */
+  const isFirst = release === '0.1.0';
+  /** The step for a program that wants the old ranking. */
+  const upgraded = (command: string) =>
+    isFirst && /^(sweep|compare run) /.test(command) ? `${command} --metric overall` : command;
   const textOf = (folder: string, name: string) => readFileSync(join(folder, name), 'latin1');
   // A sweep's own header holds no result, and is written again before its runs are opened.
   const contentsOf = (folder: string, run: string) =>
@@ -60,6 +61,8 @@ describe.each(readdirSync(FORMATS).filter(isRecorded))('release %s', (release) =
   let server: TestServer;
   /** Only a command that words its requests anew may ask a model. */
   let isReworded = false;
+  /** A new run may probe a model, to learn whose cached replies it can use. */
+  let isNew = false;
   const asked: boolean[] = [];
   beforeAll(async () => {
     cpSync(stored, copy, { recursive: true });
@@ -69,7 +72,7 @@ describe.each(readdirSync(FORMATS).filter(isRecorded))('release %s', (release) =
       return request.batched ? undefined : { status: 401, error: 'It was paid for already.' };
     });
     server.probeScript = (request) =>
-      request.batched || isReworded ? undefined : { status: 401, error: 'It was paid for already.' };
+      request.batched || isReworded || isNew ? undefined : { status: 401, error: 'It was paid for already.' };
     server.batches.push(...batches);
   });
   afterAll(() => server?.close());
@@ -81,8 +84,9 @@ describe.each(readdirSync(FORMATS).filter(isRecorded))('release %s', (release) =
 
   async function expectToRun({ command, fields }: Step, { reworded = false } = {}) {
     isReworded = reworded;
+    isNew = !isFirst && command.includes('--out +');
     const { code, stdout, stderr } = await runIn(copy, upgraded(command), { again: true });
-    isReworded = false;
+    isReworded = isNew = false;
     expect(code, stderr).toBe(0);
     // A reply from the cache costs 0, and a new one from a model with no price costs null.
     const promised = reworded ? fields.replace(/\S+\.cost:number/g, '') : fields;
@@ -139,19 +143,22 @@ describe.each(readdirSync(FORMATS).filter(isRecorded))('release %s', (release) =
     for (const name of files.filter((each) => !/^(offline|batch|halted\/journal)/.test(each))) {
       const before = name.endsWith('.json') && readJson(join(stored, name));
       // Its floors credited the simulator with what a calibrated constant gets too.
-      delete before.calibrated?.floors;
+      if (isFirst) delete before.calibrated?.floors;
       // The upgrade step gave it a new setting, so its header was written again.
-      if (name === 'sweep/run.json')
-        Object.assign(before, { version: 2, command: expect.stringContaining(before.command) });
+      if (isFirst && name === 'sweep/run.json')
+        Object.assign(before, { version: 2, release: VERSION, command: expect.stringContaining(before.command) });
       // As the changelog says, no built-in app simulates a server of the authors.
-      if (name === 'agent-score/scores.json')
+      if (isFirst && name === 'agent-score/scores.json')
         Object.assign(before, {
           servers: [{ ...before.servers[0], simulatedBy: null }],
           unsimulated: [{ task: '1', servers: ['slack'] }],
         });
       if (before) expect(readJson(join(copy, name)), name).toMatchObject(before);
-      // A baseline's new answers come with a second draw.
-      else expect(textOf(copy, name).replace(/,"second":\{.*?\}/g, ''), name).toBe(textOf(stored, name));
+      else {
+        // A baseline's new answers come with a second draw.
+        const text = isFirst ? textOf(copy, name).replace(/,"second":\{.*?\}/g, '') : textOf(copy, name);
+        expect(text, name).toBe(textOf(stored, name));
+      }
     }
   });
 

@@ -17,6 +17,9 @@ const log = Array.from({ length: 6 * 12 }, (_, place) => {
   return [`u${user}`, START + 40_000 * step + user, `i${topic}`, TOPICS[topic], ...outcomes].join(',');
 });
 
+const table = (head: string, rows: number, rowAt: (at: number) => unknown[]) =>
+  [head, ...Array.from({ length: rows }, (_, at) => rowAt(at).join(','))].join('\n');
+
 /** Both roles, in both forms. Each stops the run if something that the protocol gives is missing. */
 const NEEDS = `const needs = (value, paths) => {
   for (const path of paths.split(' '))
@@ -99,6 +102,18 @@ export function writeInputs(folder: string): void {
     'seeds.jsonl': TOPICS.map((topic, at) =>
       JSON.stringify({ user_id: `p${at}`, persona: { likes: topic, age: 30 + at } }),
     ).join('\n'),
+    'twins.csv': table('user,offer,real,twin', 24, (at) => [`u${at >> 1}`, at % 2, (at * 7) % 5, (at * 3) % 5]),
+    'pages.csv': table('user,time,page,story,clicked', 54, (at) => {
+      const page = Math.floor(at / 3);
+      return [`u${page % 3}`, START + 9000 * page, page, `s${(at + page) % 5}`, Number(at % 3 === page % 2)];
+    }),
+    'arms.json': JSON.stringify(TOPICS.slice(0, 2).map((title) => ({ name: title, scene: { title } }))),
+    'effects.csv': table('study,effect,se,guess', 24, (at) => [
+      at >> 1,
+      (at % 7) / 50,
+      0.02,
+      ((at % 7) + (at % 3)) / 25,
+    ]),
     'their-tasks.json': JSON.stringify([THEIR_TASK]),
     'their-results.json': JSON.stringify([THEIR_RESULT]),
     'program.mjs': PROGRAM,
