@@ -41,11 +41,9 @@ const searchesIn = (scenario: Scenario): Utterance[] =>
     scenario.questions.flatMap((each) => (each.kind === 'text' && !each.truth.dialogue ? each.truth : [])),
   );
 
-export function termsOf(
-  shown: Event | Scene,
-  scenario: Scenario,
-  fields: readonly FieldValue[] = 'tags' in shown ? seenFields(shown, scenario) : fieldsOf(shown.context, scenario),
-): Terms {
+/** `given` are its fields, where they are not all that the user saw. */
+export function termsOf(shown: Event | Scene, scenario: Scenario, given?: readonly FieldValue[]): Terms {
+  const fields = given ?? ('tags' in shown ? seenFields(shown, scenario) : fieldsOf(shown.context, scenario));
   const categories: string[] = [];
   const sizes: string[] = [];
   let title = '';
