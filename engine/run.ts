@@ -127,12 +127,22 @@ export async function runBenchmark<T extends Types>(
     await subject.afterwards?.(plan);
   }
 
+  let closed: Promise<void> | undefined;
+  async function close(): Promise<void> {
+    const open = subject;
+    subject = undefined;
+    await open?.close?.();
+  }
+
   try {
-    return await runJob(runSpecOf(benchmark, setup, folder), options, work, (journal) => {
+    return await runJob(runSpecOf(benchmark, setup, folder), options, work, async (journal) => {
+      // Scoring can use the subject's memory. A fault in closing waits until the scores are written.
+      closed = close();
+      await closed.catch(() => {});
       const stored = storedRun(benchmark, folder, readHeader(folder), journal);
       return stored && write(benchmark.read(stored, setup));
     });
   } finally {
-    await subject?.close?.();
+    await (closed ?? close());
   }
 }
