@@ -5,7 +5,7 @@
 // WORK keeps the generated data between calls, and needs about 10 GB. CHECKOUT is another build, which does the same work
 // in turn. --scale shrinks the large studies, to try them out, and --times sets the tries behind each median.
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { buildsIn, showRatio, sideBySide } from './builds.mjs';
@@ -117,15 +117,14 @@ const studies = {
       const source = await log(users * 150, users);
       importing(source, data, ...LOG_COLUMNS)(ours[0]);
       const all = ['--users', String(users), '--targets', '100', '--history-share', '0.2', '--no-report'];
-      const run =
-        (out, ...more) =>
-        (build) =>
-          build.omni(['eval', build.path(data), ...all, ...more, '--out', build.fresh(out)]);
       const steps = {
-        evaluate: run(first),
-        'evaluate with user-rate': run(second, '--model', 'baseline:user-rate'),
+        evaluate: ({ omni, path, fresh }) => omni(['eval', path(data), ...all, '--out', fresh(first)]),
         score: ({ omni, path }) => omni(['score', path(first)]),
-        compare: ({ omni, path }) => omni(['compare', path(first), path(second)]),
+        // With a copy, which is as much to read and to pair as another run would be.
+        compare({ omni, path, fresh }) {
+          cpSync(path(first), fresh(second), { recursive: true });
+          return omni(['compare', path(first), path(second)]);
+        },
         report: ({ omni, path }) => omni(['report', path(first)]),
       };
       figures.push({});

@@ -1,6 +1,6 @@
 const POWERS = Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
 
-/** `Number(value.toPrecision(digits))`, which takes ten times as long, and is left for what lies too near a tie to tell. */
+/** `Number(value.toPrecision(digits))`, which is slow, and is left for what lies too near a tie to tell. */
 export function significant(value: number, digits: number): number {
   const size = Math.abs(value);
   const power = POWERS[digits - 1 - Math.floor(Math.log10(size))];

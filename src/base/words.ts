@@ -39,7 +39,7 @@ const LOWERED = Uint8Array.from({ length: 128 }, (_, code) =>
 const scanning = once(() => ({ codesOf: codeReader(), known: new ShortTexts<string>() }));
 const unlessStopWord = (word: string): string => (STOP_WORDS.has(word) ? '' : word);
 
-/** The keywords of ASCII text, ten times as fast. A word that comes again is the same string, which a map finds soonest. */
+/** Undefined unless the text is ASCII. A word that comes again is the same string, which a map finds soonest. */
 function plainKeywords(text: string): string[] | undefined {
   const { codesOf, known } = scanning();
   const codes = codesOf(text);

@@ -18,7 +18,7 @@ export function identityOf(endpoint: Endpoint, baseUrl: string | undefined): str
 const MOST_KEPT_SETTINGS = 200;
 const settingsTexts = new Map<string, string>();
 
-/** A run's requests have few schemas, and to put one's keys in order takes ten times as long as to write it. */
+/** A run's requests have few schemas, and to put one's keys in order takes much longer than to write it. */
 function settingsText(settings: object): string {
   if (settingsTexts.size > MOST_KEPT_SETTINGS) settingsTexts.clear();
   return remembered(settingsTexts, JSON.stringify(settings), () => canonicalJson(settings));

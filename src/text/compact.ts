@@ -96,7 +96,7 @@ const kindOf = (key: string, field: Field): FieldKind => ({
   isUnnamed: key !== field.key && !field.label && !ID.test(key),
 });
 
-/** To two digits. Going by way of text takes ten times as long. */
+/** To two digits. `toPrecision` is slow, and nearly every event has a count. */
 function roundCount(count: number): number {
   if (!Number.isSafeInteger(count)) return Number(count.toPrecision(2));
   let unit = 1;

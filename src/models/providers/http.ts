@@ -65,7 +65,7 @@ function errorBody(text: string): string {
   return JSON.stringify({ error: isObject(value) ? value : { message: text.slice(0, 2000) } });
 }
 
-/** The SDKs read JSON by these methods. A stream for a text that is already here would be a twentieth of a request's work. */
+/** The SDKs read JSON by these methods. A stream for a text that is already here would only cost time. */
 function parsedResponse(text: string, head: ResponseInit): Response {
   const value: unknown = JSON.parse(text.replace(/^\uFEFF/, ''));
   return Object.assign(new Response(null, head), { json: async () => value, text: async () => text });

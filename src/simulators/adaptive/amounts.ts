@@ -27,8 +27,7 @@ function wholeOf(question: Question, { context }: Event | Scene): number | undef
 
 /** What a list of donors holds on one amount, by their places. */
 interface Holdings {
-  /** NaN where a donor's amount is not known. */
-  values: Float64Array;
+  /** The amounts alone are sorted. NaN, for one that is not known, comes last. */
   rising: Float64Array;
   expected: Float64Array;
   lengths: Float64Array;
@@ -47,7 +46,6 @@ function newHoldings(question: Question, list: Donors): Holdings {
   const expected = Float64Array.from(donors, (donor) => donor.expected[scale.key] ?? 0);
   const wholes = donors.map(({ shown }) => wholeOf(question, shown));
   return {
-    values,
     rising: values.toSorted(),
     expected,
     lengths: Float64Array.from(wholes, (whole) => lengthOf(whole)),
@@ -69,7 +67,6 @@ const holdingsOf = (question: Question, donors: Donors): Holdings =>
 const wholeOnes = new WeakMap<Donors, Map<string, Donors>>();
 
 export function withAmounts(questions: readonly Question[], donors: Donors): Donors {
-  // NaN sorts last.
   if (!questions.some((question) => Number.isNaN(holdingsOf(question, donors).rising.at(-1)))) return donors;
   return remembered(
     remembered(wholeOnes, donors, () => new Map<string, Donors>()),
