@@ -1,6 +1,8 @@
 // How far one predictor's past effects can be believed.
+
 import { median } from 'simple-statistics';
 import { at, groupBy } from '../../src/base/collections.js';
+import { significant } from '../../src/base/significant.js';
 import { type Interval, inKeyOrder, MIN_CLUSTERS } from '../../src/scoring/inference.js';
 import { estimatesOf } from '../../src/scoring/resample.js';
 import { ceilingsOf } from './ceilings.js';
@@ -49,7 +51,7 @@ export interface Tested extends Figures, Savings {
 type Measured = Omit<Tested, 'fit' | keyof Savings>;
 
 /** Effects come in any unit, so these keep digits and not decimals. */
-export const trimmed = (value: number): number => Number(value.toPrecision(6)) + 0;
+export const trimmed = (value: number): number => significant(value, 6);
 const known = (value: number | null): number | null => (Number.isFinite(value) ? trimmed(Number(value)) : null);
 
 function mapped<Key extends string, From, To>(values: Record<Key, From>, to: (value: From) => To): Record<Key, To> {

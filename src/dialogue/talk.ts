@@ -1,5 +1,7 @@
 // The `talk` check: do the simulated users talk like people, and does an agent fare with them as it does with people?
+
 import { at, sumBy } from '../base/collections.js';
+import { significant } from '../base/significant.js';
 import { counted } from '../base/strings.js';
 import { ALPHA, MIN_CLUSTERS } from '../scoring/inference.js';
 import { errorOf, type Measure, roundedFigure } from '../scoring/measure.js';
@@ -41,7 +43,7 @@ const MOST_TOLD = 3;
 
 const isLapse = ({ name }: Figure): boolean => (LAPSES as readonly string[]).includes(name);
 const sizeOf = ({ isOneSided }: Figure, gap: number): number => (isOneSided ? Math.max(0, gap) : Math.abs(gap));
-const short = (value: number): number => Number(value.toPrecision(4)) + 0;
+const short = (value: number): number => significant(value, 4);
 
 /** Decides the figures together, by Bonferroni's correction. */
 export function judgedOf(study: Study): Judged[] {

@@ -1,7 +1,9 @@
 // What the compact rendering keeps of a past event. Each rule reads one event and its fields' roles, so an event is
 // the same in every prompt, and no later event can shape it.
+
 import { remembered } from '../base/collections.js';
 import type { Json } from '../base/json.js';
+import { significant } from '../base/significant.js';
 import { cutText, oneLine } from '../base/strings.js';
 import type { FieldValue } from '../trace/content.js';
 import type { Event } from '../trace/event.js';
@@ -96,18 +98,10 @@ const kindOf = (key: string, field: Field): FieldKind => ({
   isUnnamed: key !== field.key && !field.label && !ID.test(key),
 });
 
-/** To two digits. `toPrecision` is slow, and nearly every event has a count. */
-function roundCount(count: number): number {
-  if (!Number.isSafeInteger(count)) return Number(count.toPrecision(2));
-  let unit = 1;
-  while (Math.abs(count) >= 100 * unit) unit *= 10;
-  return Math.sign(count) * Math.round(Math.abs(count) / unit) * unit;
-}
-
 function shortValue({ role, isProse, isCount }: FieldKind, value: Json, proseWidth: number): ShortField['value'] {
   if (typeof value === 'boolean') return value;
   if (typeof value === 'number') {
-    if (Number.isInteger(value)) return isCount && Math.abs(value) >= EXACT_COUNTS ? roundCount(value) : value;
+    if (Number.isInteger(value)) return isCount && Math.abs(value) >= EXACT_COUNTS ? significant(value, 2) : value;
     return Number(Math.abs(value) < 1 ? value.toPrecision(3) : value.toFixed(2));
   }
   if (isProse) return gistOf(value, proseWidth);

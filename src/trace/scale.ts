@@ -47,7 +47,6 @@ export const scaleOf = (question: Question): Scale =>
 
 export const isSkewed = (question: Question): boolean => scaleOf(question).isSkewed;
 export const toScale = (question: Question, value: number): number => scaleOf(question).to(value);
-export const fromScale = (question: Question, value: number): number => scaleOf(question).from(value);
 export const asAnswer = (amount: number): number => significant(amount, 6);
 export const amountOf = (question: Question, value: number): number => asAnswer(scaleOf(question).within(value));
 

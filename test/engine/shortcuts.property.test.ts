@@ -32,7 +32,7 @@ test('a number is rounded as toPrecision rounds it', () => {
     .tuple(fc.integer({ min: -1e8, max: 1e8 }), fc.nat(12))
     .map(([whole, power]) => (5 * whole) / 10 ** power);
   holds(
-    fc.property(fc.oneof(fc.double(), nearTies), fc.constantFrom(4, 6), (value, digits) => {
+    fc.property(fc.oneof(fc.double(), fc.maxSafeInteger(), nearTies), fc.constantFrom(2, 4, 6), (value, digits) => {
       expect(significant(value, digits)).toBe(Number(value.toPrecision(digits)) + 0);
     }),
   );

@@ -1,3 +1,4 @@
+import { significant } from '../../base/significant.js';
 import type { Marked } from '../../scoring/answer-set.js';
 import { type Dependence, drawAction, toldOf } from '../../simulators/action/draw.js';
 import type { Predictors } from '../../simulators/tracking/signals.js';
@@ -108,7 +109,7 @@ export function corrected(
     const { threshold = 0.5, errors = [] } = correction;
     expected.set(key, value);
     quantiles.delete(key);
-    if (isRate(question)) probabilities.set(key, Number(logistic(value).toPrecision(6)));
+    if (isRate(question)) probabilities.set(key, significant(logistic(value), 6));
     else if (decision === 'rates') quantiles.set(key, quantilesAround(donors.get(key) ?? [], value));
 
     if (decision === 'rates') answers.delete(key);

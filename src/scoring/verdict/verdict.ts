@@ -1,4 +1,5 @@
 import { at, groupBy } from '../../base/collections.js';
+import { significant } from '../../base/significant.js';
 import { counted, withCommas } from '../../base/strings.js';
 import { type Interval, MIN_CLUSTERS } from '../inference.js';
 import { roundedFigure } from '../measure.js';
@@ -53,7 +54,7 @@ const MOST_TOLD = 3;
 const UNMEASURED = { value: null, interval: null };
 
 const wordingOf = (check: Told, { probe }: Judged): Wording => check.wordings[probe.form] as Wording;
-const short = (value: number): number => Number(value.toPrecision(4)) + 0;
+const short = (value: number): number => significant(value, 4);
 
 /** A gap in a common action comes before one as many margins wide in a rare one. */
 function gravity({ probe, reading }: Judged): number {

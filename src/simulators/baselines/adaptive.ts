@@ -1,3 +1,4 @@
+import { significant } from '../../base/significant.js';
 import { createChooser } from '../../scoring/choices/logit.js';
 import { withChoicesSettled } from '../../tasks/choices.js';
 import { isChoice } from '../../trace/questions/choice.js';
@@ -77,6 +78,6 @@ export const adaptiveForF1: SimulatorFactory = (tools) =>
     probabilities: Object.fromEntries(
       forecasts
         .filter(({ question }) => isRate(question))
-        .map(({ question, value }) => [question.key, Number(logistic(value).toPrecision(6))]),
+        .map(({ question, value }) => [question.key, significant(logistic(value), 6)]),
     ),
   }));

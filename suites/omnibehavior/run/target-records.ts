@@ -58,7 +58,8 @@ export function shownRecord(
 ): Shown {
   const before = past
     .slice(-EVENTS_BEFORE)
-    .map((event) => remembered(glimpses, renderCache.of(event), () => glimpseOf(renderCache.of(event).text)));
+    .map(renderCache.of)
+    .map((listed) => remembered(glimpses, listed, () => glimpseOf(listed.text)));
   const tokens = simulator?.wholePast ? null : prompter.tokens(person, target, recall);
   return { tokens, events: recall.events.length, givenUp: recall.givenUp, before };
 }
